@@ -1,0 +1,30 @@
+/** Tables as CSV: RFC 4180 with `\n`. Null is an empty cell, and empty text is `""`. */
+#ifndef TRACETAB_CSV_H
+#define TRACETAB_CSV_H
+
+#include <tracetab/trace.h>
+
+/** Zero means the default throughout. NULL options are all defaults. */
+typedef struct {
+    size_t size; /**< sizeof(tt_csv_options) */
+    /** Write text as it is, though it be invalid UTF-8 or a formula to a spreadsheet. */
+    bool verbatim;
+    const char *const *columns; /**< The columns to write, in order. Default: all. */
+    size_t column_count;
+    /** Called as rows are written, by one thread at a time. Return false to give up. */
+    bool (*progress)(void *user, uint64_t done, uint64_t total);
+    void *progress_user;
+} tt_csv_options;
+
+TT_API tt_status tt_write_csv(const tt_table *table, const tt_csv_options *options, int fd,
+                              tt_error *err);
+
+/**
+ * Write NAME.csv for each of the trace's tables, and datapackage.json, making @p folder if need
+ * be. No file is replaced until all are written. If the trace was loaded with no selection,
+ * CSVs that the previous manifest listed and this trace lacks are removed.
+ */
+TT_API tt_status tt_write_csv_folder(const tt_trace *trace, const tt_csv_options *options,
+                                     const char *folder, tt_error *err);
+
+#endif

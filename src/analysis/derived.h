@@ -1,0 +1,21 @@
+/* Tables that are built from other tables when they are first looked up. */
+#ifndef TT_ANALYSIS_DERIVED_H
+#define TT_ANALYSIS_DERIVED_H
+
+#include "table/builder.h"
+
+typedef struct {
+    const char *name;
+    const char *needs; /* the event tables that it reads, between spaces */
+    /* Publishes the table, and may publish others with it. It applies the window itself. */
+    tt_status (*build)(tt_trace *trace, tt_error *err);
+} tt_derived;
+
+/* Each list ends with a row whose name is NULL. */
+extern const tt_derived tt_schedule_tables[];
+extern const tt_derived tt_track_tables[]; /* a Perfetto trace lists these unasked */
+
+/* NULL if no derived table has this name. */
+const tt_derived *tt_find_derived(tt_str name);
+
+#endif

@@ -1,0 +1,38 @@
+/* Memory from the caller's allocator. Nothing in the library calls malloc() itself. */
+#ifndef TT_BASE_ALLOC_H
+#define TT_BASE_ALLOC_H
+
+#include <tracetab/base.h>
+
+/* These give NULL when out of memory, and never for a size of 0. */
+void *tt_alloc(const tt_allocator *alloc, size_t size);
+void *tt_alloc_zeroed(const tt_allocator *alloc, size_t count, size_t size);
+void *tt_realloc(const tt_allocator *alloc, void *block, size_t size);
+void tt_free(const tt_allocator *alloc, void *block);
+
+/* A growing array of one type. Start from {0}. Growth moves the items. */
+typedef struct {
+    void *items;
+    size_t count;
+    size_t capacity;
+} tt_vector;
+
+/* Appends a zeroed item and returns it, or NULL with the vector unchanged. */
+void *tt_vector_push(tt_vector *vector, const tt_allocator *alloc, size_t item_size);
+
+/* Grows the vector to at least count items, the new ones zeroed. */
+bool tt_vector_extend(tt_vector *vector, const tt_allocator *alloc, size_t item_size, size_t count);
+
+/* For a vector of pointers. */
+bool tt_vector_push_pointer(tt_vector *vector, const tt_allocator *alloc, const void *pointer);
+
+/* qsort(), which may not be given an empty vector's null pointer. */
+void tt_vector_sort(tt_vector *vector, size_t item_size,
+                    int (*compare)(const void *, const void *));
+
+void tt_vector_free(tt_vector *vector, const tt_allocator *alloc);
+
+/* Copies a caller's options, which start with their size, over the zeroed defaults in out. */
+void tt_copy_options(void *out, size_t out_size, const void *options);
+
+#endif

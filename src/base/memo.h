@@ -1,0 +1,57 @@
+/*
+ * Remembers what a pure function gave for keys that were seen lately. A new key takes the place
+ * of an old one, so neither its size nor its cost depends on the input.
+ */
+#ifndef TT_BASE_MEMO_H
+#define TT_BASE_MEMO_H
+
+#include "base/hash.h"
+#include "base/store.h"
+
+typedef struct {
+    const void *value;
+    char key[];
+} tt_memo_entry;
+
+typedef struct {
+    uint32_t hash;
+    uint32_t len;
+    const tt_memo_entry *entry;
+} tt_memo_slot;
+
+enum {
+    TT_MEMO_SLOTS = 8192
+};
+
+/* Start from zeroes. */
+typedef struct {
+    tt_memo_slot slots[TT_MEMO_SLOTS];
+} tt_memo;
+
+static inline uint32_t tt_memo_hash(tt_str key)
+{
+    return (uint32_t)tt_hash(key, 0);
+}
+
+/* The value, or NULL. */
+static inline const void *tt_memo_find(const tt_memo *memo, tt_str key, uint32_t hash)
+{
+    const tt_memo_slot *slot = &memo->slots[hash % TT_MEMO_SLOTS];
+    if (slot->hash != hash || slot->len != key.len || !slot->entry)
+        return NULL;
+    return memcmp(slot->entry->key, key.ptr, key.len) == 0 ? slot->entry->value : NULL;
+}
+
+/* Copies the key into the arena, or gives NULL. The entry counts once its value is set. */
+static inline tt_memo_entry *tt_memo_add(tt_memo *memo, tt_arena *arena, tt_str key, uint32_t hash)
+{
+    tt_memo_entry *entry = tt_arena_take(arena, sizeof *entry + key.len);
+    if (!entry)
+        return NULL;
+    entry->value = NULL;
+    memcpy(entry->key, key.ptr, key.len);
+    memo->slots[hash % TT_MEMO_SLOTS] = (tt_memo_slot){hash, (uint32_t)key.len, entry};
+    return entry;
+}
+
+#endif

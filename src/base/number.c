@@ -1,0 +1,177 @@
+#include "base/number.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <tracetab/parser.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digits are packed lowest byte first");
+
+__extension__ typedef unsigned __int128 uint128;
+
+bool tt_take_int(tt_str *text, int64_t *out)
+{
+    tt_str rest = *text;
+    const bool negative = tt_str_take(&rest, "-");
+    uint64_t magnitude = 0;
+    if (!tt_take_uint(&rest, &magnitude) || magnitude > (uint64_t)INT64_MAX + negative)
+        return false;
+    *out = (int64_t)(negative ? 0 - magnitude : magnitude);
+    *text = rest;
+    return true;
+}
+
+bool tt_take_hex(tt_str *text, uint64_t *out)
+{
+    uint64_t value = 0;
+    size_t len = 0;
+    for (; len < text->len && tt_is_hex_digit(text->ptr[len]); len++) {
+        const unsigned c = (unsigned char)text->ptr[len];
+        if (value >> 60)
+            return false;
+        value = value << 4 | ((c & 0xf) + 9 * (c >> 6));
+    }
+    *out = value;
+    *text = tt_str_from(*text, len);
+    return len > 0;
+}
+
+bool tt_take_fixed(tt_str *text, unsigned places, int64_t *out)
+{
+    tt_str rest = *text;
+    uint64_t whole = 0;
+    if (!tt_take_uint(&rest, &whole))
+        return false;
+    tt_str decimals = {0};
+    if (tt_str_take(&rest, "."))
+        decimals = tt_str_take_while(&rest, tt_is_digit);
+
+    uint128 value = whole;
+    for (size_t i = 0; i < places; i++)
+        value = value * 10 + (i < decimals.len ? (unsigned)(decimals.ptr[i] - '0') : 0);
+    if (value > INT64_MAX)
+        return false;
+    *out = (int64_t)value;
+    *text = rest;
+    return true;
+}
+
+bool tt_parse_seconds(const char *text, size_t len, int64_t *ns)
+{
+    tt_str rest = {text, len};
+    return tt_take_fixed(&rest, 9, ns) && rest.len == 0;
+}
+
+bool tt_parse_real(tt_str text, double *out)
+{
+    const bool negative = tt_str_take(&text, "-");
+    const tt_str whole = tt_str_take_while(&text, tt_is_digit);
+    tt_str decimals = {"", 0};
+    if (tt_str_take(&text, "."))
+        decimals = tt_str_take_while(&text, tt_is_digit);
+    int64_t exponent = 0;
+    if (tt_str_take(&text, "e") || tt_str_take(&text, "E")) {
+        tt_str_take(&text, "+");
+        if (!tt_take_int(&text, &exponent) || exponent < -9999 || exponent > 9999)
+            return false;
+    }
+    const size_t digits = whole.len + decimals.len;
+    if (text.len || digits == 0 || digits > 400)
+        return false;
+
+    /* With no decimal point, strtod() reads the same in every locale. */
+    char plain[432];
+    (void)snprintf(plain, sizeof plain, "%s%.*s%.*se%d", negative ? "-" : "", (int)whole.len,
+                   whole.ptr, (int)decimals.len, decimals.ptr, (int)exponent - (int)decimals.len);
+    *out = strtod(plain, NULL);
+    return true;
+}
+
+char *tt_put_long_uint(char *out, uint64_t number)
+{
+    const uint64_t high = number / 100000000;
+    if (high >= 100000000)
+        out = tt_put_digits(tt_put_uint(out, high / 100000000), tt_eight_digits(high % 100000000), 8);
+    else
+        out = tt_put_uint(out, high);
+    return tt_put_digits(out, tt_eight_digits(number % 100000000), 8);
+}
+
+char *tt_put_hex(char *out, uint64_t number, unsigned min_digits, bool upper_case)
+{
+    const char *const alphabet = upper_case ? "0123456789ABCDEF" : "0123456789abcdef";
+    const unsigned needed = (unsigned)(67 - __builtin_clzll(number | 1)) / 4;
+    const unsigned digits = needed > min_digits ? needed : min_digits;
+    *out++ = '0';
+    *out++ = 'x';
+    for (unsigned i = digits; i-- > 0; number >>= 4)
+        out[i] = alphabet[number & 0xf];
+    return out + digits;
+}
+
+char *tt_put_seconds(char *out, int64_t ns)
+{
+    const uint64_t fraction = (uint64_t)ns % TT_NS_PER_SECOND;
+    out = tt_put_uint(out, (uint64_t)ns / TT_NS_PER_SECOND);
+    out[0] = '.';
+    out[1] = (char)('0' + fraction / 100000000);
+    const uint64_t digits = tt_eight_digits(fraction % 100000000);
+    return tt_put_digits(out + 2, digits, digits >> 40 ? 8 : 5);
+}
+
+/*
+ * For 2^-60 <= number < 2^52, which covers every Time. Writes decimals until what is left of
+ * the fraction is within half the distance to a neighbouring double.
+ */
+static char *put_plain_real(char *out, double number)
+{
+    int exponent = 0;
+    const uint64_t mantissa = (uint64_t)(frexp(number, &exponent) * 0x1p53);
+    const unsigned shift = (unsigned)(55 - exponent);
+    const uint128 one = (uint128)1 << shift;
+    uint128 rest = (uint128)mantissa << 2;
+    uint128 margin = mantissa == 1ULL << 52 ? 1 : 2; /* doubles are denser below a power of two */
+
+    out = tt_put_uint(out, (uint64_t)(rest >> shift));
+    *out++ = '.';
+    for (;;) {
+        rest = (rest & (one - 1)) * 10;
+        margin *= 10;
+        const uint128 below = rest & (one - 1);
+        const bool round_up = one - below < margin && below >= one / 2;
+        *out++ = (char)('0' + (unsigned)(rest >> shift) + round_up);
+        if (round_up || below < margin)
+            return out;
+    }
+}
+
+static char *put_scientific(char *out, double number)
+{
+    char *end = out;
+    for (int precision = 0; precision <= 16; precision++) {
+        char text[TT_NUMBER_ROOM];
+        (void)snprintf(text, sizeof text, "%.*e", precision, number);
+        const char *rest = text + 1 + strcspn(text + 1, "0123456789e"); /* the locale's point */
+        end = out + snprintf(out, TT_NUMBER_ROOM - 1, "%c%s%s", text[0], precision ? "." : "", rest);
+        double back = 0;
+        if (tt_parse_real(tt_str_span(out, end), &back) && back == number)
+            break;
+    }
+    return end;
+}
+
+char *tt_put_real(char *out, double number)
+{
+    if (isnan(number))
+        return mempcpy(out, "NaN", 3);
+    *out = '-';
+    out += number < 0;
+    number = fabs(number);
+    if (isinf(number))
+        return mempcpy(out, "INF", 3);
+    if (number < 0x1p63 && number == floor(number))
+        return tt_put_uint(out, (uint64_t)number);
+    if (number >= 0x1p-60 && number < 0x1p52)
+        return put_plain_real(out, number);
+    return put_scientific(out, number);
+}

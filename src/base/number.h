@@ -1,0 +1,84 @@
+/* Numbers to and from text, exactly and whatever the locale. */
+#ifndef TT_BASE_NUMBER_H
+#define TT_BASE_NUMBER_H
+
+#include "base/str.h"
+
+#include <stdint.h>
+
+enum {
+    TT_NUMBER_ROOM = 64, /* every tt_put_* needs this much, and may scribble on all of it */
+    TT_NS_PER_SECOND = 1000000000,
+};
+
+/* Each takes a number off the front of text. On failure or overflow, text is unchanged. */
+static inline bool tt_take_uint(tt_str *text, uint64_t *out)
+{
+    uint64_t value = 0;
+    size_t len = 0;
+    for (; len < text->len && tt_is_digit(text->ptr[len]); len++) {
+        const unsigned digit = (unsigned)(text->ptr[len] - '0');
+        if (len >= 19 && value > (UINT64_MAX - digit) / 10)
+            return false;
+        value = value * 10 + digit;
+    }
+    *out = value;
+    *text = tt_str_from(*text, len);
+    return len > 0;
+}
+
+bool tt_take_int(tt_str *text, int64_t *out);
+bool tt_take_hex(tt_str *text, uint64_t *out); /* the digits alone, with no 0x */
+
+/* Takes "12.5" as 12.5 * 10^places. Further decimals are dropped. */
+bool tt_take_fixed(tt_str *text, unsigned places, int64_t *out);
+
+/* The double nearest to the whole of a text such as "-1.50" or "2e-3". */
+bool tt_parse_real(tt_str text, double *out);
+
+/* Eight digits with leading zeros, the first in the lowest byte. number < 10^8. */
+static inline uint64_t tt_eight_digits(uint64_t number)
+{
+    /* Halve the digits three times, dividing every lane at once by a scaled reciprocal. */
+    const uint64_t fours = number / 10000 | (number % 10000) << 32;
+    const uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
+    const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+    const uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
+    return tens | (twos - tens * 10) << 8;
+}
+
+/* Each writes at out and returns the end, with no terminator. */
+static inline char *tt_put_digits(char *out, uint64_t digits, unsigned count)
+{
+    digits |= 0x3030303030303030;
+    memcpy(out, &digits, sizeof digits);
+    return out + count;
+}
+
+char *tt_put_long_uint(char *out, uint64_t number);
+
+static inline char *tt_put_uint(char *out, uint64_t number)
+{
+    if (number >= 100000000)
+        return tt_put_long_uint(out, number);
+    const uint64_t digits = tt_eight_digits(number);
+    const unsigned zeros = (unsigned)__builtin_ctzll(digits | 1ULL << 56) / 8;
+    return tt_put_digits(out, digits >> 8 * zeros, 8 - zeros);
+}
+
+static inline char *tt_put_int(char *out, int64_t number)
+{
+    *out = '-';
+    return tt_put_uint(out + (number < 0), number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
+}
+
+/* With 0x, and padded to min_digits, which is at most 32. */
+char *tt_put_hex(char *out, uint64_t number, unsigned min_digits, bool upper_case);
+
+/* Nanoseconds, not negative, as seconds with six decimals, or nine where they are needed. */
+char *tt_put_seconds(char *out, int64_t ns);
+
+/* The fewest digits that read back as the same double. */
+char *tt_put_real(char *out, double number);
+
+#endif

@@ -1,0 +1,6 @@
+#include <tracetab/base.h>
+
+const char *tt_version(void)
+{
+    return TT_VERSION;
+}

@@ -1,0 +1,60 @@
+/* A parser's classes, by name and by unique word, and which tables it was asked for. */
+#ifndef TT_CLASSES_REGISTRY_H
+#define TT_CLASSES_REGISTRY_H
+
+#include "base/map.h"
+#include "classes/builtin.h"
+#include "classes/formats.h"
+#include "classes/layout.h"
+#include "classes/pattern.h"
+
+#include <tracetab/classes.h>
+
+/* A key that a layout prints or a column that it fills, and what becomes of its value. */
+typedef struct {
+    tt_str key;
+    tt_str column; /* empty if the value is dropped */
+    tt_field_type type;
+} tt_class_key;
+
+typedef struct {
+    tt_class_spec spec;
+    tt_role role;
+    bool implied; /* made by selecting a name that no class has */
+    const tt_layout *layouts;
+    tt_pattern *pattern;
+    const tt_class_key *keys;
+    size_t key_count;
+    const struct tt_declared_field *declared;
+    size_t declared_count;
+} tt_class;
+
+typedef struct {
+    const tt_allocator *alloc;
+    tt_store store;
+    tt_arena arena;
+    tt_vector classes; /* tt_class * */
+    tt_map names;      /* every name and word */
+    tt_vector named;   /* tt_class *, numbered as in names */
+    tt_formats *formats;
+    bool parses_all; /* else only the tables in needed */
+    tt_map needed;
+} tt_registry;
+
+/* With the built-in classes. Whether or not this succeeds, end with tt_registry_free(). */
+tt_status tt_registry_init(tt_registry *registry, const tt_allocator *alloc, tt_error *err);
+void tt_registry_free(tt_registry *registry);
+
+tt_status tt_registry_add(tt_registry *registry, const tt_class_spec *spec, tt_class **added,
+                          tt_error *err);
+
+/* By name or unique word, or NULL. */
+const tt_class *tt_registry_find(const tt_registry *registry, tt_str name);
+
+/* The class for an event as a trace spells it, or NULL. */
+const tt_class *tt_registry_find_word(const tt_registry *registry, tt_str word);
+
+/* What the class makes of a field with this name, or NULL if it does not know it. */
+const tt_class_key *tt_class_find_key(const tt_class *event_class, tt_str name);
+
+#endif

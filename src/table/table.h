@@ -1,0 +1,65 @@
+/* A table from the inside: columns that say where their cells are, and a list of rows. */
+#ifndef TT_TABLE_TABLE_H
+#define TT_TABLE_TABLE_H
+
+#include "base/store.h"
+#include "table/row.h"
+
+#include <tracetab/trace.h>
+
+typedef enum {
+    TT_SOURCE_TIME,
+    TT_SOURCE_LINE,
+    TT_SOURCE_TS,
+    TT_SOURCE_CONTEXT, /* index is a tt_context_part */
+    TT_SOURCE_FIELD,   /* index is for tt_record_field() */
+} tt_column_source;
+
+typedef struct {
+    const char *name;
+    tt_type type;
+    tt_column_source source;
+    size_t index;
+} tt_column;
+
+enum {
+    TT_COMMON_COLUMNS = 8, /* Time to __flags; __instance comes after the fields */
+    TT_ROWS_PER_RELIEF = 64,
+};
+
+/* The common columns, then __instance. */
+extern const tt_column tt_common_columns[TT_COMMON_COLUMNS + 1];
+
+struct tt_table {
+    const char *name;
+    const char *word; /* its class's unique word, or NULL if it has no class */
+    tt_trace *trace;
+    tt_store *store;
+    uint32_t id;       /* its place in trace->tables */
+    bool holds_events; /* it has the common columns, and its rows are on the timeline */
+    bool skipped;      /* its payloads were not parsed, so its rows have no fields */
+    tt_column *columns;
+    size_t column_count;
+    const tt_row **rows; /* in time order, within the window; NULL if skipped */
+    size_t row_count;
+    uint64_t event_count; /* whatever the window */
+    size_t unsplit_count;
+    size_t misfit_count;
+    const struct tt_declared_field *declared; /* by its class */
+    size_t declared_count;
+};
+
+static inline const tt_row *tt_table_row(const tt_table *table, size_t row)
+{
+    if (row % TT_ROWS_PER_RELIEF == 0)
+        tt_store_relieve(table->store);
+    return table->rows[row];
+}
+
+/* For tt_record_field(). TT_NO_FIELD if there is no such field, or table is NULL. */
+size_t tt_table_field(const tt_table *table, const char *name);
+
+/* origin_ns is the timestamp at which Time is 0. */
+tt_value tt_row_cell(const tt_row *row, const tt_column *column, int64_t origin_ns);
+
+#endif

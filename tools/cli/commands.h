@@ -1,0 +1,20 @@
+#ifndef TT_CLI_COMMANDS_H
+#define TT_CLI_COMMANDS_H
+
+#include "options.h"
+
+exit_status run_csv(const invocation *call);
+exit_status run_info(const invocation *call);
+exit_status run_classes(const invocation *call);
+exit_status run_stream(const invocation *call);
+exit_status run_latency(const invocation *call);
+exit_status run_metrics(const invocation *call);
+exit_status run_check(const invocation *call);
+exit_status run_query(const invocation *call);
+exit_status run_export(const invocation *call);
+exit_status run_report(const invocation *call);
+
+/* `export --to chrome`; run_export() has checked that -o was given. */
+exit_status run_export_chrome(const invocation *call);
+
+#endif

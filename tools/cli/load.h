@@ -1,0 +1,24 @@
+/* Loading a trace as the shared options ask. Each call prints its own messages. */
+#ifndef TT_CLI_LOAD_H
+#define TT_CLI_LOAD_H
+
+#include "options.h"
+
+#include <tracetab/parser.h>
+
+/* A parser with the shared options applied, or NULL. */
+tt_parser *open_parser(const invocation *call);
+
+/*
+ * Reads path, or standard input for "-", and frees the parser, which may be NULL. Warns of loss
+ * and damage, and under --strict gives NULL for them, as it does for any failure.
+ */
+tt_trace *read_trace(const invocation *call, tt_parser *parser, const char *path);
+
+/* Both of the above. */
+tt_trace *load_trace(const invocation *call, const char *path);
+
+/* Prints the trace's notes from number first on, as after building a derived table. */
+void warn_of_notes(const tt_trace *trace, const char *path, size_t first);
+
+#endif

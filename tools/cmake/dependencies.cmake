@@ -1,0 +1,9 @@
+# Sets TRACETAB_DEPS_INCLUDE_DIRS and TRACETAB_DEPS_LIBRARIES. tools/setup installs these.
+find_package(PkgConfig REQUIRED)
+set(TRACETAB_PKG_MODULES json-c libpcre2-8 libutf8proc zlib liblzma libzstd libtraceevent sqlite3)
+pkg_check_modules(TRACETAB_DEPS REQUIRED ${TRACETAB_PKG_MODULES})
+
+# libcsv has no pkg-config file, and xxHash is compiled in from its header.
+find_library(TRACETAB_CSV_LIBRARY csv REQUIRED)
+find_path(TRACETAB_XXHASH_DIR xxhash.h REQUIRED)
+list(APPEND TRACETAB_DEPS_LIBRARIES csv m pthread)

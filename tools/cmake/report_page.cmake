@@ -1,0 +1,1 @@
+# Embeds the report's page sources in the library.
