@@ -1,0 +1,3 @@
+#include "analysis/derived.h"
+
+const tt_derived tt_track_tables[] = {{NULL}};
