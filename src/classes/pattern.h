@@ -6,7 +6,7 @@
 
 typedef struct tt_pattern tt_pattern;
 
-/* One thread's memory for matching. Start from {0}. */
+/* One thread's memory for matching. Start from {0}, and free it before the patterns. */
 typedef struct {
     void *match_data;
 } tt_pattern_scratch;

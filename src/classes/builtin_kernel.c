@@ -1,0 +1,5 @@
+#include "classes/builtin.h"
+
+const tt_builtin tt_kernel_classes[] = {
+    {0},
+};
