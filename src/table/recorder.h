@@ -13,6 +13,7 @@ typedef struct tt_remark {
     uint32_t line;      /* from 0 at the block's first */
     const char *reason; /* NULL for lost events */
     tt_str text;
+    bool is_prompt; /* above the first event, it counts as header */
     tt_value cpu; /* these three may be null */
     tt_value count;
     tt_value ts_ns;
@@ -22,9 +23,11 @@ typedef struct {
     uint32_t number;
     uint32_t lines;
     uint32_t lines_to_last_text; /* up to its last line that is not blank */
-    uint32_t first_header_line;  /* UINT32_MAX if it has none */
+    uint32_t header_end;         /* just past the last trace header above its first event */
     uint32_t declared_cpus;
     uint64_t descents; /* rows earlier than the row before */
+    int64_t first_ns;
+    int64_t last_ns;
     size_t first_segment;
     size_t segment_count;
     tt_remark *remarks;
@@ -40,8 +43,7 @@ typedef struct {
     tt_row *next_row;
     tt_row *end_row;
     size_t rows_per_piece;
-    int64_t last_ns;
-    int64_t min_ns;
+    uint32_t cpus; /* the highest seen, plus one */
     bool has_instances;
     tt_vector blocks;   /* tt_block */
     tt_vector segments; /* tt_segment */
@@ -57,6 +59,9 @@ void tt_recorder_free(tt_recorder *recorder);
 void tt_recorder_begin(tt_recorder *recorder, uint32_t block_number);
 tt_status tt_recorder_end(tt_recorder *recorder, tt_error *err);
 
+/* For a stream: goes on in another store, keeping only the shapes. */
+void tt_recorder_restart(tt_recorder *recorder, tt_store *store);
+
 tt_status tt_recorder_make_room(tt_recorder *recorder, tt_error *err);
 
 /* ts_ns is not negative. line counts from 0 in the block; in a binary trace pass 0. */
@@ -69,9 +74,8 @@ static inline tt_status tt_recorder_add(tt_recorder *recorder, int64_t ts_ns, ui
         if (status != TT_OK)
             return status;
     }
-    recorder->block.descents += ts_ns < recorder->last_ns;
-    recorder->min_ns = ts_ns < recorder->min_ns ? ts_ns : recorder->min_ns;
-    recorder->last_ns = ts_ns;
+    recorder->block.descents += ts_ns < recorder->block.last_ns;
+    recorder->block.last_ns = ts_ns;
     *recorder->next_row++ = (tt_row){ts_ns, context, record, line, 0};
     return TT_OK;
 }

@@ -30,6 +30,13 @@ enum {
 /* The common columns, then __instance. */
 extern const tt_column tt_common_columns[TT_COMMON_COLUMNS + 1];
 
+/* A column that a class declares. */
+typedef struct tt_declared_field {
+    const char *name; /* of an array, its first column's */
+    tt_type type;     /* if no row has a value */
+    bool always;      /* the table has it even then */
+} tt_declared_field;
+
 struct tt_table {
     const char *name;
     const char *word; /* its class's unique word, or NULL if it has no class */
@@ -37,6 +44,7 @@ struct tt_table {
     tt_store *store;
     uint32_t id;       /* its place in trace->tables */
     bool holds_events; /* it has the common columns, and its rows are on the timeline */
+    bool has_shapes;   /* the trace has such events */
     bool skipped;      /* its payloads were not parsed, so its rows have no fields */
     tt_column *columns;
     size_t column_count;
@@ -45,14 +53,16 @@ struct tt_table {
     uint64_t event_count; /* whatever the window */
     size_t unsplit_count;
     size_t misfit_count;
-    const struct tt_declared_field *declared; /* by its class */
+    const tt_declared_field *declared;
     size_t declared_count;
 };
+
+void tt_table_relieve(const tt_table *table, size_t row);
 
 static inline const tt_row *tt_table_row(const tt_table *table, size_t row)
 {
     if (row % TT_ROWS_PER_RELIEF == 0)
-        tt_store_relieve(table->store);
+        tt_table_relieve(table, row);
     return table->rows[row];
 }
 

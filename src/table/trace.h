@@ -13,6 +13,7 @@ typedef struct {
     size_t count;
     uint32_t line_base; /* still to be added to each row's line */
     int64_t min_ns;
+    int64_t max_ns;
 } tt_segment;
 
 /* State that a reader or an analysis leaves on the trace, freed with it. */
@@ -35,6 +36,8 @@ struct tt_trace {
     bool binary;        /* __line is the event's index, and out-of-order rows are expected */
     bool has_selection; /* the listed tables are not all that there are */
     bool has_instances;
+    bool has_header; /* so it is a trace, though it may have no events */
+    char first_unreadable[96]; /* tells why a file is no trace */
 
     tt_vector timeline; /* tt_segment: every event in time order, whatever the window */
     tt_map table_names;
@@ -65,6 +68,9 @@ tt_status tt_trace_set_damage(tt_trace *trace, const char *why, tt_error *err);
 
 /* Counts events that are not rows of the timeline, as track events are, into the summary. */
 void tt_trace_cover(tt_trace *trace, uint64_t events, int64_t start_ns, int64_t end_ns);
+
+/* Fixes the window and the zero of Time, once the earliest event is known. */
+void tt_trace_set_origin(tt_trace *trace, int64_t start_ns);
 
 static inline bool tt_trace_in_window(const tt_trace *trace, int64_t ts_ns)
 {

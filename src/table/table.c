@@ -1,0 +1,117 @@
+#include "table/table.h"
+
+#include "base/error.h"
+#include "base/suggest.h"
+#include "table/time.h"
+#include "table/trace.h"
+
+const tt_column tt_common_columns[TT_COMMON_COLUMNS + 1] = {
+    {"Time", TT_TYPE_REAL, TT_SOURCE_TIME, 0},
+    {"__comm", TT_TYPE_TEXT, TT_SOURCE_CONTEXT, TT_CONTEXT_COMM},
+    {"__pid", TT_TYPE_INT, TT_SOURCE_CONTEXT, TT_CONTEXT_PID},
+    {"__cpu", TT_TYPE_INT, TT_SOURCE_CONTEXT, TT_CONTEXT_CPU},
+    {"__line", TT_TYPE_INT, TT_SOURCE_LINE, 0},
+    {"__ts_ns", TT_TYPE_INT, TT_SOURCE_TS, 0},
+    {"__tgid", TT_TYPE_INT, TT_SOURCE_CONTEXT, TT_CONTEXT_TGID},
+    {"__flags", TT_TYPE_TEXT, TT_SOURCE_CONTEXT, TT_CONTEXT_FLAGS},
+    {"__instance", TT_TYPE_TEXT, TT_SOURCE_CONTEXT, TT_CONTEXT_INSTANCE},
+};
+
+void tt_table_relieve(const tt_table *table, size_t row)
+{
+    /* Rows that lie close together touch few pages, and can go longer between checks. */
+    const size_t close_together = 256 << 10;
+    const uintptr_t before = row ? (uintptr_t)table->rows[row - TT_ROWS_PER_RELIEF] : 0;
+    if (row % 4096 == 0 || (uintptr_t)table->rows[row] - before > close_together)
+        tt_store_relieve(table->store);
+}
+
+size_t tt_table_field(const tt_table *table, const char *name)
+{
+    for (size_t i = 0; table && i < table->column_count; i++) {
+        const tt_column *column = &table->columns[i];
+        if (column->source == TT_SOURCE_FIELD && strcmp(column->name, name) == 0)
+            return column->index;
+    }
+    return TT_NO_FIELD;
+}
+
+tt_value tt_row_cell(const tt_row *row, const tt_column *column, int64_t origin_ns)
+{
+    switch (column->source) {
+    case TT_SOURCE_TIME:
+        return tt_real(tt_time_of(row->ts_ns - origin_ns, row->steps));
+    case TT_SOURCE_LINE:
+        return tt_int(row->line);
+    case TT_SOURCE_TS:
+        return tt_int(row->ts_ns);
+    case TT_SOURCE_CONTEXT:
+        return row->context->values[column->index];
+    default:
+        return tt_record_field(row->record, column->index);
+    }
+}
+
+const char *tt_table_name(const tt_table *table)
+{
+    return table->name;
+}
+
+size_t tt_table_rows(const tt_table *table)
+{
+    return table->row_count;
+}
+
+size_t tt_table_columns(const tt_table *table)
+{
+    return table->column_count;
+}
+
+size_t tt_table_unsplit_rows(const tt_table *table)
+{
+    return table->unsplit_count;
+}
+
+const char *tt_table_column_name(const tt_table *table, size_t column)
+{
+    return table->columns[column].name;
+}
+
+tt_type tt_table_column_type(const tt_table *table, size_t column)
+{
+    return table->columns[column].type;
+}
+
+tt_status tt_table_find_column(const tt_table *table, const char *name, size_t *column,
+                               tt_error *err)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (strcmp(table->columns[i].name, name) == 0) {
+            *column = i;
+            return TT_OK;
+        }
+    }
+    tt_suggester near = {.wanted = tt_str_of(name)};
+    for (size_t i = 0; i < table->column_count; i++)
+        tt_suggester_offer(&near, table->columns[i].name);
+    return tt_fail(err, TT_ERR_NOT_FOUND, "no column \"%s\" in %s%s", name, table->name,
+                   tt_suggestion(&near));
+}
+
+tt_value tt_table_cell(const tt_table *table, size_t row, size_t column)
+{
+    return tt_row_cell(tt_table_row(table, row), &table->columns[column],
+                       table->trace->time_origin_ns);
+}
+
+size_t tt_table_read(const tt_table *table, size_t column, size_t first, tt_value *cells,
+                     size_t capacity)
+{
+    const size_t left = first < table->row_count ? table->row_count - first : 0;
+    const size_t count = left < capacity ? left : capacity;
+    const tt_column source = table->columns[column];
+    const int64_t origin_ns = table->trace->time_origin_ns;
+    for (size_t i = 0; i < count; i++)
+        cells[i] = tt_row_cell(tt_table_row(table, first + i), &source, origin_ns);
+    return count;
+}

@@ -1,0 +1,39 @@
+#include "table/time.h"
+
+#include <float.h>
+
+__extension__ typedef unsigned __int128 uint128;
+
+double tt_seconds_of_long(int64_t ns)
+{
+    /* A quotient with bits to spare, its last set if anything was left over, rounds just once. */
+    const uint128 scaled = (uint128)ns << 40;
+    const uint128 quotient = scaled / TT_NS_PER_SECOND;
+    return (double)(quotient | (quotient * TT_NS_PER_SECOND != scaled)) * 0x1p-40;
+}
+
+static uint64_t bits_of(double number)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
+double tt_step_seconds(double seconds, uint32_t steps)
+{
+    if (seconds < 1)
+        return seconds + steps * DBL_EPSILON;
+    const uint64_t bits = bits_of(seconds) + steps;
+    memcpy(&seconds, &bits, sizeof seconds);
+    return seconds;
+}
+
+uint32_t tt_steps_above(double seconds, double previous)
+{
+    if (seconds >= 1)
+        return (uint32_t)(bits_of(previous) - bits_of(seconds)) + 1;
+    uint32_t steps = (uint32_t)((previous - seconds) / DBL_EPSILON);
+    while (tt_step_seconds(seconds, steps) <= previous)
+        steps++;
+    return steps;
+}
