@@ -22,7 +22,7 @@ enum {
  * Fields after the end of a layout are inferred.
  */
 typedef struct {
-    const char *names; /* classes with the same layouts, between spaces; NAME=WORD if they differ */
+    const char *names; /* classes with the same layouts, between spaces; NAME=WORD[=WORD] */
     tt_scope scope;
     tt_role role;
     const char *layouts[TT_BUILTIN_LAYOUTS];

@@ -3,6 +3,7 @@
 #define TT_CLASSES_DECODER_H
 
 #include "base/memo.h"
+#include "classes/chain.h"
 #include "classes/infer.h"
 #include "classes/registry.h"
 #include "table/recorder.h"
@@ -12,6 +13,8 @@ typedef struct {
     tt_str name;                 /* of its table */
     const tt_class *event_class; /* NULL if it has none */
     bool needed;                 /* else its records have no fields, whatever is passed */
+    bool is_syscall;
+    bool has_format;             /* its layouts are from a format file */
     uint16_t extra_lines;        /* the most that any of its layouts has */
     const tt_layout *layouts;    /* its class's or its format's */
     size_t layout_count;
@@ -39,6 +42,9 @@ tt_status tt_decoder_new(const tt_registry *registry, tt_trace *trace, tt_decode
 /* Its rows stay in the trace. NULL is allowed. */
 void tt_decoder_free(tt_decoder *decoder);
 
+/* For a stream: goes on in another store, and forgets all that lay in the last one. */
+void tt_decoder_restart(tt_decoder *decoder, tt_store *store);
+
 /* word is the event's name in the trace. The result lasts as long as the decoder. */
 tt_status tt_decoder_kind(tt_decoder *decoder, tt_str word, tt_event_kind **kind, tt_error *err);
 
@@ -49,9 +55,12 @@ tt_status tt_decoder_kind(tt_decoder *decoder, tt_str word, tt_event_kind **kind
 tt_status tt_decode_fields(tt_decoder *decoder, tt_event_kind *kind, const tt_field *fields,
                            size_t count, const tt_record **record, tt_error *err);
 
-/* A record from a payload, which must lie in the recorder's arena. */
-tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str payload,
+/* A record from the payload of an event's text. decoder->records then remembers the text. */
+tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str text, tt_str payload,
                             const tt_record **record, tt_error *err);
+
+/* Whether the payload fits a layout, or the event has none. Nothing is recorded. */
+bool tt_payload_fits(tt_decoder *decoder, const tt_event_kind *kind, tt_str payload);
 
 /*
  * A record from text that starts with a prefix chain, such as "print: tracing_mark_write: B|1|a".

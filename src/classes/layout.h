@@ -19,6 +19,7 @@ typedef enum {
     TT_FIELD_INT32,  /* the same, but 4294967295 is -1 */
     TT_FIELD_HEX,    /* with or without 0x, or a negative decimal; the cell gets the 0x */
     TT_FIELD_ARRAY,  /* {1 2}, {0x1,0x2} or raw 32-bit ARRAY[...]: the columns x0, x1 and so on */
+    TT_FIELD_ARGS,   /* a system call's six, as (1, ff, ...) or raw: hex columns x0 to x5 */
     TT_FIELD_BLANKS, /* none or more */
     TT_FIELD_ONE_OF, /* {x:[ABC]}: one of these characters */
     TT_FIELD_MICROS, /* function_graph's duration column, as nanoseconds; null if blank */

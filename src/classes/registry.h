@@ -7,6 +7,7 @@
 #include "classes/formats.h"
 #include "classes/layout.h"
 #include "classes/pattern.h"
+#include "table/table.h"
 
 #include <tracetab/classes.h>
 
@@ -25,7 +26,7 @@ typedef struct {
     tt_pattern *pattern;
     const tt_class_key *keys;
     size_t key_count;
-    const struct tt_declared_field *declared;
+    const tt_declared_field *declared;
     size_t declared_count;
 } tt_class;
 
@@ -35,7 +36,7 @@ typedef struct {
     tt_arena arena;
     tt_vector classes; /* tt_class * */
     tt_map names;      /* every name and word */
-    tt_vector named;   /* tt_class *, numbered as in names */
+    tt_vector named;   /* what each stands for, numbered as in names */
     tt_formats *formats;
     bool parses_all; /* else only the tables in needed */
     tt_map needed;
@@ -48,11 +49,18 @@ void tt_registry_free(tt_registry *registry);
 tt_status tt_registry_add(tt_registry *registry, const tt_class_spec *spec, tt_class **added,
                           tt_error *err);
 
+/* Keeps a name for a table that does not hold events. No class may then have it. */
+tt_status tt_registry_reserve(tt_registry *registry, const char *name, tt_error *err);
+bool tt_registry_is_reserved(const tt_registry *registry, tt_str name);
+
 /* By name or unique word, or NULL. */
 const tt_class *tt_registry_find(const tt_registry *registry, tt_str name);
 
 /* The class for an event as a trace spells it, or NULL. */
 const tt_class *tt_registry_find_word(const tt_registry *registry, tt_str word);
+
+/* Works out the class's keys and declared columns from its layouts or pattern. */
+tt_status tt_class_describe(tt_class *event_class, tt_arena *arena, tt_error *err);
 
 /* What the class makes of a field with this name, or NULL if it does not know it. */
 const tt_class_key *tt_class_find_key(const tt_class *event_class, tt_str name);

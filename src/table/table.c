@@ -17,6 +17,14 @@ const tt_column tt_common_columns[TT_COMMON_COLUMNS + 1] = {
     {"__instance", TT_TYPE_TEXT, TT_SOURCE_CONTEXT, TT_CONTEXT_INSTANCE},
 };
 
+bool tt_is_common_column(tt_str name)
+{
+    for (size_t i = 0; i <= TT_COMMON_COLUMNS; i++)
+        if (tt_str_is(name, tt_common_columns[i].name))
+            return true;
+    return false;
+}
+
 void tt_table_relieve(const tt_table *table, size_t row)
 {
     /* Rows that lie close together touch few pages, and can go longer between checks. */

@@ -30,6 +30,8 @@ enum {
 /* The common columns, then __instance. */
 extern const tt_column tt_common_columns[TT_COMMON_COLUMNS + 1];
 
+bool tt_is_common_column(tt_str name);
+
 /* A column that a class declares. */
 typedef struct tt_declared_field {
     const char *name; /* of an array, its first column's */
