@@ -17,4 +17,7 @@ typedef enum {
  */
 tt_status tt_open_containers(tt_source **source, tt_form *form, tt_buffer *names, tt_error *err);
 
+/* The same for gzip, zlib, xz and zstd alone. It refuses nothing that they hold. */
+tt_status tt_open_compression(tt_source **source, tt_error *err);
+
 #endif

@@ -1,0 +1,7 @@
+/* Seeds: testdata/written/containers/*.json */
+#include "support/unwrap.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return fuzz_container("JSON", data, size);
+}

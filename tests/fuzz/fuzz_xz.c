@@ -1,0 +1,7 @@
+/* Seeds: testdata/generated/containers/*.xz */
+#include "support/unwrap.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    return fuzz_container("xz", data, size);
+}
