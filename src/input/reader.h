@@ -3,12 +3,13 @@
 #define TT_INPUT_READER_H
 
 #include "classes/decoder.h"
-#include "input/source.h"
+#include "input/file_source.h"
 
 typedef struct {
     const tt_registry *registry;
     tt_trace *trace; /* its options give the threads, the memory budget and the temporary folder */
     struct tt_stream *stream; /* takes a text trace's rows as they come; NULL keeps them */
+    const tt_interrupt *interrupt; /* may be NULL */
 } tt_load_job;
 
 /*

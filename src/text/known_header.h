@@ -1,0 +1,78 @@
+/*
+ * The shortcut for the usual line, whose header was seen before with another time: find the
+ * timestamp by its colon, and look up the text before it.
+ */
+#ifndef TT_TEXT_KNOWN_HEADER_H
+#define TT_TEXT_KNOWN_HEADER_H
+
+#include "base/memo.h"
+#include "text/header.h"
+
+/* What the last line's timestamp was like. Start from {0}. */
+typedef struct {
+    size_t colon;
+    uint64_t seconds_mask; /* of the eight bytes before the dot, those that are its digits */
+    uint64_t seconds_text;
+    size_t seconds_len;
+    int64_t seconds_ns;
+} tt_last_time;
+
+/* The start of the timestamp that ends at line.ptr[colon], or 0. */
+size_t tt_read_any_time(tt_last_time *last, tt_str line, size_t colon, int64_t *ts_ns);
+
+/* The same, sooner, where it has six decimals and the last line's seconds. */
+static inline size_t tt_read_time(tt_last_time *last, tt_str line, size_t colon, int64_t *ts_ns)
+{
+    if (colon < 16 || colon + 1 >= line.len || !last->seconds_len)
+        return tt_read_any_time(last, line, colon, ts_ns);
+    uint64_t seconds = 0;
+    uint64_t decimals = 0;
+    memcpy(&seconds, line.ptr + colon - 15, sizeof seconds);
+    memcpy(&decimals, line.ptr + colon - 7, sizeof decimals);
+    decimals ^= 0x3a3030303030302e; /* ".000000:" */
+    const uint64_t misfits = ((decimals + 0x0076767676767600) | decimals) & 0xff808080808080ff;
+    if ((seconds & last->seconds_mask) != last->seconds_text || misfits || line.ptr[colon + 1] != ' ')
+        return tt_read_any_time(last, line, colon, ts_ns);
+
+    /* Join digits into twos, fours and eights. With the colon as a last 0, that is 100s of ns. */
+    decimals = (decimals * 10 + (decimals >> 8)) & 0x00ff00ff00ff00ff;
+    decimals = (decimals * 100 + (decimals >> 16)) & 0x0000ffff0000ffff;
+    decimals = (decimals * 10000 + (decimals >> 32)) & 0xffffffff;
+    *ts_ns = last->seconds_ns + (int64_t)decimals * 100;
+    return colon - 7 - last->seconds_len;
+}
+
+static inline const tt_context *tt_context_before(const tt_memo *contexts, tt_last_time *last,
+                                                  tt_str line, size_t colon, int64_t *ts_ns)
+{
+    const tt_str prefix = {line.ptr, tt_read_time(last, line, colon, ts_ns)};
+    return prefix.len ? tt_memo_find(contexts, prefix, tt_memo_hash(prefix)) : NULL;
+}
+
+/* The line's context, or NULL if it needs tt_parse_header(). The colon is left in last. */
+static inline const tt_context *tt_known_header(const tt_memo *contexts, tt_last_time *last,
+                                                tt_str line, int64_t *ts_ns)
+{
+    /* The kernel's columns are fixed, but systrace's are not. A task name has few colons. */
+    size_t colon = last->colon;
+    size_t searched = 0;
+    for (int tries = 0; tries < 5; tries++) {
+        if (colon < line.len && line.ptr[colon] == ':') {
+            const tt_context *context = tt_context_before(contexts, last, line, colon, ts_ns);
+            if (context) {
+                last->colon = colon;
+                return context;
+            }
+        }
+        if (!searched)
+            searched = line.len < 16 ? line.len : 16;
+        const char *next = memchr(line.ptr + searched, ':', line.len - searched);
+        if (!next)
+            break;
+        colon = (size_t)(next - line.ptr);
+        searched = colon + 1;
+    }
+    return NULL;
+}
+
+#endif

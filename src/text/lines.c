@@ -1,0 +1,275 @@
+#include "text/lines.h"
+
+#include "base/error.h"
+#include "text/notice.h"
+
+/* An event on its way to a row. */
+typedef struct {
+    uint32_t line;
+    int64_t ts_ns;
+    const tt_context *context;
+    tt_str text;
+} event;
+
+void tt_line_reader_free(tt_line_reader *reader)
+{
+    tt_buffer_free(&reader->line_ends);
+    tt_buffer_free(&reader->composed);
+}
+
+tt_status tt_fail_long_line(tt_error *err, tt_str line)
+{
+    line = tt_str_trim_start(line);
+    return tt_fail(err, TT_ERR_LIMIT, "a line or event is longer than the limit of 1 MiB: \"%.*s...\"",
+                   tt_str_quoted_len(line), line.ptr);
+}
+
+static inline tt_str line_at(const tt_line_reader *reader, uint32_t number)
+{
+    const uint32_t *ends = (const void *)reader->line_ends.data;
+    const uint32_t start = number ? ends[number - 1] + 1 : 0;
+    return tt_trim_line_end((tt_str){reader->text.ptr + start, ends[number] - start});
+}
+
+static tt_status remark_unreadable(tt_line_reader *reader, uint32_t number, const char *reason,
+                                   bool is_prompt, tt_error *err)
+{
+    const tt_remark remark = {
+        .line = number, .reason = reason, .text = line_at(reader, number), .is_prompt = is_prompt};
+    return tt_recorder_remark(reader->decoder->recorder, &remark, err);
+}
+
+static tt_status read_other_line(tt_line_reader *reader, uint32_t number, tt_error *err)
+{
+    tt_recorder *recorder = reader->decoder->recorder;
+    const tt_notice notice = tt_parse_notice(line_at(reader, number));
+    if (notice.kind == TT_NOTICE_NONE || notice.kind == TT_NOTICE_PROMPT)
+        return remark_unreadable(reader, number, "no event header", notice.kind == TT_NOTICE_PROMPT,
+                                 err);
+    if (notice.kind == TT_NOTICE_HEADER && !reader->has_rows)
+        recorder->block.header_end = number + 1;
+    if (notice.cpus > recorder->block.declared_cpus)
+        recorder->block.declared_cpus = notice.cpus;
+    if (notice.kind != TT_NOTICE_LOST && notice.count.kind == TT_NULL)
+        return TT_OK;
+    reader->next_instance = notice.instance;
+    const tt_remark lost = {.line = number, .cpu = notice.cpu, .count = notice.count};
+    return tt_recorder_remark(recorder, &lost, err);
+}
+
+static tt_status find_kind(tt_line_reader *reader, tt_str text, tt_route *route,
+                           tt_event_kind **kind, tt_error *err)
+{
+    tt_route_event(reader->decoder->registry, text, route);
+    return tt_decoder_kind(reader->decoder, route->word, kind, err);
+}
+
+tt_status tt_event_may_continue(tt_line_reader *reader, tt_str line, bool *continues, tt_error *err)
+{
+    tt_header header;
+    *continues = false;
+    if (!tt_parse_header(line, &header) || header.graph_word)
+        return TT_OK;
+    tt_route route;
+    tt_event_kind *kind = NULL;
+    const tt_status status = find_kind(reader, header.event, &route, &kind, err);
+    *continues = status == TT_OK && kind->extra_lines;
+    return status;
+}
+
+static bool continues_event(const tt_event_kind *kind, tt_str line)
+{
+    tt_header header;
+    if (tt_parse_header(line, &header))
+        return false;
+    if (kind->extra_lines == TT_ALL_FRAMES)
+        return tt_str_starts(tt_str_trim_start(tt_strip_log_prefix(line)), "=>");
+    return tt_parse_notice(line).kind != TT_NOTICE_LOST;
+}
+
+/* Joins to the event the lines that its layouts declare. */
+static tt_status take_extra_lines(tt_line_reader *reader, const tt_event_kind *kind, tt_str *text,
+                                  tt_str *payload, tt_error *err)
+{
+    tt_buffer *joined = &reader->composed;
+    const size_t payload_start = (size_t)(payload->ptr - text->ptr);
+    if (text->ptr != joined->data) {
+        joined->len = 0;
+        tt_buffer_add(joined, *text);
+    }
+    for (size_t taken = 0; taken < kind->extra_lines && reader->next_line < reader->line_count;
+         taken++, reader->next_line++) {
+        const tt_str line = line_at(reader, reader->next_line);
+        if (!continues_event(kind, line))
+            break;
+        tt_buffer_add_char(joined, '\n');
+        tt_buffer_add(joined, tt_strip_log_prefix(line));
+        if (joined->len > TT_MAX_LINE)
+            return tt_fail_long_line(err, tt_buffer_str(joined));
+    }
+    /* A first line alone, if it were remembered, would end later events too soon. */
+    tt_buffer_add_char(joined, '\n');
+    if (joined->failed)
+        return tt_fail_memory(err);
+    *text = tt_buffer_str(joined);
+    *payload = tt_str_span(text->ptr + payload_start, tt_str_end(*text) - 1);
+    return TT_OK;
+}
+
+static inline tt_status add_row(tt_line_reader *reader, const event *e, const tt_record *record,
+                                tt_error *err)
+{
+    reader->has_rows = true;
+    return tt_recorder_add(reader->decoder->recorder, e->ts_ns, e->line, e->context, record, err);
+}
+
+static bool is_unprintable(tt_str text)
+{
+    return tt_str_starts(text, "UNKNOWN TYPE ") || tt_str_starts(text, "Unknown type ") ||
+           tt_str_starts(text, "[UNKNOWN EVENT]");
+}
+
+static tt_status read_new_event(tt_line_reader *reader, event e, tt_error *err)
+{
+    if (is_unprintable(e.text) || !e.text.len)
+        return remark_unreadable(reader, e.line, "the event was not printed", false, err);
+    tt_route route;
+    tt_event_kind *kind = NULL;
+    const tt_record *record = NULL;
+    tt_status status = find_kind(reader, e.text, &route, &kind, err);
+    if (status == TT_OK && kind->extra_lines) {
+        status = take_extra_lines(reader, kind, &e.text, &route.payload, err);
+        record = tt_memo_find(&reader->decoder->records, e.text, tt_memo_hash(e.text));
+    }
+    if (status == TT_OK && !record)
+        status = tt_decode_payload(reader->decoder, kind, e.text, route.payload, &record, err);
+    return status == TT_OK ? add_row(reader, &e, record, err) : status;
+}
+
+static inline tt_status read_event(tt_line_reader *reader, const event *e, tt_error *err)
+{
+    const tt_record *record = tt_memo_find(&reader->decoder->records, e->text, tt_memo_hash(e->text));
+    return record ? add_row(reader, e, record, err) : read_new_event(reader, *e, err);
+}
+
+static tt_status keep_context(tt_line_reader *reader, tt_header *header, event *e, tt_error *err)
+{
+    tt_decoder *decoder = reader->decoder;
+    tt_value *instance = &header->context.values[TT_CONTEXT_INSTANCE];
+    if (reader->next_instance.len && instance->kind == TT_NULL) {
+        *instance = tt_text(reader->next_instance);
+        header->prefix.len = 0;
+    }
+    reader->next_instance.len = 0;
+    if (!header->prefix.len)
+        return tt_decoder_context(decoder, &header->context, &e->context, err);
+
+    tt_arena *arena = &decoder->recorder->arena;
+    tt_memo_entry *entry =
+        tt_memo_add(&decoder->contexts, arena, header->prefix, tt_memo_hash(header->prefix));
+    if (!entry)
+        return tt_arena_failure(arena, err);
+    const tt_status status = tt_recorder_context(decoder->recorder, &header->context, &e->context, err);
+    entry->value = e->context;
+    return status;
+}
+
+static tt_status name_graph_event(tt_line_reader *reader, tt_header *header, tt_error *err)
+{
+    tt_buffer *named = &reader->composed;
+    named->len = 0;
+    tt_buffer_add_text(named, header->graph_word);
+    tt_buffer_add_text(named, ": ");
+    tt_buffer_add(named, header->event);
+    header->event = tt_buffer_str(named);
+    return named->failed ? tt_fail_memory(err) : TT_OK;
+}
+
+/* A last line with no newline is an event only if nothing shows that it was cut. */
+static tt_status check_last_line(tt_line_reader *reader, tt_str text, bool *whole, tt_error *err)
+{
+    tt_route route;
+    tt_event_kind *kind = NULL;
+    const tt_status status = find_kind(reader, text, &route, &kind, err);
+    if (status != TT_OK)
+        return status;
+    const bool lone_word = route.payload.ptr == text.ptr && !memchr(text.ptr, ' ', text.len);
+    *whole = !reader->cut && !lone_word && tt_payload_fits(reader->decoder, kind, route.payload);
+    if (!*whole)
+        return TT_OK;
+    return tt_trace_add_note(reader->decoder->recorder->trace,
+                             "the last line has no newline, so it may be cut", 0, err);
+}
+
+static tt_status read_any_line(tt_line_reader *reader, uint32_t number, bool ended, tt_error *err)
+{
+    tt_header header;
+    if (!tt_parse_header(line_at(reader, number), &header))
+        return read_other_line(reader, number, err);
+    tt_status status = header.graph_word ? name_graph_event(reader, &header, err) : TT_OK;
+    bool whole = ended;
+    if (status == TT_OK && !ended)
+        status = check_last_line(reader, header.event, &whole, err);
+    if (status != TT_OK)
+        return status;
+    if (!whole)
+        return remark_unreadable(reader, number, "the line is cut short", false, err);
+
+    reader->timeless_lines += !header.has_time;
+    event e = {number, header.ts_ns, NULL, header.event};
+    status = keep_context(reader, &header, &e, err);
+    return status == TT_OK ? read_event(reader, &e, err) : status;
+}
+
+static tt_status read_lines(tt_line_reader *reader, uint32_t ended_lines, tt_error *err)
+{
+    const tt_memo *contexts = &reader->decoder->contexts;
+    tt_status status = TT_OK;
+    while (status == TT_OK && reader->next_line < reader->line_count) {
+        event e = {.line = reader->next_line++};
+        const tt_str line = line_at(reader, e.line);
+        if (line.len > TT_MAX_LINE)
+            return tt_fail_long_line(err, line);
+        if (e.line < ended_lines && !reader->next_instance.len)
+            e.context = tt_known_header(contexts, &reader->last_time, line, &e.ts_ns);
+        if (e.context) {
+            e.text = tt_event_after_time(tt_str_from(line, reader->last_time.colon + 1));
+            status = read_event(reader, &e, err);
+        } else {
+            status = read_any_line(reader, e.line, e.line < ended_lines, err);
+        }
+    }
+    return status;
+}
+
+tt_status tt_read_block(tt_line_reader *reader, uint32_t number, tt_str text, bool cut,
+                        tt_error *err)
+{
+    uint32_t *ends = (void *)tt_buffer_reserve(&reader->line_ends, (text.len + 2) * sizeof *ends);
+    if (!ends)
+        return tt_fail_memory(err);
+    const uint32_t ended_lines = (uint32_t)tt_find_newlines(reader->isa, text, ends);
+    ends[ended_lines] = (uint32_t)text.len;
+    reader->text = text;
+    reader->line_count = ended_lines + (text.len && !tt_str_ends(text, "\n"));
+    reader->next_line = 0;
+    reader->has_rows = false;
+    reader->cut = cut;
+    reader->timeless_lines = 0;
+    reader->next_instance.len = 0;
+
+    tt_recorder *recorder = reader->decoder->recorder;
+    tt_recorder_begin(recorder, number);
+    tt_status status = read_lines(reader, ended_lines, err);
+    uint32_t to_last_text = reader->line_count;
+    while (to_last_text && !tt_str_trim_start(line_at(reader, to_last_text - 1)).len)
+        to_last_text--;
+    recorder->block.lines = reader->line_count;
+    recorder->block.lines_to_last_text = to_last_text;
+    if (status == TT_OK && reader->timeless_lines)
+        status = tt_trace_add_note(recorder->trace,
+                                   "events with no time, put at 0 (the ftrace option "
+                                   "funcgraph-abstime prints it)",
+                                   reader->timeless_lines, err);
+    return status == TT_OK ? tt_recorder_end(recorder, err) : status;
+}
