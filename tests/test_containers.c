@@ -22,7 +22,7 @@ static const struct {
     {WRITTEN "system.json", "JSON, ", "{}}"},
     {WRITTEN "old.html", "systrace HTML, ", "\\n\";\n"},
     {WRITTEN "new.html", "systrace HTML, ", "<!-- END TRACE"},
-    {GENERATED "trace2html.html", "systrace HTML, ", "</body>"},
+    {GENERATED "packed.html", "systrace HTML, ", "</body>"},
     {GENERATED "two-members.gz", "gzip, ", NULL},
     {GENERATED "plain.xz", "xz, ", ""},
     {GENERATED "plain.zst", "zstd, ", ""},
@@ -347,6 +347,20 @@ static void damage_is_named(void **state)
     assert_fails(between("", utf16_big_endian(text("a\n")), "x"), TT_ERR_DAMAGED, "UTF-16");
 }
 
+static void corrupt_data_gives_the_same_in_any_pieces(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < COUNT(samples); i++) {
+        const blob file = read_file(samples[i].path);
+        for (size_t at = 0; at < 40; at++) {
+            const char original = file.data[at];
+            file.data[at] = (char)(at % 2 ? 9 : 0);
+            assert_true(same_in_pieces(str(file), 17));
+            file.data[at] = original;
+        }
+    }
+}
+
 static void half_a_surrogate_pair_loses_nothing_else(void **state)
 {
     (void)state;
@@ -510,6 +524,7 @@ int main(void)
         cmocka_unit_test(lines_keep_their_numbers),
         cmocka_unit_test(every_cut_keeps_the_good_bytes_and_is_noticed),
         cmocka_unit_test(damage_is_named),
+        cmocka_unit_test(corrupt_data_gives_the_same_in_any_pieces),
         cmocka_unit_test(half_a_surrogate_pair_loses_nothing_else),
         cmocka_unit_test(foreign_files_are_named),
         cmocka_unit_test(compression_can_be_opened_alone),

@@ -1,4 +1,4 @@
-/* Seeds: testdata/generated/containers/*.gz */
+/* Seeds: testdata/generated/containers/two-members.gz */
 #include "support/unwrap.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

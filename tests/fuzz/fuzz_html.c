@@ -1,4 +1,4 @@
-/* Seeds: testdata/written/containers/*.html testdata/generated/containers/*.html */
+/* Seeds: testdata/written/containers/[a-z]*.html testdata/generated/containers/[a-z]*.html */
 #include "support/unwrap.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,4 @@
-/* Seeds: testdata/written/containers/*.json */
+/* Seeds: testdata/written/containers/system.json */
 #include "support/unwrap.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

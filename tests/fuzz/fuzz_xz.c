@@ -1,4 +1,4 @@
-/* Seeds: testdata/generated/containers/*.xz */
+/* Seeds: testdata/generated/containers/plain.xz */
 #include "support/unwrap.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -74,27 +74,32 @@ static inline void unwrapped_free(unwrapped *result)
     tt_buffer_free(&result->content);
 }
 
-/*
- * A fuzz target's body: the result must not depend on the size of the pieces. Inputs whose
- * outermost container is not called name are kept out of the corpus.
- */
-static inline int fuzz_container(const char *name, const uint8_t *data, size_t size)
+static inline bool same_in_pieces(tt_str bytes, size_t piece)
 {
     enum {
         LIMIT = 1 << 18
     };
     const tt_allocator alloc = {0};
-    const tt_str bytes = {(const char *)data, size};
     unwrapped whole = unwrap(&alloc, bytes, WHOLE, LIMIT);
-    const bool wanted = tt_str_starts(tt_buffer_str(&whole.names), name);
-    if (wanted && whole.content.len < LIMIT) {
-        unwrapped pieces = unwrap(&alloc, bytes, 1 + size % 61, LIMIT);
-        if (pieces.status != whole.status ||
-            !tt_str_equal(tt_buffer_str(&pieces.content), tt_buffer_str(&whole.content)))
-            abort();
-        unwrapped_free(&pieces);
-    }
+    unwrapped split = unwrap(&alloc, bytes, piece, LIMIT);
+    const bool same = whole.content.len >= LIMIT ||
+                      (split.status == whole.status &&
+                       tt_str_equal(tt_buffer_str(&split.content), tt_buffer_str(&whole.content)));
     unwrapped_free(&whole);
+    unwrapped_free(&split);
+    return same;
+}
+
+/* A fuzz target's body. Inputs whose outermost container is not name stay out of the corpus. */
+static inline int fuzz_container(const char *name, const uint8_t *data, size_t size)
+{
+    const tt_allocator alloc = {0};
+    const tt_str bytes = {(const char *)data, size};
+    unwrapped opened = unwrap(&alloc, bytes, WHOLE, 0);
+    const bool wanted = tt_str_starts(tt_buffer_str(&opened.names), name);
+    unwrapped_free(&opened);
+    if (wanted && !same_in_pieces(bytes, 1 + size % 61))
+        abort();
     return wanted ? 0 : -1;
 }
 

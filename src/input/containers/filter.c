@@ -20,6 +20,18 @@ size_t tt_filter_copy(tt_filter *filter, tt_output *out, tt_str text)
     return len;
 }
 
+tt_status tt_filter_peek_piece(tt_filter *filter, tt_str *bytes, tt_error *err)
+{
+    enum {
+        PIECE = 4096
+    };
+    const size_t len = PIECE - (size_t)(filter->input->position % PIECE);
+    const tt_status status = tt_source_peek(filter->input, len, bytes, err);
+    if (status == TT_OK)
+        *bytes = tt_str_head(*bytes, len);
+    return status;
+}
+
 /* Steps until there is output, or none will come. */
 static size_t produce(tt_filter *filter, tt_output out)
 {
@@ -37,7 +49,7 @@ static size_t produce(tt_filter *filter, tt_output out)
 static tt_status fill(tt_source *source, char *out, size_t capacity, size_t *got, tt_error *err)
 {
     tt_filter *filter = (tt_filter *)source;
-    if (!filter->spilled.len && capacity < TT_FILTER_MIN_ROOM) {
+    if (!filter->spilled.len && (capacity < TT_FILTER_MIN_ROOM || filter->kind->needs_same_room)) {
         const tt_output spill = {filter->spill, filter->spill + sizeof filter->spill};
         filter->spilled = (tt_str){filter->spill, produce(filter, spill)};
     }

@@ -26,6 +26,7 @@ typedef struct {
      */
     tt_status (*step)(tt_filter *filter, tt_output *out, tt_error *err);
     void (*release)(tt_source *source); /* may be NULL; also called after a failed start */
+    bool needs_same_room;               /* for every step, whatever size the reads are */
 } tt_filter_kind;
 
 struct tt_filter {
@@ -35,13 +36,19 @@ struct tt_filter {
     unsigned depth; /* how many containers are around this one */
     bool finished;
     tt_error failure; /* held back until the bytes before it are out */
-    tt_str spilled;   /* output that a very small read had no room for */
-    char spill[TT_FILTER_MIN_ROOM];
+    tt_str spilled;   /* output that was not written straight to the reader */
+    char spill[1 << 16];
 };
 
 /* Replaces *source with a filter over it, which then owns it, even on failure. */
 tt_status tt_filter_open(const tt_filter_kind *kind, unsigned depth, tt_source **source,
                          tt_error *err);
+
+/*
+ * Shows the input up to its next round position, however the bytes arrive. liblzma and libzstd
+ * need it: how far they get in corrupt data depends on how much they are handed.
+ */
+tt_status tt_filter_peek_piece(tt_filter *filter, tt_str *bytes, tt_error *err);
 
 /* The failure for input that stops in the middle of what, such as "gzip data". */
 tt_status tt_fail_cut(tt_error *err, const char *what);

@@ -55,7 +55,7 @@ static tt_status step(tt_filter *filter, tt_output *out, tt_error *err)
     xz_reader *reader = (xz_reader *)filter;
     tt_str bytes = tt_str_of("");
     if (!reader->has_output) {
-        const tt_status status = tt_source_peek(filter->input, 1, &bytes, err);
+        const tt_status status = tt_filter_peek_piece(filter, &bytes, err);
         if (status != TT_OK)
             return status;
     }
@@ -79,4 +79,5 @@ static void release(tt_source *source)
     lzma_end(&((xz_reader *)source)->stream);
 }
 
-const tt_filter_kind tt_xz_filter = {sizeof(xz_reader), start, step, release};
+const tt_filter_kind tt_xz_filter = {sizeof(xz_reader), start, step, release,
+                                     .needs_same_room = true};

@@ -53,7 +53,7 @@ static tt_status step(tt_filter *filter, tt_output *out, tt_error *err)
     zstd_reader *reader = (zstd_reader *)filter;
     tt_str bytes = tt_str_of("");
     if (!reader->has_output) {
-        const tt_status status = tt_source_peek(filter->input, 1, &bytes, err);
+        const tt_status status = tt_filter_peek_piece(filter, &bytes, err);
         if (status != TT_OK)
             return status;
         if (!bytes.len) {
