@@ -1,10 +1,12 @@
 #include "classes/field_types.h"
 
 #include "base/number.h"
+#include "classes/atom.h"
 
 enum {
     MAX_RAW_BYTES = 4 * TT_MAX_ARRAY,
     SYSCALL_ARGS = 6,
+    MINOR_BITS = 20, /* of the kernel's own dev_t */
 };
 
 typedef struct {
@@ -73,10 +75,33 @@ static tt_value text_or_raw(tt_field_type type, tt_str text, tt_fields *fields)
     return type == TT_FIELD_TASK ? task_of_bytes(&raw, fields) : cpumask_of_bytes(&raw, fields);
 }
 
+static tt_value device_value(tt_str text, tt_fields *fields)
+{
+    tt_str rest = text;
+    uint64_t major = 0;
+    uint64_t minor = 0;
+    if (!tt_take_uint(&rest, &major))
+        return tt_text(text);
+    if (rest.len == 0) {
+        minor = major & ((1U << MINOR_BITS) - 1);
+        major >>= MINOR_BITS;
+    } else if (!tt_str_take(&rest, ":") || !tt_take_uint(&rest, &minor) || rest.len) {
+        return tt_text(text);
+    }
+    char digits[2 * TT_NUMBER_ROOM];
+    char *comma = tt_put_uint(digits, major);
+    *comma = ',';
+    const size_t len = (size_t)(tt_put_uint(comma + 1, minor) - digits);
+    char *lasting = tt_fields_room(fields, len);
+    return lasting ? tt_text((tt_str){memcpy(lasting, digits, len), len}) : tt_null();
+}
+
 static tt_value open_value(tt_field_type type, tt_str text, tt_fields *fields)
 {
     if (type == TT_FIELD_AUTO || type == TT_FIELD_WORD)
-        return tt_value_by_look(text);
+        return tt_value_by_look(tt_str_trim_end(text));
+    if (type == TT_FIELD_DEV)
+        return device_value(text, fields);
     if (type != TT_FIELD_TEXT && tt_str_starts(text, "ARRAY["))
         return text_or_raw(type, text, fields);
     return tt_text(text);
@@ -154,7 +179,8 @@ static bool take_array(const tt_layout_field *field, tt_str *text, tt_fields *fi
     const char *end = args ? ")" : "}";
     for (int i = 0; !tt_str_take(text, end); i++) {
         tt_value value;
-        if (i == TT_MAX_ARRAY || !(args ? take_hex_field(text, &value) : take_integer(text, &value)))
+        if (i == TT_MAX_ARRAY ||
+            !(args ? take_hex_field(text, &value) : take_integer(text, &value)))
             return false;
         add(fields, field, value, i);
         tt_str_take(text, ",");
@@ -242,6 +268,12 @@ bool tt_take_field(const tt_layout_field *field, tt_str *text, tt_fields *fields
     if (field->type == TT_FIELD_ARRAY || field->type == TT_FIELD_ARGS)
         return take_array(field, text, fields);
     tt_value value = tt_null();
+    if (field->type == TT_FIELD_LIKE) {
+        if (!tt_take_like(field->choices, text, &value))
+            return false;
+        add(fields, field, value, (int)field->place - 1);
+        return true;
+    }
     if (!take_scalar(field, text, fields, &value))
         return false;
     add(fields, field, value, TT_SCALAR);

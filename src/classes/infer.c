@@ -1,33 +1,86 @@
 #include "classes/infer.h"
 
-static bool starts_with_key(tt_str text)
+#include "classes/infer_plan.h"
+
+/* Appends the runs of name characters in text, each after an underscore but the name's first. */
+static char *put_tidy(const char *name, char *out, tt_str text)
 {
-    return tt_str_take_while(&text, tt_is_name_char).len && tt_str_starts(text, "=");
+    while (text.len) {
+        const tt_str run = tt_str_take_while(&text, tt_is_name_char);
+        if (run.len == 0) {
+            text = tt_str_from(text, 1);
+            continue;
+        }
+        if (out > name)
+            *out++ = '_';
+        out = mempcpy(out, run.ptr, run.len);
+    }
+    return out;
+}
+
+static tt_str name_of(const tt_tokens *tokens, tt_naming naming, bool is_array, tt_fields *fields)
+{
+    const tt_str group = tt_span_text(tokens, naming.group);
+    const tt_str key =
+        naming.invented ? tt_str_of(naming.invented) : tt_span_text(tokens, naming.key);
+    const tt_str suffix = tt_str_of(naming.suffix ? naming.suffix : "");
+    tt_str untidy = key;
+    tt_str_take_while(&untidy, tt_is_name_char);
+    const bool needs_gap = is_array && tt_is_digit(tt_str_end(key)[-1]); /* p90_1, not p901 */
+    if (group.len + untidy.len + suffix.len == 0 && !needs_gap)
+        return key;
+
+    char *const name = tt_fields_room(fields, group.len + key.len + suffix.len + 3);
+    if (!name)
+        return key;
+    char *end = put_tidy(name, name, group);
+    end = put_tidy(name, end, key);
+    end = put_tidy(name, end, suffix);
+    *end = '_';
+    return tt_str_span(name, end + needs_gap);
+}
+
+static bool prints_key(const tt_plan *plan, const char *key)
+{
+    for (size_t i = 0; i < plan->count; i++) {
+        if (tt_str_is(tt_span_text(&plan->tokens, plan->pieces[i].naming.key), key))
+            return true;
+    }
+    return false;
+}
+
+static void add_fields(const tt_plan *plan, tt_fields *fields)
+{
+    const char *checked = NULL;
+    bool is_taken = false;
+    for (size_t i = 0; i < plan->count; i++) {
+        const tt_piece *piece = &plan->pieces[i];
+        tt_naming naming = piece->naming;
+        if (naming.invented && naming.invented != checked) {
+            checked = naming.invented;
+            is_taken = prints_key(plan, checked);
+        }
+        if (naming.invented && is_taken) /* a printed key must not become value_2 */
+            naming.invented = "arg";
+        tt_fields_add(fields, name_of(&plan->tokens, naming, piece->element != TT_SCALAR, fields),
+                      tt_value_by_look(tt_span_text(&plan->tokens, piece->value)), piece->element);
+    }
+}
+
+bool tt_infer_by_plan(tt_plan *plan, tt_str payload, tt_fields *fields)
+{
+    payload = tt_str_trim(payload);
+    if (tt_plan_payload(plan, payload)) {
+        add_fields(plan, fields);
+        return true;
+    }
+    if (payload.len)
+        tt_fields_add(fields, tt_str_of("string"), tt_text(payload), TT_SCALAR);
+    return false;
 }
 
 void tt_infer(tt_str payload, tt_fields *fields)
 {
-    tt_str rest = tt_str_trim(payload);
-    if (rest.len && !starts_with_key(rest)) {
-        tt_fields_add(fields, tt_str_of("string"), tt_text(rest), TT_SCALAR);
-        return;
-    }
-    while (rest.len) {
-        const tt_str key = tt_str_take_until(&rest, '=');
-        const char *const start = rest.ptr;
-        do {
-            tt_str_take_while(&rest, tt_is_not_blank);
-            rest = tt_str_trim_start(rest);
-        } while (rest.len && !starts_with_key(rest));
-        const tt_str value = tt_str_trim(tt_str_span(start, rest.ptr));
-        tt_fields_add(fields, key, tt_value_by_look(value), TT_SCALAR);
-    }
-}
-
-tt_shape **tt_infer_cached(tt_learned **learned, tt_arena *arena, tt_str payload, tt_fields *fields)
-{
-    (void)learned;
-    (void)arena;
-    tt_infer(payload, fields);
-    return NULL;
+    tt_plan plan;
+    tt_infer_by_plan(&plan, payload, fields);
 }

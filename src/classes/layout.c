@@ -7,7 +7,7 @@ static const char *const type_names[] = {
     [TT_FIELD_CPUMASK] = "cpumask", [TT_FIELD_WORD] = "word",     [TT_FIELD_INT] = "int",
     [TT_FIELD_INT32] = "int32",     [TT_FIELD_HEX] = "hex",       [TT_FIELD_ARRAY] = "array",
     [TT_FIELD_ARGS] = "args",       [TT_FIELD_BLANKS] = "blanks", [TT_FIELD_MICROS] = "micros",
-    [TT_FIELD_INDENT] = "indent",   [TT_FIELD_FRAMES] = "frames",
+    [TT_FIELD_INDENT] = "indent",   [TT_FIELD_FRAMES] = "frames", [TT_FIELD_DEV] = "dev",
 };
 
 /* Copies text up to the next field, with doubled braces made single. False at a lone `}`. */
@@ -42,9 +42,10 @@ static tt_status take_type(tt_str *source, tt_layout_field *field, tt_error *err
             return TT_OK;
         }
     }
-    return tt_fail(err, TT_ERR_ARGUMENT,
-                   "no field type \"%.*s\"; the usual ones are text, word, auto, int, hex and array",
-                   tt_str_quoted_len(name), name.ptr);
+    return tt_fail(
+        err, TT_ERR_ARGUMENT,
+        "no field type \"%.*s\"; the usual ones are text, word, auto, int, hex and array",
+        tt_str_quoted_len(name), name.ptr);
 }
 
 static tt_status take_field(tt_str *source, tt_layout_field *field, tt_error *err)

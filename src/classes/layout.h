@@ -13,6 +13,7 @@ typedef enum {
     TT_FIELD_AUTO,    /* typed by its look */
     TT_FIELD_TASK,    /* text; raw ARRAY[...] bytes are a C string */
     TT_FIELD_CPUMASK, /* text; raw ARRAY[...] bytes are a bitmask */
+    TT_FIELD_DEV,     /* text such as 254,0; so is 254:0, and the kernel's raw number */
     TT_FIELD_WORD,    /* as auto, but not empty and with no blanks */
     /* The longest text of their own form. */
     TT_FIELD_INT,    /* decimal, padded or not, or 0x hex */
@@ -25,13 +26,15 @@ typedef enum {
     TT_FIELD_MICROS, /* function_graph's duration column, as nanoseconds; null if blank */
     TT_FIELD_INDENT, /* function_graph's indentation, as a depth */
     TT_FIELD_FRAMES, /* the lines of a stack trace, as one function a line */
+    TT_FIELD_LIKE,   /* of learned layouts alone: as auto, if the text has the form in `choices` */
 } tt_field_type;
 
 /* A field and the literal text after it. */
 typedef struct {
     tt_str name; /* empty for `_` */
     tt_field_type type;
-    tt_str choices; /* of TT_FIELD_ONE_OF */
+    unsigned place; /* of TT_FIELD_LIKE: 1 for an array's first element, and so on; else 0 */
+    tt_str choices; /* of TT_FIELD_ONE_OF; or the form of TT_FIELD_LIKE, as tt_take_like() has it */
     tt_str literal;
 } tt_layout_field;
 

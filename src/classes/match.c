@@ -16,8 +16,8 @@ static bool take_literal(tt_str *text, tt_str literal)
 {
     /* An editor may have trimmed the line, as when its last value is empty. */
     if (text->len < literal.len)
-        literal = tt_str_trim_end(literal).len <= text->len ? (tt_str){literal.ptr, text->len}
-                                                            : literal;
+        literal =
+            tt_str_trim_end(literal).len <= text->len ? (tt_str){literal.ptr, text->len} : literal;
     if (text->len < literal.len || memcmp(text->ptr, literal.ptr, literal.len) != 0)
         return false;
     *text = tt_str_from(*text, literal.len);
