@@ -49,6 +49,7 @@ typedef enum {
 typedef struct {
     tt_result result;
     const char *trouble;        /**< Why it is TT_VERDICT_UNUSABLE, else NULL. */
+    bool incomplete;            /**< The trouble is one that `allow_lost` overlooks. */
     const tt_finding *findings; /**< By outcome, then worst first. */
     size_t finding_count;
     double length_ratio; /**< The capture's length over the baseline's; 1 if that is unknown. */
@@ -85,6 +86,7 @@ TT_API void tt_verdict_free(tt_verdict *verdict);
  * Write JUnit XML with a test case for each finding, and an error for any trouble. The file
  * appears whole or not at all.
  *
+ * @param gate     Lends its allocator; may be NULL.
  * @param verdict  May be the caller's own, to report that a check could not run.
  * @param suite    Names the test suite; the trace's path will do.
  */

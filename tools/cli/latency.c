@@ -1,8 +1,189 @@
+/* tracetab latency */
+#include "analysis.h"
 #include "commands.h"
-#include "terminal.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <tracetab/latency.h>
+
+enum {
+    DEFAULT_TOP = 10,
+    MAX_TOP = 1000,
+    NAME_WIDTH = 16, /* the kernel's names fit */
+    BAR_WIDTH = 40,
+    OCCUPANTS_SHOWN = 3,
+};
+
+static void print_value(tt_value value, int width)
+{
+    tt_number_text scratch;
+    size_t len = 0;
+    const char *text = tt_value_text(value, &scratch, &len);
+    if (len)
+        print_padded(text, len, width);
+    else
+        printf("%-*s", width, "(unnamed)");
+}
+
+static void print_duration(double ns)
+{
+    const figure duration = figure_of_duration(ns);
+    putchar(' ');
+    print_padded(duration.text, strlen(duration.text), -8);
+}
+
+static void print_heading(const char *first)
+{
+    printf("\n%s%-*s %9s %8s %8s %8s %8s %8s %8s%s\n", style(STYLE_BOLD), NAME_WIDTH, first,
+           "count", "min", "mean", "std dev", "p50", "p99", "max", style(STYLE_PLAIN));
+}
+
+static void print_statistics(const tt_statistics *waits)
+{
+    printf(" %9s", figure_of_count(waits->count).text);
+    print_duration((double)waits->min_ns);
+    print_duration(waits->mean_ns);
+    print_duration(waits->stddev_ns);
+    print_duration((double)waits->p50_ns);
+    print_duration((double)waits->p99_ns);
+    print_duration((double)waits->max_ns);
+    putchar('\n');
+}
+
+static void print_groups(const char *heading, const tt_latency_group *groups, size_t count,
+                         size_t shown)
+{
+    print_heading(heading);
+    for (size_t i = 0; i < count && i < shown; i++) {
+        print_value(groups[i].key, NAME_WIDTH);
+        print_statistics(&groups[i].statistics);
+    }
+    if (count > shown)
+        printf("%sand %s more with shorter waits; --top shows more%s\n", style(STYLE_DIM),
+               figure_of_count(count - shown).text, style(STYLE_PLAIN));
+}
+
+static void print_histogram(const tt_latency *latency)
+{
+    uint64_t tallest = 1;
+    for (size_t i = 0; i < latency->bucket_count; i++)
+        if (latency->histogram[i].count > tallest)
+            tallest = latency->histogram[i].count;
+    printf("\n%s%-*s %9s %8s%s\n", style(STYLE_BOLD), NAME_WIDTH, "Wait under", "count", "so far",
+           style(STYLE_PLAIN));
+    uint64_t so_far = 0;
+    for (size_t i = 0; i < latency->bucket_count; i++) {
+        const tt_latency_bucket *bucket = &latency->histogram[i];
+        const figure edge = figure_of_duration((double)bucket->to_ns);
+        so_far += bucket->count;
+        /* Rounded down, so that only the last row says 100%. */
+        const uint64_t hundredths = so_far * 10000 / latency->overall.count;
+        print_padded(edge.text, strlen(edge.text), NAME_WIDTH);
+        printf(" %9s %4" PRIu64 ".%02" PRIu64 "%%%s", figure_of_count(bucket->count).text,
+               hundredths / 100, hundredths % 100, bucket->count ? "  " : "");
+        print_bar((double)bucket->count / (double)tallest, BAR_WIDTH);
+        putchar('\n');
+    }
+}
+
+static void print_occupants(const tt_long_wait *wait)
+{
+    for (size_t i = 0; i < wait->occupant_count && i < OCCUPANTS_SHOWN; i++) {
+        const tt_occupant *occupant = &wait->occupants[i];
+        printf(i ? ", " : "  ");
+        if (occupant->tid) {
+            print_value(occupant->name, 0);
+            printf("-%" PRId64, occupant->tid);
+        } else {
+            printf("idle");
+        }
+        printf(" %s", figure_of_duration((double)occupant->time_ns).text);
+    }
+    if (wait->occupant_count > OCCUPANTS_SHOWN)
+        printf(", %zu more", wait->occupant_count - OCCUPANTS_SHOWN);
+}
+
+static void print_worst(const invocation *call, const tt_trace *trace, const tt_latency *latency)
+{
+    int time_width = (int)strlen("woken at");
+    for (size_t i = 0; i < latency->worst_count; i++) {
+        const int width =
+            (int)strlen(figure_of_moment(call, trace, latency->worst[i].start_ns).text);
+        time_width = width > time_width ? width : time_width;
+    }
+    printf("\n%s%-*s %9s %8s  %*s %4s %4s  %s%s\n", style(STYLE_BOLD), NAME_WIDTH, "Longest waits",
+           "tid", "wait", time_width, "woken at", "prio", "CPU", "on that CPU meanwhile",
+           style(STYLE_PLAIN));
+    for (size_t i = 0; i < latency->worst_count; i++) {
+        const tt_long_wait *wait = &latency->worst[i];
+        print_value(wait->name, NAME_WIDTH);
+        printf(" %9" PRId64, wait->tid);
+        print_duration((double)(wait->end_ns - wait->start_ns));
+        printf("  %*s %4" PRId64 " %4" PRIu32, time_width,
+               figure_of_moment(call, trace, wait->start_ns).text, wait->prio, wait->cpu);
+        print_occupants(wait);
+        putchar('\n');
+    }
+}
+
+static void print_latency(const invocation *call, const tt_trace *trace,
+                          const tt_latency_options *wanted, const tt_latency *latency)
+{
+    printf("Wakeup latency");
+    if (wanted->task) {
+        printf(" of ");
+        print_padded(wanted->task, strlen(wanted->task), 0);
+    }
+    if (wanted->has_cpu)
+        printf(" on CPU %" PRIu32, wanted->cpu);
+    printf(": %s wait%s", figure_of_count(latency->overall.count).text,
+           plural(latency->overall.count));
+    if (latency->already_running)
+        printf(", leaving out %s wakeup%s of a running task",
+               figure_of_count(latency->already_running).text, plural(latency->already_running));
+    putchar('\n');
+    if (!latency->overall.count)
+        return;
+
+    print_heading("");
+    printf("%-*s", NAME_WIDTH, "Overall");
+    print_statistics(&latency->overall);
+    print_groups("Task", latency->tasks, latency->task_count,
+                 option_value(call, OPTION_TOP) ? wanted->worst : SIZE_MAX);
+    print_groups("Priority", latency->priorities, latency->priority_count, SIZE_MAX);
+    print_histogram(latency);
+    print_worst(call, trace, latency);
+}
 
 exit_status run_latency(const invocation *call)
 {
-    (void)call;
-    return complain("latency is not supported yet");
+    unsigned top = DEFAULT_TOP;
+    unsigned cpu = 0;
+    if (!option_number(call, OPTION_TOP, 1, MAX_TOP, &top) ||
+        !option_number(call, OPTION_CPU, 0, INT_MAX, &cpu))
+        return EXIT_TROUBLE;
+    const tt_latency_options wanted = {
+        .size = sizeof wanted,
+        .task = option_value(call, OPTION_TASK),
+        .has_cpu = option_value(call, OPTION_CPU),
+        .cpu = cpu,
+        .worst = top,
+    };
+    const char *path = call->operands[0];
+    tt_trace *trace = load_prepared_trace(call, path, tt_latency_prepare);
+    if (!trace)
+        return EXIT_TROUBLE;
+
+    const size_t notes = tt_trace_note_count(trace);
+    tt_latency *latency = NULL;
+    tt_error err;
+    const tt_status status = tt_latency_measure(trace, &wanted, &latency, &err);
+    warn_of_notes(trace, path, notes);
+    if (status == TT_OK)
+        print_latency(call, trace, &wanted, latency);
+    tt_latency_free(latency);
+    tt_trace_free(trace);
+    return status == TT_OK ? EXIT_OK : complain("%s: %s", path, err.message);
 }

@@ -6,19 +6,14 @@ enum {
     NO_EVENT = -1
 };
 
-static int compare_times(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int by_end(const void *a, const void *b)
 {
-    return compare_times(((const tt_gap *)a)->time.end_ns, ((const tt_gap *)b)->time.end_ns);
+    return tt_compare_ints(((const tt_gap *)a)->time.end_ns, ((const tt_gap *)b)->time.end_ns);
 }
 
 static int by_start(const void *a, const void *b)
 {
-    return compare_times(((const tt_gap *)a)->time.start_ns, ((const tt_gap *)b)->time.start_ns);
+    return tt_compare_ints(((const tt_gap *)a)->time.start_ns, ((const tt_gap *)b)->time.start_ns);
 }
 
 static bool add_gap(const tt_trace *trace, tt_vector *gaps, uint32_t cpu, int64_t end_ns)

@@ -34,6 +34,14 @@ static tt_value state_letters(tt_value state)
     return state;
 }
 
+/* A row that is added as its run begins needs no sorting. */
+static tt_status reserve_row(void *user, void **row, tt_error *err)
+{
+    tt_builder *builder = user;
+    *row = tt_builder_add(builder);
+    return *row ? TT_OK : tt_arena_failure(&builder->arena, err);
+}
+
 static tt_status add_run(void *builder, const tt_run *run, tt_error *err)
 {
     const tt_value cells[] = {
@@ -45,7 +53,10 @@ static tt_status add_run(void *builder, const tt_run *run, tt_error *err)
         tt_int(run->prio),
         state_letters(run->end_state),
     };
-    return tt_builder_add_row(builder, cells, err);
+    if (!run->mark)
+        return tt_builder_add_row(builder, cells, err);
+    memcpy(run->mark, cells, sizeof cells);
+    return TT_OK;
 }
 
 /* Sorts by the first column. lacking is a note for a trace without the events, or NULL. */
@@ -86,25 +97,24 @@ static tt_status build_slices(tt_trace *trace, tt_error *err)
     tt_builder builder;
     tt_status status = tt_builder_start(&builder, trace, "sched_slice", columns,
                                         sizeof columns / sizeof *columns, err);
+    const tt_listener listener = {&builder, .run = add_run, .run_begins = reserve_row};
     if (status == TT_OK)
-        status = tt_replay_trace(trace, &(tt_listener){&builder, .run = add_run}, err);
+        status = tt_replay_trace(trace, &listener, err);
     if (status != TT_OK)
         return status;
     const char *const lacking = "sched_slice is empty: enable " TT_ENABLE_RUNS;
     return publish(trace, &builder, tt_count_events(trace, "sched_switch") ? NULL : lacking, err);
 }
 
-enum {
-    RESIDENCY_CPU,
-    RESIDENCY_STATE,
-    RESIDENCY_TIME,
-    RESIDENCY_COLUMNS
-};
+typedef struct {
+    int64_t cpu;
+    int64_t state;
+    int64_t time_ns;
+} stay;
 
 typedef struct {
-    tt_builder builder;
-    tt_map states;  /* a CPU and a state */
-    tt_vector rows; /* tt_value *, numbered as in states */
+    tt_map states;   /* a CPU and a state */
+    tt_vector stays; /* stay, numbered as in states */
 } residency;
 
 static tt_status add_level(void *user, const tt_level *level, tt_error *err)
@@ -115,41 +125,45 @@ static tt_status add_level(void *user, const tt_level *level, tt_error *err)
         return TT_OK;
     const int64_t key[] = {level->owner, level->value};
     const size_t number = tt_map_add(&sums->states, tt_bytes_of(key, sizeof key));
-    if (number == TT_MAP_NONE)
+    if (number == TT_MAP_NONE ||
+        !tt_vector_extend(&sums->stays, sums->states.alloc, sizeof(stay), number + 1))
         return tt_fail_memory(err);
-    if (number < sums->rows.count) {
-        ((tt_value **)sums->rows.items)[number][RESIDENCY_TIME].i += time_ns;
-        return TT_OK;
-    }
+    stay *sum = (stay *)sums->stays.items + number;
+    *sum = (stay){level->owner, level->value, sum->time_ns + time_ns};
+    return TT_OK;
+}
 
-    tt_value *row = tt_builder_add(&sums->builder);
-    if (!row)
-        return tt_arena_failure(&sums->builder.arena, err);
-    row[RESIDENCY_CPU] = tt_int(level->owner);
-    row[RESIDENCY_STATE] = tt_int(level->value);
-    row[RESIDENCY_TIME] = tt_int(time_ns);
-    return tt_vector_push_pointer(&sums->rows, sums->states.alloc, row) ? TT_OK
-                                                                        : tt_fail_memory(err);
+static int by_cpu_and_state(const void *left, const void *right)
+{
+    const stay *a = left;
+    const stay *b = right;
+    return a->cpu != b->cpu ? tt_compare_ints(a->cpu, b->cpu) : tt_compare_ints(a->state, b->state);
 }
 
 static tt_status build_residency(tt_trace *trace, tt_level_kind kind, const char *name,
                                  const char *state_column, const char *lacking, tt_error *err)
 {
-    const tt_column_spec columns[RESIDENCY_COLUMNS] = {
+    const tt_column_spec columns[] = {
         {"cpu", TT_TYPE_INT}, {state_column, TT_TYPE_INT}, {"time_ns", TT_TYPE_INT}};
     residency sums = {.states = {.alloc = trace->alloc}};
     const tt_listener listener = {&sums, .level = add_level, .level_kinds = 1U << kind};
+    tt_builder builder;
     tt_status status =
-        tt_builder_start(&sums.builder, trace, name, columns, RESIDENCY_COLUMNS, err);
+        tt_builder_start(&builder, trace, name, columns, sizeof columns / sizeof *columns, err);
     if (status == TT_OK)
         status = tt_replay_trace(trace, &listener, err);
-    const bool empty = sums.rows.count == 0;
+
+    tt_vector_sort(&sums.stays, sizeof(stay), by_cpu_and_state);
+    for (size_t i = 0; i < sums.stays.count && status == TT_OK; i++) {
+        const stay *sum = (const stay *)sums.stays.items + i;
+        const tt_value cells[] = {tt_int(sum->cpu), tt_int(sum->state), tt_int(sum->time_ns)};
+        status = tt_builder_add_row(&builder, cells, err);
+    }
     tt_map_free(&sums.states);
-    tt_vector_free(&sums.rows, trace->alloc);
+    tt_vector_free(&sums.stays, trace->alloc);
     if (status != TT_OK)
         return status;
-    tt_builder_sort(&sums.builder, RESIDENCY_STATE);
-    return publish(trace, &sums.builder, empty ? lacking : NULL, err);
+    return publish(trace, &builder, builder.table.row_count ? NULL : lacking, err);
 }
 
 static tt_status build_frequency_residency(tt_trace *trace, tt_error *err)

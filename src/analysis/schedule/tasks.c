@@ -229,7 +229,11 @@ static tt_status switch_in(tt_replay *replay, const tt_row *row, const size_t *f
         state->run.prio = 0;
     next->has_run = true;
     next->last_cpu = cpu;
-    return next->woken ? end_wait(replay, next, &state->run, err) : TT_OK;
+    const tt_listener *listener = &replay->listener;
+    const tt_status status = next->woken ? end_wait(replay, next, &state->run, err) : TT_OK;
+    if (status != TT_OK || !in_window || !listener->run_begins)
+        return status;
+    return listener->run_begins(listener->user, &state->run.mark, err);
 }
 
 tt_status tt_on_switch(tt_replay *replay, const tt_row *row, const size_t *fields, tt_error *err)

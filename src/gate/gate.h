@@ -1,0 +1,56 @@
+/* A gate from the inside. */
+#ifndef TT_GATE_GATE_H
+#define TT_GATE_GATE_H
+
+#include "analysis/metrics/metrics.h"
+
+#include <tracetab/gate.h>
+
+/* A rule passes if the measured value lies on one of these sides of its bound. */
+typedef enum {
+    TT_BELOW = 1,
+    TT_EQUAL = 2,
+    TT_ABOVE = 4,
+} tt_side;
+
+/* A rule, or a row of a baseline. */
+typedef struct {
+    tt_metric_id id;
+    const char *key;
+    size_t line;
+    double value;
+    unsigned sides;   /* of a rule; 0 in a baseline */
+    const char *text; /* of a rule */
+    double tolerance; /* of a row, in its unit: NaN if it has none, infinite for "any" */
+} tt_expectation;
+
+struct tt_gate {
+    tt_allocator alloc;
+    tt_store store;
+    tt_arena arena;
+    double tolerance; /* in percent; NaN if none was given */
+    bool allow_lost;
+    tt_map keys;
+    tt_map row_keys; /* a metric's id and the number of a key */
+    tt_vector rows;  /* tt_expectation, numbered as in row_keys */
+    tt_vector rules; /* tt_expectation */
+};
+
+/* Their messages start with the line, as "3: ", and tt_gate_load_*() put the path before it. */
+tt_status tt_parse_baseline(tt_gate *gate, tt_str text, tt_error *err);
+tt_status tt_parse_rules(tt_gate *gate, tt_str text, tt_error *err);
+
+/* Sets the id and key of an expectation, or says why no metric has that name and key. */
+tt_status tt_name_expectation(tt_gate *gate, tt_str name, tt_str key, tt_expectation *expectation,
+                              tt_error *err);
+
+/* Adds a row to the baseline, unless it has one for that metric and key. */
+tt_status tt_add_baseline_row(tt_gate *gate, const tt_expectation *row, tt_error *err);
+
+/* Or NULL. */
+const tt_expectation *tt_find_baseline_row(const tt_gate *gate, tt_metric_id id, const char *key);
+
+/* Steps over the next line, which ends in LF, CRLF or CR, and returns it without its end. */
+tt_str tt_take_file_line(tt_str *text);
+
+#endif
