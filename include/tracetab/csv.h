@@ -20,11 +20,11 @@ TT_API tt_status tt_write_csv(const tt_table *table, const tt_csv_options *optio
                               tt_error *err);
 
 /**
- * Write NAME.csv for each of the trace's tables, and datapackage.json, making @p folder if need
+ * Write NAME.csv for each of the trace's tables, and datapackage.json, making the folder if need
  * be. No file is replaced until all are written. If the trace was loaded with no selection,
  * CSVs that the previous manifest listed and this trace lacks are removed.
  */
 TT_API tt_status tt_write_csv_folder(const tt_trace *trace, const tt_csv_options *options,
-                                     const char *folder, tt_error *err);
+                                     const char *folder_path, tt_error *err);
 
 #endif

@@ -18,4 +18,10 @@ extern const tt_derived tt_track_tables[]; /* a Perfetto trace lists these unask
 /* NULL if no derived table has this name. */
 const tt_derived *tt_find_derived(tt_str name);
 
+/* Each in turn, then NULL. */
+const tt_derived *tt_derived_at(size_t index);
+
+/* TT_ERR_NOT_FOUND, with the table whose unique word this is, or with near names. */
+tt_status tt_fail_no_table(const tt_trace *trace, const char *name, tt_error *err);
+
 #endif

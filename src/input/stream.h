@@ -8,18 +8,18 @@ typedef struct tt_stream tt_stream;
 
 /* A kind of stream has this as its first member. One thread at a time calls it. */
 struct tt_stream {
-    tt_status (*take)(tt_stream *stream, const tt_row *row, tt_error *err);
+    /* count is 0 only in one last call. */
+    tt_status (*take)(tt_stream *stream, const tt_row *const *rows, size_t count, tt_error *err);
     tt_status (*flush)(tt_stream *stream, tt_error *err); /* may be NULL */
     void (*forget)(tt_stream *stream);  /* earlier rows' memory will be reused; may be NULL */
     void (*release)(tt_stream *stream); /* frees what it holds, but not itself; may be NULL */
     tt_ledger ledger;
 };
 
-/* Passes on the rows that are selected and in the window. */
-tt_status tt_stream_segments(tt_stream *stream, const tt_segment *segments, size_t count,
-                             tt_error *err);
-
 /* Counts and passes on the one block that the recorder holds, which then holds none. */
 tt_status tt_stream_block(tt_stream *stream, tt_recorder *recorder, tt_error *err);
+
+/* Passes on any rows that the finished trace kept, as a binary one does, and ends the stream. */
+tt_status tt_stream_end(tt_stream *stream, tt_error *err);
 
 #endif

@@ -52,7 +52,7 @@ static void count_stretch(tt_trace *trace, stretch *part)
     uint32_t index = part->first_index;
     uint32_t sched_cpus = 0;
     double time = -1;
-    for (const tt_segment *segment = part->begin; segment != part->end; segment++) {
+    for (tt_segment *segment = part->begin; segment != part->end; segment++) {
         tt_store_relieve(&trace->store);
         for (tt_row *row = segment->rows, *end = row + segment->count; row != end; row++) {
             row->line = trace->binary ? index++ : row->line + segment->line_base;
@@ -68,6 +68,7 @@ static void count_stretch(tt_trace *trace, stretch *part)
             const uint32_t cpus = (tt_row_cpu(row) + 1) * (shape->table == switches);
             sched_cpus = cpus > sched_cpus ? cpus : sched_cpus;
         }
+        segment->line_base = 0;
     }
     part->sched_cpus = sched_cpus;
 }

@@ -181,7 +181,7 @@ static tt_status make_columns(schema *s, tt_error *err)
         memcpy(table->columns, tt_common_columns, TT_COMMON_COLUMNS * sizeof(tt_column));
         for (size_t i = TT_COMMON_COLUMNS; i < fields_end; i++, next++) {
             const tt_type type = next->traits ? tt_type_of_traits(next->traits) : next->default_type;
-            table->columns[i] = (tt_column){next->name, type, TT_SOURCE_FIELD, next->field};
+            table->columns[i] = (tt_column){next->name, type, TT_SOURCE_FIELD, next->field, next->traits & TT_TRAIT_HEX};
         }
         table->columns[fields_end] = tt_common_columns[TT_COMMON_COLUMNS];
         table->column_count = fields_end + s->trace->has_instances;

@@ -20,6 +20,7 @@ typedef struct {
     tt_type type;
     tt_column_source source;
     size_t index;
+    bool has_hex;
 } tt_column;
 
 enum {
@@ -58,6 +59,12 @@ struct tt_table {
     const tt_declared_field *declared;
     size_t declared_count;
 };
+
+/* _lost and _unparsed, which account for the lines that are not events. */
+static inline bool tt_is_account(const tt_table *table)
+{
+    return strcmp(table->name, "_lost") == 0 || strcmp(table->name, "_unparsed") == 0;
+}
 
 void tt_table_relieve(const tt_table *table, size_t row);
 

@@ -21,4 +21,14 @@ tt_trace *load_trace(const invocation *call, const char *path);
 /* Prints the trace's notes from number first on, as after building a derived table. */
 void warn_of_notes(const tt_trace *trace, const char *path, size_t first);
 
+/* The steps of read_trace(). The first prints nothing; the second warns, and applies --strict. */
+tt_status read_input(tt_parser *parser, const char *path, tt_trace **trace, tt_error *err);
+bool accept_trace(const invocation *call, tt_trace *trace, const char *path);
+
+/* Lost events, unreadable lines or damage. */
+bool has_loss(const tt_summary *summary);
+
+/* What messages call a path. */
+const char *input_name(const char *path);
+
 #endif

@@ -24,8 +24,8 @@ figure figure_of_timestamp(int64_t ns); /* 81.000250 */
 /* Prints trace text safely, padded to width columns: on the right, or on the left if negative. */
 void print_padded(const char *text, size_t len, int width);
 
-/* Prints a bar of up to width columns, for a share from 0 to 1. */
-void print_bar(double share, unsigned width);
+/* Prints a bar of up to width columns, for a share from 0 to 1, and returns its width. */
+unsigned print_bar(double share, unsigned width);
 
 typedef enum {
     STYLE_PLAIN,
@@ -39,6 +39,7 @@ typedef enum {
 const char *style(text_style wanted);
 
 /* Shows how far a step has come, if stderr is a terminal and the run has passed a second. */
+void start_progress_clock(void);
 void show_progress(const char *step, uint64_t done, uint64_t total);
 void clear_progress(void);
 

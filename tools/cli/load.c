@@ -1,0 +1,221 @@
+#include "load.h"
+
+#include "interrupt.h"
+#include "terminal.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <tracetab/classes.h>
+#include <unistd.h>
+
+static bool parse_window_end(const char *text, size_t len, bool *is_set, int64_t *ns)
+{
+    *is_set = len > 0;
+    if (len > 1 && text[0] == '.') { /* .5 */
+        char padded[32];
+        const int padded_len = snprintf(padded, sizeof padded, "0%.*s", (int)(len < 20 ? len : 20), text);
+        return tt_parse_seconds(padded, (size_t)padded_len, ns);
+    }
+    return !len || tt_parse_seconds(text, len, ns);
+}
+
+static bool parse_window(const invocation *call, option_id option, tt_window *window)
+{
+    const char *text = option_value(call, option);
+    if (!text)
+        return true;
+    const char *colon = strchr(text, ':');
+    if (!colon || !parse_window_end(text, (size_t)(colon - text), &window->has_start, &window->start_ns) ||
+        !parse_window_end(colon + 1, strlen(colon + 1), &window->has_end, &window->end_ns))
+        complain("--%s takes seconds as A:B, A: or :B, not \"%s\"", options[option].name, text);
+    else if (window->has_start && window->has_end && window->start_ns > window->end_ns)
+        complain("--%s %s ends before it starts", options[option].name, text);
+    else
+        return true;
+    return false;
+}
+
+static bool parse_memory(const invocation *call, size_t *bytes)
+{
+    static const char units[] = "KMGT";
+    const char *text = option_value(call, OPTION_MEMORY);
+    if (!text)
+        return true;
+    char *end = NULL;
+    const unsigned long long number = strtoull(text, &end, 10);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    const bool ends_well = unit && (!end[1] || strcmp(end + 1, "B") == 0 || strcmp(end + 1, "iB") == 0);
+    if (!isdigit((unsigned char)*text) || !ends_well || !number || number >> 23) {
+        complain("--memory takes a size such as 64M or 2G, not \"%s\"", text);
+        return false;
+    }
+    *bytes = (size_t)number << 10 * (unit - units + 1);
+    return true;
+}
+
+static void show_reading(void *user, uint64_t done, uint64_t total)
+{
+    (void)user;
+    show_progress("Reading", done, total);
+}
+
+static tt_status select_scope(tt_parser *parser, const char *name, tt_error *err)
+{
+    if (strcmp(name, "sched") == 0)
+        return tt_parser_select_scope(parser, TT_SCOPE_SCHED, err);
+    if (strcmp(name, "thermal") == 0)
+        return tt_parser_select_scope(parser, TT_SCOPE_THERMAL, err);
+    snprintf(err->message, sizeof err->message, "--scope takes sched or thermal, not \"%s\"", name);
+    return TT_ERR_ARGUMENT;
+}
+
+static tt_status apply_options(const invocation *call, tt_parser *parser, tt_error *err)
+{
+    /* In this order, so that a class is known by the time it is selected. */
+    static const struct {
+        option_id id;
+        tt_status (*apply)(tt_parser *parser, const char *value, tt_error *err);
+    } steps[] = {
+        {OPTION_CLASSES, tt_parser_load_classes},
+        {OPTION_FORMATS, tt_parser_load_formats},
+        {OPTION_SCOPE, select_scope},
+        {OPTION_EVENT, tt_parser_select},
+    };
+    tt_status status = TT_OK;
+    for (size_t s = 0; s < sizeof steps / sizeof *steps; s++)
+        for (size_t i = 0; i < call->option_count && status == TT_OK; i++)
+            if (call->options[i].id == steps[s].id)
+                status = steps[s].apply(parser, call->options[i].value, err);
+    return status;
+}
+
+tt_parser *open_parser(const invocation *call)
+{
+    tt_options chosen = {
+        .size = sizeof chosen,
+        .normalize_time = option_value(call, OPTION_NORMALIZE_TIME) != NULL,
+        .progress = call->command == COMMAND_STREAM ? NULL : show_reading,
+    };
+    if (!option_number(call, OPTION_JOBS, 1, 256, &chosen.threads) ||
+        !parse_memory(call, &chosen.memory_budget) ||
+        !parse_window(call, OPTION_WINDOW, &chosen.window) ||
+        !parse_window(call, OPTION_ABS_WINDOW, &chosen.abs_window))
+        return NULL;
+
+    tt_error err;
+    tt_parser *parser = NULL;
+    if (tt_parser_new(&chosen, &parser, &err) == TT_OK && apply_options(call, parser, &err) == TT_OK)
+        return parser;
+    complain("%s", err.message);
+    tt_parser_free(parser);
+    return NULL;
+}
+
+const char *input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+void warn_of_notes(const tt_trace *trace, const char *path, size_t first)
+{
+    const size_t most = 5;
+    const size_t count = tt_trace_note_count(trace);
+    for (size_t i = first; i < count && i < first + most; i++) {
+        const tt_note note = tt_trace_note(trace, i);
+        complain("%s: %s%s%s", input_name(path), note.what, note.count ? ": " : "",
+                 note.count ? figure_of_count(note.count).text : "");
+    }
+    if (count > first + most)
+        complain("%s: and %zu more notes, which `tracetab info` lists", input_name(path), count - first - most);
+}
+
+/* " (the first at line 12; see -e _lost)" */
+static void point_to_rows(tt_trace *trace, const char *name, char *out, size_t capacity)
+{
+    const tt_table *table = NULL;
+    uint64_t line = 0;
+    *out = '\0';
+    if (tt_trace_table(trace, name, &table, NULL) != TT_OK || !tt_table_rows(table))
+        return;
+    if (tt_value_uint(tt_table_cell(table, 0, 0), &line))
+        snprintf(out, capacity, " (the first at line %llu; see the table %s)", (unsigned long long)line, name);
+    else
+        snprintf(out, capacity, " (see the table %s)", name);
+}
+
+/* Returns whether there was anything to warn of. */
+static bool warn_of_loss(tt_trace *trace, const char *name)
+{
+    const tt_summary *summary = tt_trace_summary(trace);
+    char where[96];
+    if (summary->lost_events) {
+        point_to_rows(trace, "_lost", where, sizeof where);
+        complain("%s: the kernel lost %s event%s%s", name, figure_of_count(summary->lost_events).text,
+                 summary->lost_events == 1 ? "" : "s", where);
+    }
+    if (summary->unparsed) {
+        point_to_rows(trace, "_unparsed", where, sizeof where);
+        complain("%s: %s unreadable line%s%s", name, figure_of_count(summary->unparsed).text,
+                 summary->unparsed == 1 ? "" : "s", where);
+    }
+    if (summary->damage)
+        complain("%s: ends early, and only the events before that are kept: %s", name, summary->damage);
+    return has_loss(summary);
+}
+
+bool has_loss(const tt_summary *summary)
+{
+    return summary->lost_events || summary->unparsed || summary->damage;
+}
+
+tt_status read_input(tt_parser *parser, const char *path, tt_trace **trace, tt_error *err)
+{
+    /* A pipe or trace_pipe may never end, so there Ctrl-C means "that is all". */
+    const bool is_stdin = strcmp(path, "-") == 0;
+    struct stat about;
+    if (is_stdin || (stat(path, &about) == 0 && about.st_size == 0))
+        catch_interrupts(parser);
+    const tt_status status = is_stdin ? tt_parser_read_fd(parser, STDIN_FILENO, input_name(path), err)
+                                      : tt_parser_read_path(parser, path, err);
+    release_interrupts();
+    return status == TT_OK ? tt_parser_finish(parser, trace, err) : status;
+}
+
+bool accept_trace(const invocation *call, tt_trace *trace, const char *path)
+{
+    const bool strict = option_value(call, OPTION_STRICT) != NULL;
+    const bool shows_them_itself = call->command == COMMAND_INFO && !option_value(call, OPTION_JSON);
+    if (shows_them_itself && !strict)
+        return true;
+    const bool lossy = warn_of_loss(trace, input_name(path));
+    if (!shows_them_itself)
+        warn_of_notes(trace, path, 0);
+    if (lossy && strict)
+        complain("%s: not whole, which --strict does not allow", input_name(path));
+    return !(lossy && strict);
+}
+
+tt_trace *read_trace(const invocation *call, tt_parser *parser, const char *path)
+{
+    if (!parser)
+        return NULL;
+    tt_error err;
+    tt_trace *trace = NULL;
+    const tt_status status = read_input(parser, path, &trace, &err);
+    tt_parser_free(parser);
+    clear_progress();
+    if (status != TT_OK)
+        complain("%s", err.message);
+    else if (accept_trace(call, trace, path))
+        return trace;
+    tt_trace_free(trace);
+    return NULL;
+}
+
+tt_trace *load_trace(const invocation *call, const char *path)
+{
+    return read_trace(call, open_parser(call), path);
+}

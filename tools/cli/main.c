@@ -1,0 +1,38 @@
+#include "help.h"
+#include "terminal.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+static exit_status dispatch(const invocation *call)
+{
+    if (option_value(call, OPTION_VERSION)) {
+        printf("tracetab %s\n", tt_version());
+        return EXIT_OK;
+    }
+    if (option_value(call, OPTION_HELP)) {
+        print_help(stdout, call->command);
+        return EXIT_OK;
+    }
+    if (call->command == COMMAND_COUNT) {
+        print_help(stderr, COMMAND_COUNT);
+        return EXIT_TROUBLE;
+    }
+    return commands[call->command].run(call);
+}
+
+int main(int argc, char **argv)
+{
+    /* These come back as errors instead, so that half-written files are removed. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    start_progress_clock();
+
+    invocation call;
+    exit_status status = invocation_parse(&call, argc, argv) ? dispatch(&call) : EXIT_TROUBLE;
+    invocation_free(&call);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
+        status = complain("cannot write the output: %s", strerror(errno));
+    return (int)status;
+}
