@@ -30,8 +30,9 @@ tt_status tt_fail_no_table(const tt_trace *trace, const char *name, tt_error *er
         if (strcmp(tables[i]->name, name) == 0)
             continue; /* selected, but not in the trace */
         if (tables[i]->word && tt_str_is(near.wanted, tables[i]->word))
-            return tt_fail(err, TT_ERR_NOT_FOUND, "no table \"%s\": that is the unique word of \"%s\"",
-                           name, tables[i]->name);
+            return tt_fail(err, TT_ERR_NOT_FOUND,
+                           "no table \"%s\": that is the unique word of \"%s\"", name,
+                           tables[i]->name);
         tt_suggester_offer(&near, tables[i]->name);
     }
     for (size_t i = 0; tt_derived_at(i); i++)
@@ -49,7 +50,8 @@ static tt_status expect_parsed(const tt_table *table, tt_error *err)
 static tt_status build(tt_trace *trace, const tt_derived *derived, tt_error *err)
 {
     for (tt_str needs = tt_str_of(derived->needs); needs.len;) {
-        const tt_status status = expect_parsed(tt_trace_find(trace, tt_str_take_until(&needs, ' ')), err);
+        const tt_status status =
+            expect_parsed(tt_trace_find(trace, tt_str_take_until(&needs, ' ')), err);
         if (status != TT_OK)
             return tt_fail_in(err, status, "cannot build %s", derived->name);
     }

@@ -91,7 +91,8 @@ char *tt_put_long_uint(char *out, uint64_t number)
 {
     const uint64_t high = number / 100000000;
     if (high >= 100000000)
-        out = tt_put_digits(tt_put_uint(out, high / 100000000), tt_eight_digits(high % 100000000), 8);
+        out =
+            tt_put_digits(tt_put_uint(out, high / 100000000), tt_eight_digits(high % 100000000), 8);
     else
         out = tt_put_uint(out, high);
     return tt_put_digits(out, tt_eight_digits(number % 100000000), 8);
@@ -152,7 +153,8 @@ static char *put_scientific(char *out, double number)
         char text[TT_NUMBER_ROOM];
         (void)snprintf(text, sizeof text, "%.*e", precision, number);
         const char *rest = text + 1 + strcspn(text + 1, "0123456789e"); /* the locale's point */
-        end = out + snprintf(out, TT_NUMBER_ROOM - 1, "%c%s%s", text[0], precision ? "." : "", rest);
+        end =
+            out + snprintf(out, TT_NUMBER_ROOM - 1, "%c%s%s", text[0], precision ? "." : "", rest);
         double back = 0;
         if (tt_parse_real(tt_str_span(out, end), &back) && back == number)
             break;

@@ -64,8 +64,8 @@ static uint32_t *find_vector(tt_str text, uint32_t *out)
     for (; at + STRIDE <= text.len; at += STRIDE) {
         uint8x16_t hits[4];
         for (size_t i = 0; i < 4; i++)
-            hits[i] =
-                vandq_u8(vceqq_u8(vld1q_u8((const uint8_t *)text.ptr + at + 16 * i), newline), bits);
+            hits[i] = vandq_u8(vceqq_u8(vld1q_u8((const uint8_t *)text.ptr + at + 16 * i), newline),
+                               bits);
         const uint8x16_t sums = vpaddq_u8(vpaddq_u8(hits[0], hits[1]), vpaddq_u8(hits[2], hits[3]));
         out = put_offsets(out, at, vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0));
     }

@@ -74,7 +74,8 @@ static size_t resident_file_pages(const tt_store *store)
 static void release_pages(tt_store *store)
 {
     const size_t pages = resident_file_pages(store);
-    if (pages != SIZE_MAX && pages < store->quiet_pages + RESIDENT_FILE_BYTES / (size_t)getpagesize())
+    if (pages != SIZE_MAX &&
+        pages < store->quiet_pages + RESIDENT_FILE_BYTES / (size_t)getpagesize())
         return;
     /* Safe while other threads read or write there: a shared mapping faults its pages back. */
     const region *regions = store->regions.items;
@@ -108,7 +109,8 @@ static tt_status map_region(tt_store *store, size_t size, region *added, tt_erro
     const off_t offset = (off_t)store->file_bytes;
     const int refused = posix_fallocate(store->file, offset, (off_t)len);
     if (refused)
-        return tt_fail_system(err, refused, "cannot grow the temporary file in %s", store->temp_dir);
+        return tt_fail_system(err, refused, "cannot grow the temporary file in %s",
+                              store->temp_dir);
     void *start = mmap(NULL, len, PROT_READ | PROT_WRITE, MAP_SHARED, store->file, offset);
     if (start == MAP_FAILED)
         return tt_fail_system(err, errno, "cannot map the temporary file in %s", store->temp_dir);

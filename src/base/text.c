@@ -85,8 +85,8 @@ size_t tt_printable(const char *text, size_t len, char *out, size_t capacity)
         const int32_t code = take_character(&rest, &spelling);
         size_t columns = code < 0 ? 1 : (size_t)utf8proc_charwidth(code);
         char escape[16];
-        const bool reorders_line = (code >= 0x202a && code <= 0x202e) ||
-                                   (code >= 0x2066 && code <= 0x2069);
+        const bool reorders_line =
+            (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
         if (reorders_line || (code >= 0 && utf8proc_category(code) == UTF8PROC_CATEGORY_CC)) {
             columns = (size_t)snprintf(escape, sizeof escape, reorders_line ? "\\u%04x" : "\\x%02x",
                                        (unsigned)code);

@@ -3,40 +3,39 @@
 
 const tt_builtin tt_filesystem_classes[] = {
     {"ext4_da_write_begin", TT_SCOPE_ALL,
-     .layouts = {"dev {dev} ino {inode:int} pos {pos:int} len {len:int}",
-                 "dev {dev} ino {inode:int} pos {pos:int} len {len:int} flags {flags:int}"}},
+     .layouts = {"dev {dev:dev} ino {inode:int} pos {pos:int} len {len:int}",
+                 "dev {dev:dev} ino {inode:int} pos {pos:int} len {len:int} flags {flags:int}"}},
     {"ext4_da_write_end", TT_SCOPE_ALL,
-     .layouts = {"dev {dev} ino {inode:int} pos {pos:int} len {len:int} copied {copied:int}"}},
+     .layouts = {"dev {dev:dev} ino {inode:int} pos {pos:int} len {len:int} copied {copied:int}"}},
     {"ext4_sync_file_enter", TT_SCOPE_ALL,
-     .layouts = {"dev {dev} ino {inode:int} parent {parent:int} datasync {datasync:int}"}},
-    {"ext4_sync_file_exit", TT_SCOPE_ALL, .layouts = {"dev {dev} ino {inode:int} ret {ret:int}"}},
+     .layouts = {"dev {dev:dev} ino {inode:int} parent {parent:int} datasync {datasync:int}"}},
+    {"ext4_sync_file_exit", TT_SCOPE_ALL,
+     .layouts = {"dev {dev:dev} ino {inode:int} ret {ret:int}"}},
 
     {"f2fs_write_begin", TT_SCOPE_ALL,
-     .layouts = {"dev = ({dev}), ino = {inode:int}, pos = {pos:int}, len = {len:int}",
-                 "dev = ({dev}), ino = {inode:int}, pos = {pos:int}, len = {len:int}, "
+     .layouts = {"dev = ({dev:dev}), ino = {inode:int}, pos = {pos:int}, len = {len:int}",
+                 "dev = ({dev:dev}), ino = {inode:int}, pos = {pos:int}, len = {len:int}, "
                  "flags = {flags:int}"}},
     {"f2fs_write_end", TT_SCOPE_ALL,
-     .layouts = {"dev = ({dev}), ino = {inode:int}, pos = {pos:int}, len = {len:int}, "
+     .layouts = {"dev = ({dev:dev}), ino = {inode:int}, pos = {pos:int}, len = {len:int}, "
                  "copied = {copied:int}"}},
-    {"f2fs_sync_file_enter",
-     TT_SCOPE_ALL,
+    {"f2fs_sync_file_enter", TT_SCOPE_ALL,
      .layouts =
          {
-             "dev = ({dev}), ino = {inode:int}, pino = {pino:int}, i_mode = {i_mode:hex}, "
+             "dev = ({dev:dev}), ino = {inode:int}, pino = {pino:int}, i_mode = {i_mode:hex}, "
              "i_size = {i_size:int}, i_nlink = {i_nlink:int}, i_blocks = {i_blocks:int}, "
              "i_advise = {i_advise:hex}",
-             "dev={dev} ino={inode:int} pino={pino:int} mode={i_mode:hex} size={i_size:int} "
+             "dev={dev:dev} ino={inode:int} pino={pino:int} mode={i_mode:hex} size={i_size:int} "
              "nlink={i_nlink:int} blocks={i_blocks:int} advise={i_advise:hex}",
          }},
-    {"f2fs_sync_file_exit",
-     TT_SCOPE_ALL,
+    {"f2fs_sync_file_exit", TT_SCOPE_ALL,
      .layouts =
          {
-             "dev = ({dev}), ino = {inode:int}, checkpoint is {checkpoint}, "
+             "dev = ({dev:dev}), ino = {inode:int}, checkpoint is {checkpoint}, "
              "datasync = {datasync:int}, ret = {ret:int}",
-             "dev = ({dev}), ino = {inode:int}, cp_reason: {cp_reason}, "
+             "dev = ({dev:dev}), ino = {inode:int}, cp_reason: {cp_reason}, "
              "datasync = {datasync:int}, ret = {ret:int}",
-             "dev={dev} ino={inode:int} need_cp={checkpoint} datasync={datasync:int} "
+             "dev={dev:dev} ino={inode:int} need_cp={checkpoint} datasync={datasync:int} "
              "ret={ret:int}",
          }},
     {NULL},

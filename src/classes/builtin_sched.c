@@ -2,8 +2,7 @@
 #include "classes/builtin.h"
 
 const tt_builtin tt_sched_classes[] = {
-    {"sched_switch",
-     TT_SCOPE_SCHED,
+    {"sched_switch", TT_SCOPE_SCHED,
      .layouts =
          {
              "prev_comm={prev_comm:task} prev_pid={prev_pid:int} prev_prio={prev_prio:int} "
@@ -20,8 +19,7 @@ const tt_builtin tt_sched_classes[] = {
              "{prev_comm:task}:{prev_pid:int} [{prev_prio:int}] {prev_state:word} ==> "
              "{next_comm:task}:{next_pid:int} [{next_prio:int}]",
          }},
-    {"sched_wakeup sched_wakeup_new sched_waking",
-     TT_SCOPE_SCHED,
+    {"sched_wakeup sched_wakeup_new sched_waking", TT_SCOPE_SCHED,
      .layouts =
          {
              "comm={comm:task} pid={pid:int} prio={prio:int} target_cpu={target_cpu:int}",
@@ -36,8 +34,7 @@ const tt_builtin tt_sched_classes[] = {
                  "dest_cpu={dest_cpu:int}"}},
     {"sched_process_exit sched_process_free sched_process_wait sched_wait_task", TT_SCOPE_SCHED,
      .layouts = {"comm={comm:task} pid={pid:int} prio={prio:int}"}},
-    {"sched_process_fork",
-     TT_SCOPE_SCHED,
+    {"sched_process_fork", TT_SCOPE_SCHED,
      .layouts =
          {
              "comm={comm:task} pid={pid:int} child_comm={child_comm:task} "
@@ -51,15 +48,13 @@ const tt_builtin tt_sched_classes[] = {
      .layouts = {"comm={comm:task} pid={pid:int}"}},
     {"sched_pi_setprio", TT_SCOPE_SCHED,
      .layouts = {"comm={comm:task} pid={pid:int} oldprio={oldprio:int} newprio={newprio:int}"}},
-    {"sched_stat_wait sched_stat_sleep sched_stat_iowait sched_stat_blocked",
-     TT_SCOPE_SCHED,
+    {"sched_stat_wait sched_stat_sleep sched_stat_iowait sched_stat_blocked", TT_SCOPE_SCHED,
      .layouts =
          {
              "comm={comm:task} pid={pid:int} delay={delay:int} [ns]",
              "comm={comm:task} pid={pid:int} delay={delay:int}",
          }},
-    {"sched_stat_runtime",
-     TT_SCOPE_SCHED,
+    {"sched_stat_runtime", TT_SCOPE_SCHED,
      .layouts =
          {
              "comm={comm:task} pid={pid:int} runtime={runtime:int} [ns]",
@@ -70,8 +65,7 @@ const tt_builtin tt_sched_classes[] = {
     {"task_newtask", TT_SCOPE_SCHED,
      .layouts = {"pid={pid:int} comm={comm:task} clone_flags={clone_flags:hex} "
                  "oom_score_adj={oom_score_adj:int}"}},
-    {"task_rename",
-     TT_SCOPE_SCHED,
+    {"task_rename", TT_SCOPE_SCHED,
      .layouts =
          {
              "pid={pid:int} oldcomm={oldcomm:task} newcomm={newcomm:task} "

@@ -14,7 +14,8 @@ const tt_builtin tt_tracer_classes[] = {
          "{string}",
      }},
 
-    {"sys_enter", TT_SCOPE_ALL, .layouts = {"NR {nr:int} {arg:args}", "id={nr:int} args={arg:args}"}},
+    {"sys_enter", TT_SCOPE_ALL,
+     .layouts = {"NR {nr:int} {arg:args}", "id={nr:int} args={arg:args}"}},
     {"sys_exit", TT_SCOPE_ALL, .layouts = {"NR {nr:int} = {ret:int}", "id={nr:int} ret={ret:int}"}},
 
     {"function",

@@ -107,8 +107,8 @@ static bool route_syscall(tt_str text, tt_route *route)
     if (name.len + sizeof "sys_enter_" > sizeof route->composed ||
         !(enters || tt_str_take(&text, " -> ")))
         return false;
-    (void)snprintf(route->composed, sizeof route->composed, "sys_%s_%.*s", enters ? "enter" : "exit",
-                   (int)name.len, name.ptr);
+    (void)snprintf(route->composed, sizeof route->composed, "sys_%s_%.*s",
+                   enters ? "enter" : "exit", (int)name.len, name.ptr);
     route->word = tt_str_of(route->composed);
     route->payload = tt_str_trim_end(text);
     route->payload.len -= enters && tt_str_ends(route->payload, ")");

@@ -76,7 +76,8 @@ static size_t declare(description *d, tt_declared_field column, size_t place)
     for (size_t i = 0; i < d->column_count; i++)
         if (strcmp(d->columns[i].name, column.name) == 0)
             return i + 1;
-    memmove(&d->columns[place + 1], &d->columns[place], (d->column_count++ - place) * sizeof column);
+    memmove(&d->columns[place + 1], &d->columns[place],
+            (d->column_count++ - place) * sizeof column);
     d->columns[place] = column;
     return place + 1;
 }

@@ -4,7 +4,8 @@
 
 static bool is_text_type(tt_field_type type)
 {
-    return type == TT_FIELD_TEXT || type == TT_FIELD_TASK || type == TT_FIELD_CPUMASK;
+    return type == TT_FIELD_TEXT || type == TT_FIELD_TASK || type == TT_FIELD_CPUMASK ||
+           type == TT_FIELD_DEV;
 }
 
 static bool is_number_type(tt_field_type type)
@@ -38,7 +39,8 @@ static bool reread(const tt_layout_field *declared, tt_value value, tt_fields *f
     return false;
 }
 
-static void append_conformed(const tt_class_key *key, tt_field field, bool binary, tt_fields *fields)
+static void append_conformed(const tt_class_key *key, tt_field field, bool binary,
+                             tt_fields *fields)
 {
     const tt_layout_field declared = {.name = key->column, .type = key->type};
     const bool may_be_bare_hex = key->type == TT_FIELD_HEX && !binary;

@@ -41,7 +41,8 @@ void tt_decoder_restart(tt_decoder *decoder, tt_store *store)
     memset(&decoder->contexts, 0, sizeof decoder->contexts);
 }
 
-static tt_status compile_format(tt_decoder *decoder, tt_event_kind *kind, tt_str word, tt_error *err)
+static tt_status compile_format(tt_decoder *decoder, tt_event_kind *kind, tt_str word,
+                                tt_error *err)
 {
     tt_arena *arena = &decoder->recorder->names;
     const tt_str *sources = NULL;
@@ -96,7 +97,8 @@ static tt_status describe_kind(tt_decoder *decoder, tt_event_kind *kind, tt_str 
     if (!own_name || name->failed)
         return tt_fail_memory(err);
     kind->name = tt_str_of(own_name);
-    kind->needed = registry->parses_all || tt_map_find(&registry->needed, kind->name) != TT_MAP_NONE;
+    kind->needed =
+        registry->parses_all || tt_map_find(&registry->needed, kind->name) != TT_MAP_NONE;
     return find_layouts(decoder, kind, word, err);
 }
 

@@ -14,9 +14,9 @@ typedef struct {
     const tt_class *event_class; /* NULL if it has none */
     bool needed;                 /* else its records have no fields, whatever is passed */
     bool is_syscall;
-    bool has_format;             /* its layouts are from a format file */
-    uint16_t extra_lines;        /* the most that any of its layouts has */
-    const tt_layout *layouts;    /* its class's or its format's */
+    bool has_format;          /* its layouts are from a format file */
+    uint16_t extra_lines;     /* the most that any of its layouts has */
+    const tt_layout *layouts; /* its class's or its format's */
     size_t layout_count;
     tt_shape **layout_shapes;
     tt_learned *learned;

@@ -33,7 +33,8 @@ bool tt_registry_is_reserved(const tt_registry *registry, tt_str name)
 
 static tt_status add_name(tt_registry *registry, tt_str name, meaning meant, tt_error *err)
 {
-    if (!tt_vector_extend(&registry->named, registry->alloc, sizeof meant, registry->names.count + 1))
+    if (!tt_vector_extend(&registry->named, registry->alloc, sizeof meant,
+                          registry->names.count + 1))
         return tt_fail_memory(err);
     const size_t number = tt_map_add(&registry->names, name);
     if (number == TT_MAP_NONE)

@@ -178,7 +178,8 @@ tt_status tt_next_block(tt_block_cutter *cutter, tt_line_reader *reader, tt_text
     block->cut = false;
     pthread_mutex_lock(&cutter->lock);
     const uint64_t offset = cutter->offset;
-    const tt_status status = cutter->ended ? TT_OK : claim_block(cutter, reader, block, &unread, err);
+    const tt_status status =
+        cutter->ended ? TT_OK : claim_block(cutter, reader, block, &unread, err);
     pthread_mutex_unlock(&cutter->lock);
     if (status != TT_OK || !unread)
         return status;

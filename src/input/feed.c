@@ -32,7 +32,8 @@ typedef struct {
     tt_feed *feed;
 } fed_source;
 
-static tt_status fill_from_feed(tt_source *source, char *out, size_t capacity, size_t *got, tt_error *err)
+static tt_status fill_from_feed(tt_source *source, char *out, size_t capacity, size_t *got,
+                                tt_error *err)
 {
     tt_feed *feed = ((fed_source *)source)->feed;
     pthread_mutex_lock(&feed->lock);
@@ -72,8 +73,14 @@ tt_status tt_feed_start(const tt_allocator *alloc, bool live, tt_feed_reader rea
     int refused = 0;
     if (made && source) {
         *source = (fed_source){{.fill = fill_from_feed, .alloc = alloc}, made};
-        *made = (tt_feed){alloc, live, reader, user, &source->source, .gathered = {alloc},
-                          .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+        *made = (tt_feed){alloc,
+                          live,
+                          reader,
+                          user,
+                          &source->source,
+                          .gathered = {alloc},
+                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .changed = PTHREAD_COND_INITIALIZER};
         refused = pthread_create(&made->thread, NULL, run_reader, made);
         if (!refused) {
             *feed = made;

@@ -50,7 +50,8 @@ static tt_status read_file_at(tt_source *source, uint64_t offset, char *out, siz
     if (offset > source->size || len > source->size - offset)
         return tt_fail(err, TT_ERR_DAMAGED, "the file ends early");
     for (size_t done = 0; done < len;) {
-        const ssize_t got = pread(file->fd, out + done, len - done, (off_t)(file->start + offset + done));
+        const ssize_t got =
+            pread(file->fd, out + done, len - done, (off_t)(file->start + offset + done));
         if (got == 0)
             return tt_fail(err, TT_ERR_IO, "the file shrank while it was being read");
         if (got < 0 && errno != EINTR)

@@ -8,7 +8,7 @@
 typedef struct {
     const tt_registry *registry;
     tt_trace *trace; /* its options give the threads, the memory budget and the temporary folder */
-    struct tt_stream *stream; /* takes a text trace's rows as they come; NULL keeps them */
+    struct tt_stream *stream;      /* takes a text trace's rows as they come; NULL keeps them */
     const tt_interrupt *interrupt; /* may be NULL */
 } tt_load_job;
 

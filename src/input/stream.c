@@ -28,7 +28,8 @@ static tt_status pass_segment(tt_stream *stream, const tt_segment *segment, tt_e
     return status;
 }
 
-static tt_status pass_segments(tt_stream *stream, const tt_segment *segments, size_t count, tt_error *err)
+static tt_status pass_segments(tt_stream *stream, const tt_segment *segments, size_t count,
+                               tt_error *err)
 {
     tt_status status = TT_OK;
     for (size_t i = 0; i < count && status == TT_OK; i++) {

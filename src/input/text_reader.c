@@ -69,7 +69,8 @@ static tt_status work(tt_crew *crew, void *argument, tt_error *err)
         .reader = {.isa = tt_best_isa(), .line_ends = {alloc}, .composed = {alloc}},
         .block = {.text = {alloc}},
     };
-    tt_status status = tt_decoder_new(job->load->registry, job->load->trace, &worker.reader.decoder, err);
+    tt_status status =
+        tt_decoder_new(job->load->registry, job->load->trace, &worker.reader.decoder, err);
     if (status == TT_OK && job->load->stream)
         renew_stream_store(&worker, alloc);
     if (status == TT_OK)
@@ -93,7 +94,8 @@ static size_t threads_for(const text_job *job)
         return blocks < options->threads ? (size_t)blocks : options->threads;
     }
     tt_str start = {0};
-    tt_source_peek(source, options->block_size, &start, NULL); /* a failure comes again on reading */
+    tt_source_peek(source, options->block_size, &start,
+                   NULL); /* a failure comes again on reading */
     return start.len < options->block_size ? 1 : options->threads;
 }
 

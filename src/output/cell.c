@@ -39,7 +39,8 @@ static void quote(tt_buffer *out, size_t start)
 static void add_csv_text(tt_buffer *out, tt_str text, bool verbatim)
 {
     /* Some readers, libcsv among them, trim blanks that are not inside quotes. */
-    bool needs_quotes = !text.len || tt_is_blank(text.ptr[0]) || tt_is_blank(text.ptr[text.len - 1]);
+    bool needs_quotes =
+        !text.len || tt_is_blank(text.ptr[0]) || tt_is_blank(text.ptr[text.len - 1]);
     unsigned char all_bits = 0;
     for (size_t i = 0; i < text.len; i++) {
         const char c = text.ptr[i];

@@ -109,7 +109,8 @@ static tt_status write_batch(tt_crew *crew, csv_job *job, tt_csv_file *file, siz
 {
     const tt_table *table = file->table;
     const size_t first = batch * BATCH_ROWS;
-    const size_t end = table->row_count - first < BATCH_ROWS ? table->row_count : first + BATCH_ROWS;
+    const size_t end =
+        table->row_count - first < BATCH_ROWS ? table->row_count : first + BATCH_ROWS;
     tt_status status = TT_OK;
     if (batch == 0 && file->path)
         status = tt_new_file_open(&file->file, job->trace->alloc, file->path, err);
@@ -119,7 +120,8 @@ static tt_status write_batch(tt_crew *crew, csv_job *job, tt_csv_file *file, siz
 
     for (size_t row = first; row < end && status == TT_OK; row += GROUP_ROWS) {
         tt_table_relieve(table, row);
-        if (!tt_print_rows(printer, &table->rows[row], end - row < GROUP_ROWS ? end - row : GROUP_ROWS))
+        if (!tt_print_rows(printer, &table->rows[row],
+                           end - row < GROUP_ROWS ? end - row : GROUP_ROWS))
             return tt_fail_memory(err);
         if (printer->out.len > EARLY_WRITE_BYTES)
             status = write_in_turn(crew, file, batch, &printer->out, err);

@@ -84,7 +84,8 @@ static bool name_file(folder *f, tt_csv_file *file)
     (void)snprintf(file_name, sizeof file_name, "%s.csv", stem);
     bool claimed = false;
     /* Starting from the count keeps thousands of clashes from trying the same numbers. */
-    for (size_t number = 2; claim(f, file_name, &claimed); number += number < 9 ? 1 : f->taken.count) {
+    for (size_t number = 2; claim(f, file_name, &claimed);
+         number += number < 9 ? 1 : f->taken.count) {
         if (claimed) {
             file->path = path_of(f, file_name);
             break;
@@ -196,7 +197,8 @@ static int compare_longest_first(const void *left, const void *right)
 
 static int compare_names(const void *left, const void *right)
 {
-    return strcmp(((const tt_csv_file *)left)->table->name, ((const tt_csv_file *)right)->table->name);
+    return strcmp(((const tt_csv_file *)left)->table->name,
+                  ((const tt_csv_file *)right)->table->name);
 }
 
 static tt_status write_folder(folder *f, const tt_csv_options *options, tt_error *err)
@@ -218,8 +220,8 @@ tt_status tt_write_csv_folder(const tt_trace *trace, const tt_csv_options *optio
                               const char *folder_path, tt_error *err)
 {
     const tt_allocator *alloc = trace->alloc;
-    folder f = {trace, folder_path, .count = trace->listed.count, .old = {alloc}, .taken = {alloc},
-                .text = {alloc}};
+    folder f = {trace,          folder_path,      .count = trace->listed.count,
+                .old = {alloc}, .taken = {alloc}, .text = {alloc}};
     f.files = tt_alloc_zeroed(alloc, f.count, sizeof *f.files);
     if (!f.files)
         return tt_fail_memory(err);

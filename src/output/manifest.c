@@ -19,7 +19,8 @@ static const char *string_in(const json_object *object, const char *key)
 static tt_status list_resources(tt_old_manifest *old, tt_error *err)
 {
     const json_object *resources = json_object_object_get(old->root, "resources");
-    old->foreign = !string_in(old->root, "tracetab") || !json_object_is_type(resources, json_type_array);
+    old->foreign =
+        !string_in(old->root, "tracetab") || !json_object_is_type(resources, json_type_array);
     for (size_t i = 0; !old->foreign && i < json_object_array_length(resources); i++) {
         json_object *resource = json_object_array_get_idx(resources, i);
         const char *table = string_in(resource, "title");
@@ -94,8 +95,10 @@ static void add_resource(tt_buffer *out, const tt_csv_file *file)
 void tt_add_manifest(tt_buffer *out, const tt_csv_file *files, size_t count,
                      const tt_old_manifest *kept)
 {
-    tt_buffer_printf(out, "{\n  \"profile\": \"tabular-data-package\",\n  \"tracetab\": \"%s\",\n"
-                          "  \"resources\": [", tt_version());
+    tt_buffer_printf(out,
+                     "{\n  \"profile\": \"tabular-data-package\",\n  \"tracetab\": \"%s\",\n"
+                     "  \"resources\": [",
+                     tt_version());
     const char *separator = "\n";
     for (size_t i = 0; kept && i < kept->listed.count; i++) {
         const tt_listed_csv *listed = (const tt_listed_csv *)kept->listed.items + i;

@@ -33,7 +33,8 @@ static inline char *room_at(tt_buffer *buffer, char *out, size_t size)
 static bool spell_into_cache(tt_row_printer *printer, uint32_t index, const tt_row *row,
                              const void *object, tt_cached_text *slot)
 {
-    tt_buffer *text = tt_text_cache_open(&printer->cache, slot, object, printer->first_part + index);
+    tt_buffer *text =
+        tt_text_cache_open(&printer->cache, slot, object, printer->first_part + index);
     printer->spell(printer, &printer->pieces[index], row, text);
     return tt_text_cache_close(&printer->cache, slot);
 }
@@ -43,7 +44,8 @@ static inline char *put_shared(tt_row_printer *printer, uint32_t index, const tt
 {
     const uint32_t part = printer->first_part + index;
     tt_cached_text *slot = tt_text_cache_slot(&printer->cache, object, part);
-    if (!tt_cached_text_is(slot, object, part) && !spell_into_cache(printer, index, row, object, slot))
+    if (!tt_cached_text_is(slot, object, part) &&
+        !spell_into_cache(printer, index, row, object, slot))
         return NULL;
     out = room_at(&printer->out, out, slot->len + TT_COPY_STRIDE);
     return out ? tt_put_cached_text(out, &printer->cache, slot) : NULL;

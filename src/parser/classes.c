@@ -31,7 +31,8 @@ const tt_class_spec *tt_parser_class_at(const tt_parser *parser, size_t index)
 /* The trace outlives the registry, so it gets copies. */
 static bool declare_columns(const tt_class *event_class, tt_table *table, tt_arena *arena)
 {
-    tt_declared_field *columns = tt_arena_take(arena, event_class->declared_count * sizeof *columns);
+    tt_declared_field *columns =
+        tt_arena_take(arena, event_class->declared_count * sizeof *columns);
     table->word = tt_arena_copy(arena, tt_str_of(event_class->spec.word));
     if (!columns || !table->word)
         return false;
@@ -52,7 +53,8 @@ tt_status tt_declare_classes(const tt_registry *registry, tt_trace *trace, tt_er
     tt_class *const *classes = registry->classes.items;
     for (size_t i = 0; i < registry->classes.count; i++) {
         tt_table *table = NULL;
-        const tt_status status = tt_trace_add_table(trace, tt_str_of(classes[i]->spec.name), &table, err);
+        const tt_status status =
+            tt_trace_add_table(trace, tt_str_of(classes[i]->spec.name), &table, err);
         if (status != TT_OK)
             return status;
         if (!declare_columns(classes[i], table, &trace->arena))

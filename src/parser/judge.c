@@ -29,7 +29,8 @@ static bool is_bare_marker(tt_str line)
 {
     if (tt_str_starts(line, "trace_event_clock_sync: "))
         return true;
-    return line.len > 2 && strchr("BCSF", line.ptr[0]) && line.ptr[1] == '|' && tt_is_digit(line.ptr[2]);
+    return line.len > 2 && strchr("BCSF", line.ptr[0]) && line.ptr[1] == '|' &&
+           tt_is_digit(line.ptr[2]);
 }
 
 /* Markers with no header, and none with one. */
@@ -42,13 +43,15 @@ static bool has_only_bare_markers(const tt_trace *trace)
     const size_t text = tt_table_field(unparsed, "text");
     size_t markers = 0;
     for (size_t row = 0; row < unparsed->row_count && markers < 2; row++)
-        markers += is_bare_marker(tt_value_str(tt_record_field(tt_table_row(unparsed, row)->record, text)));
+        markers += is_bare_marker(
+            tt_value_str(tt_record_field(tt_table_row(unparsed, row)->record, text)));
     return markers == 2;
 }
 
 static tt_status fail_option(const char *loss, const char *remedy, tt_error *err)
 {
-    return tt_fail(err, TT_ERR_FORMAT, "%s because %s to trace_options and read the trace again", loss, remedy);
+    return tt_fail(err, TT_ERR_FORMAT, "%s because %s to trace_options and read the trace again",
+                   loss, remedy);
 }
 
 tt_status tt_judge_input(const tt_parser *parser, tt_error *err)
@@ -61,7 +64,8 @@ tt_status tt_judge_input(const tt_parser *parser, tt_error *err)
     if (summary->events)
         return TT_OK;
 
-    const char *remedy = summary->unparsed ? option_behind(tt_str_of(trace->first_unreadable)) : NULL;
+    const char *remedy =
+        summary->unparsed ? option_behind(tt_str_of(trace->first_unreadable)) : NULL;
     if (trace->has_header && remedy)
         return fail_option("the events cannot be rebuilt", remedy, err);
     if (trace->has_header)

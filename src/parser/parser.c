@@ -74,7 +74,8 @@ void tt_parser_interrupt(tt_parser *parser)
 
 tt_status tt_parser_expect_unread(const tt_parser *parser, tt_error *err)
 {
-    return parser->input_name ? tt_fail(err, TT_ERR_ARGUMENT, "the parser has begun to read") : TT_OK;
+    return parser->input_name ? tt_fail(err, TT_ERR_ARGUMENT, "the parser has begun to read")
+                              : TT_OK;
 }
 
 tt_status tt_parser_new_stream(tt_parser *parser, size_t size, tt_error *err)
@@ -161,7 +162,8 @@ tt_status tt_parser_read_fd(tt_parser *parser, int fd, const char *name, tt_erro
     if (status != TT_OK)
         return status;
     tt_source *source = NULL;
-    status = tt_source_of_fd(fd, &parser->trace->options, &parser->interrupt, &source, &parser->failure);
+    status =
+        tt_source_of_fd(fd, &parser->trace->options, &parser->interrupt, &source, &parser->failure);
     if (status == TT_OK)
         status = read_source(parser, source, &parser->failure);
     return conclude(parser, status, err);

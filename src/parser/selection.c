@@ -50,7 +50,8 @@ static bool is_in_scopes(const tt_class *event_class, unsigned scopes)
 {
     const tt_scope scope = event_class ? event_class->spec.scope : TT_SCOPE_NONE;
     const unsigned wide = 1U << TT_SCOPE_ALL;
-    return scope != TT_SCOPE_NONE && scopes && (scope == TT_SCOPE_ALL || scopes & (1U << scope | wide));
+    return scope != TT_SCOPE_NONE && scopes &&
+           (scope == TT_SCOPE_ALL || scopes & (1U << scope | wide));
 }
 
 tt_status tt_parser_select_scope(tt_parser *parser, tt_scope scope, tt_error *err)
@@ -76,7 +77,9 @@ static tt_status build_selected(const tt_parser *parser, tt_error *err)
         const tt_class *event_class = tt_registry_find(&parser->registry, name);
         const tt_derived *derived = tt_find_derived(name);
         if (derived && parser->stream)
-            status = tt_fail(err, TT_ERR_ARGUMENT, "%s is derived from the whole trace, and so cannot be streamed", derived->name);
+            status = tt_fail(err, TT_ERR_ARGUMENT,
+                             "%s is derived from the whole trace, and so cannot be streamed",
+                             derived->name);
         else if (derived)
             status = tt_trace_table(trace, derived->name, &table, err);
         else if (event_class && event_class->implied && !tt_trace_find(trace, name)->has_shapes)
@@ -98,14 +101,16 @@ static bool is_listed(const tt_parser *parser, const tt_table *table)
     if (!table->holds_events)
         return !parser->trace->has_selection;
     if (parser->selected.count || parser->scopes)
-        return table->row_count && is_in_scopes(tt_registry_find(&parser->registry, name), parser->scopes);
+        return table->row_count &&
+               is_in_scopes(tt_registry_find(&parser->registry, name), parser->scopes);
     return table->row_count && !table->skipped;
 }
 
 static tt_status note_misfits(tt_trace *trace, const tt_table *table, tt_error *err)
 {
     tt_buffer what = {.alloc = trace->alloc};
-    tt_buffer_printf(&what, "rows of %s that its format file does not fit, split by their look", table->name);
+    tt_buffer_printf(&what, "rows of %s that its format file does not fit, split by their look",
+                     table->name);
     const tt_status status = tt_buffer_terminate(&what)
                                  ? tt_trace_add_note(trace, what.data, table->misfit_count, err)
                                  : tt_fail_memory(err);
@@ -127,7 +132,8 @@ tt_status tt_list_tables(const tt_parser *parser, tt_error *err)
     for (size_t i = 0; i < trace->tables.count && status == TT_OK; i++) {
         if (tables[i]->misfit_count)
             status = note_misfits(trace, tables[i], err);
-        if (is_listed(parser, tables[i]) && !tt_vector_push_pointer(&trace->listed, trace->alloc, tables[i]))
+        if (is_listed(parser, tables[i]) &&
+            !tt_vector_push_pointer(&trace->listed, trace->alloc, tables[i]))
             status = tt_fail_memory(err);
     }
     tt_vector_sort(&trace->listed, sizeof(const tt_table *), compare_names);

@@ -49,7 +49,8 @@ static void add_other_fields(const csv_stream *self, const tt_record *record, tt
     tt_buffer_free(&others);
 }
 
-static void spell(const tt_row_printer *printer, const tt_piece *piece, const tt_row *row, tt_buffer *out)
+static void spell(const tt_row_printer *printer, const tt_piece *piece, const tt_row *row,
+                  tt_buffer *out)
 {
     const csv_stream *self = printer->format;
     for (size_t i = piece->first; i < piece->end; i++) {
@@ -57,8 +58,10 @@ static void spell(const tt_row_printer *printer, const tt_piece *piece, const tt
         if (column->name == other_column)
             add_other_fields(self, row->record, out);
         else
-            tt_add_csv_cell(out, column->source == TT_SOURCE_FIELD ? field_named(row->record, column->name)
-                                                                   : tt_row_cell(row, column, 0),
+            tt_add_csv_cell(out,
+                            column->source == TT_SOURCE_FIELD
+                                ? field_named(row->record, column->name)
+                                : tt_row_cell(row, column, 0),
                             self->options.verbatim);
         tt_buffer_add_char(out, (char)(i + 1 < piece->end ? ',' : piece->after));
     }
@@ -82,7 +85,8 @@ static bool add_new_field(tt_vector *columns, const tt_allocator *alloc, const c
 static bool gather_columns(const csv_stream *self, const tt_row *first, tt_vector *columns)
 {
     const tt_parser *parser = self->parser;
-    const tt_class *event_class = tt_registry_find(&parser->registry, tt_map_key(&parser->selected, 0));
+    const tt_class *event_class =
+        tt_registry_find(&parser->registry, tt_map_key(&parser->selected, 0));
     bool fits = true;
     for (size_t i = 0; i < TT_COMMON_COLUMNS; i++)
         fits = fits && add_column(columns, parser->alloc, tt_common_columns[i]);
@@ -132,14 +136,16 @@ static tt_status write_header(csv_stream *self, const tt_row *first, tt_error *e
     printer->spell = spell;
     printer->pieces = self->pieces.items;
     printer->piece_count = (uint32_t)self->pieces.count;
-    tt_add_csv_header(&printer->out, self->columns.items, self->columns.count, self->options.verbatim);
+    tt_add_csv_header(&printer->out, self->columns.items, self->columns.count,
+                      self->options.verbatim);
     return TT_OK;
 }
 
 static tt_status take(tt_stream *stream, const tt_row *const *rows, size_t count, tt_error *err)
 {
     csv_stream *self = (csv_stream *)stream;
-    const tt_status status = self->pieces.count ? TT_OK : write_header(self, count ? rows[0] : NULL, err);
+    const tt_status status =
+        self->pieces.count ? TT_OK : write_header(self, count ? rows[0] : NULL, err);
     return status == TT_OK ? tt_text_stream_take(stream, rows, count, err) : status;
 }
 
@@ -151,11 +157,13 @@ static void release(tt_stream *stream)
     tt_text_stream_release(stream);
 }
 
-tt_status tt_parser_stream_csv(tt_parser *parser, const tt_csv_options *options, int fd, tt_error *err)
+tt_status tt_parser_stream_csv(tt_parser *parser, const tt_csv_options *options, int fd,
+                               tt_error *err)
 {
     if (parser->selected.count != 1 || parser->scopes ||
         !tt_registry_find(&parser->registry, tt_map_key(&parser->selected, 0)))
-        return tt_fail(err, TT_ERR_ARGUMENT, "a stream of CSV needs exactly one event to be selected");
+        return tt_fail(err, TT_ERR_ARGUMENT,
+                       "a stream of CSV needs exactly one event to be selected");
     const tt_status status = tt_parser_new_text_stream(parser, sizeof(csv_stream), fd, err);
     if (status != TT_OK)
         return status;

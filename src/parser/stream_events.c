@@ -15,7 +15,8 @@ typedef struct {
     void *user;
 } callback_stream;
 
-static tt_status call_back(tt_stream *stream, const tt_row *const *rows, size_t count, tt_error *err)
+static tt_status call_back(tt_stream *stream, const tt_row *const *rows, size_t count,
+                           tt_error *err)
 {
     const callback_stream *self = (const callback_stream *)stream;
     for (size_t i = 0; i < count; i++) {
@@ -61,7 +62,8 @@ static const tt_column *common_column(const tt_event *event, size_t column)
 const char *tt_event_column_name(const tt_event *event, size_t column)
 {
     const tt_column *common = common_column(event, column);
-    return common ? common->name : event->row->record->shape->slots[column - TT_COMMON_COLUMNS].name;
+    return common ? common->name
+                  : event->row->record->shape->slots[column - TT_COMMON_COLUMNS].name;
 }
 
 tt_value tt_event_cell(const tt_event *event, size_t column)

@@ -31,7 +31,8 @@ static void add_member(tt_buffer *out, const char *name, tt_value value)
     tt_add_json_cell(out, value);
 }
 
-static void spell(const tt_row_printer *printer, const tt_piece *piece, const tt_row *row, tt_buffer *out)
+static void spell(const tt_row_printer *printer, const tt_piece *piece, const tt_row *row,
+                  tt_buffer *out)
 {
     const tt_value *context = row->context->values;
     const tt_shape *shape = row->record->shape;

@@ -13,7 +13,8 @@ static tt_status flush(tt_stream *stream, tt_error *err)
     return tt_buffer_flush(&self->printer->out, self->fd, "the stream", err);
 }
 
-tt_status tt_text_stream_take(tt_stream *stream, const tt_row *const *rows, size_t count, tt_error *err)
+tt_status tt_text_stream_take(tt_stream *stream, const tt_row *const *rows, size_t count,
+                              tt_error *err)
 {
     tt_row_printer *printer = ((tt_text_stream *)stream)->printer;
     printer->origin_ns = stream->ledger.trace->time_origin_ns;
@@ -35,7 +36,8 @@ void tt_text_stream_release(tt_stream *stream)
 tt_status tt_parser_new_text_stream(tt_parser *parser, size_t size, int fd, tt_error *err)
 {
     tt_row_printer *printer = tt_row_printer_new(parser->alloc);
-    const tt_status status = printer ? tt_parser_new_stream(parser, size, err) : tt_fail_memory(err);
+    const tt_status status =
+        printer ? tt_parser_new_stream(parser, size, err) : tt_fail_memory(err);
     if (status != TT_OK) {
         tt_row_printer_free(printer);
         return status;

@@ -18,7 +18,8 @@ typedef struct {
 tt_status tt_parser_new_text_stream(tt_parser *parser, size_t size, int fd, tt_error *err);
 
 /* The stream's take and release, for a kind that adds to them. */
-tt_status tt_text_stream_take(tt_stream *stream, const tt_row *const *rows, size_t count, tt_error *err);
+tt_status tt_text_stream_take(tt_stream *stream, const tt_row *const *rows, size_t count,
+                              tt_error *err);
 void tt_text_stream_release(tt_stream *stream);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct tt_remark {
     const char *reason; /* NULL for lost events */
     tt_str text;
     bool is_prompt; /* above the first event, it counts as header */
-    tt_value cpu; /* these three may be null */
+    tt_value cpu;   /* these three may be null */
     tt_value count;
     tt_value ts_ns;
 } tt_remark;

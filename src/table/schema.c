@@ -60,7 +60,8 @@ static tt_status gather_shapes(schema *s, tt_error *err)
             fits = tt_vector_push_pointer(&s->shapes, s->trace->alloc, shapes[i]);
             /* Workers have shapes in common, and the limit may not depend on how many ran. */
             if (fits && total > TT_MAX_SHAPES)
-                fits = tt_map_add(&distinct, tt_map_key(&recorders[r]->shape_keys, i)) != TT_MAP_NONE;
+                fits =
+                    tt_map_add(&distinct, tt_map_key(&recorders[r]->shape_keys, i)) != TT_MAP_NONE;
         }
     }
     const bool too_many = distinct.count > TT_MAX_SHAPES;
@@ -103,7 +104,8 @@ static tt_status draft_declared(schema *s, tt_error *err)
     tt_table *const *tables = s->trace->tables.items;
     for (size_t t = 0; t < s->trace->tables.count; t++)
         for (size_t i = 0; i < tables[t]->declared_count; i++)
-            if (tables[t]->declared[i].always && !draft_of(s, tables[t], tables[t]->declared[i].name))
+            if (tables[t]->declared[i].always &&
+                !draft_of(s, tables[t], tables[t]->declared[i].name))
                 return tt_fail_memory(err);
     return TT_OK;
 }
@@ -180,8 +182,10 @@ static tt_status make_columns(schema *s, tt_error *err)
             return tt_fail_memory(err);
         memcpy(table->columns, tt_common_columns, TT_COMMON_COLUMNS * sizeof(tt_column));
         for (size_t i = TT_COMMON_COLUMNS; i < fields_end; i++, next++) {
-            const tt_type type = next->traits ? tt_type_of_traits(next->traits) : next->default_type;
-            table->columns[i] = (tt_column){next->name, type, TT_SOURCE_FIELD, next->field, next->traits & TT_TRAIT_HEX};
+            const tt_type type =
+                next->traits ? tt_type_of_traits(next->traits) : next->default_type;
+            table->columns[i] = (tt_column){next->name, type, TT_SOURCE_FIELD, next->field,
+                                            next->traits & TT_TRAIT_HEX};
         }
         table->columns[fields_end] = tt_common_columns[TT_COMMON_COLUMNS];
         table->column_count = fields_end + s->trace->has_instances;

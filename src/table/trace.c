@@ -104,7 +104,8 @@ tt_status tt_trace_add_table(tt_trace *trace, tt_str name, tt_table **table, tt_
         trace->tables.count--;
         return tt_fail_memory(err);
     }
-    *made = (tt_table){.name = own_name, .trace = trace, .store = &trace->store, .id = (uint32_t)id};
+    *made =
+        (tt_table){.name = own_name, .trace = trace, .store = &trace->store, .id = (uint32_t)id};
     *table = made;
     return TT_OK;
 }

@@ -36,7 +36,7 @@ struct tt_trace {
     bool binary;        /* __line is the event's index, and out-of-order rows are expected */
     bool has_selection; /* the listed tables are not all that there are */
     bool has_instances;
-    bool has_header; /* so it is a trace, though it may have no events */
+    bool has_header;           /* so it is a trace, though it may have no events */
     char first_unreadable[96]; /* tells why a file is no trace */
 
     tt_vector timeline; /* tt_segment: every event in time order, whatever the window */

@@ -233,7 +233,8 @@ tt_str tt_strip_log_prefix(tt_str line)
 {
     /* "Jan  4 11:10:52 host kernel: ", which a task name is too short to imitate */
     const tt_str start = {line.ptr, line.len < 96 ? line.len : 96};
-    const char *tag = line.len && !tt_is_blank(line.ptr[0]) ? tt_str_find(start, " kernel: ") : NULL;
+    const char *tag =
+        line.len && !tt_is_blank(line.ptr[0]) ? tt_str_find(start, " kernel: ") : NULL;
     if (tag && tag - line.ptr > TASK_COLUMNS && !memchr(line.ptr, '[', (size_t)(tag - line.ptr)))
         line = tt_str_span(tag + strlen(" kernel: "), tt_str_end(line));
 

@@ -23,7 +23,8 @@ size_t tt_read_any_time(tt_last_time *last, tt_str line, size_t colon, int64_t *
         return 0;
 
     const size_t len = colon - start;
-    if (colon >= 16 && len > 7 && len - 7 <= sizeof last->seconds_text && line.ptr[colon - 7] == '.')
+    if (colon >= 16 && len > 7 && len - 7 <= sizeof last->seconds_text &&
+        line.ptr[colon - 7] == '.')
         remember_seconds(last, line.ptr + colon - 7, len - 7, *ts_ns);
     return start;
 }

@@ -31,7 +31,8 @@ static inline size_t tt_read_time(tt_last_time *last, tt_str line, size_t colon,
     memcpy(&decimals, line.ptr + colon - 7, sizeof decimals);
     decimals ^= 0x3a3030303030302e; /* ".000000:" */
     const uint64_t misfits = ((decimals + 0x0076767676767600) | decimals) & 0xff808080808080ff;
-    if ((seconds & last->seconds_mask) != last->seconds_text || misfits || line.ptr[colon + 1] != ' ')
+    if ((seconds & last->seconds_mask) != last->seconds_text || misfits ||
+        line.ptr[colon + 1] != ' ')
         return tt_read_any_time(last, line, colon, ts_ns);
 
     /* Join digits into twos, fours and eights. With the colon as a last 0, that is 100s of ns. */

@@ -20,7 +20,8 @@ void tt_line_reader_free(tt_line_reader *reader)
 tt_status tt_fail_long_line(tt_error *err, tt_str line)
 {
     line = tt_str_trim_start(line);
-    return tt_fail(err, TT_ERR_LIMIT, "a line or event is longer than the limit of 1 MiB: \"%.*s...\"",
+    return tt_fail(err, TT_ERR_LIMIT,
+                   "a line or event is longer than the limit of 1 MiB: \"%.*s...\"",
                    tt_str_quoted_len(line), line.ptr);
 }
 
@@ -148,7 +149,8 @@ static tt_status read_new_event(tt_line_reader *reader, event e, tt_error *err)
 
 static inline tt_status read_event(tt_line_reader *reader, const event *e, tt_error *err)
 {
-    const tt_record *record = tt_memo_find(&reader->decoder->records, e->text, tt_memo_hash(e->text));
+    const tt_record *record =
+        tt_memo_find(&reader->decoder->records, e->text, tt_memo_hash(e->text));
     return record ? add_row(reader, e, record, err) : read_new_event(reader, *e, err);
 }
 
@@ -169,7 +171,8 @@ static tt_status keep_context(tt_line_reader *reader, tt_header *header, event *
         tt_memo_add(&decoder->contexts, arena, header->prefix, tt_memo_hash(header->prefix));
     if (!entry)
         return tt_arena_failure(arena, err);
-    const tt_status status = tt_recorder_context(decoder->recorder, &header->context, &e->context, err);
+    const tt_status status =
+        tt_recorder_context(decoder->recorder, &header->context, &e->context, err);
     entry->value = e->context;
     return status;
 }

@@ -34,7 +34,8 @@ tt_status tt_read_block(tt_line_reader *reader, uint32_t number, tt_str text, bo
                         tt_error *err);
 
 /* Whether more lines may belong to the event that starts on this one. */
-tt_status tt_event_may_continue(tt_line_reader *reader, tt_str line, bool *continues, tt_error *err);
+tt_status tt_event_may_continue(tt_line_reader *reader, tt_str line, bool *continues,
+                                tt_error *err);
 
 /* Without the carriage returns that adb or Windows added. */
 static inline tt_str tt_trim_line_end(tt_str line)

@@ -46,7 +46,8 @@ static bool parse_lost(tt_str line, tt_notice *notice)
         notice->instance = tt_str_take_until(&line, ':');
         line = tt_str_trim_start(line);
     }
-    if (!tt_str_take(&line, "CPU:") || !tt_take_cpu(&line, &notice->cpu) || !tt_str_take(&line, " ["))
+    if (!tt_str_take(&line, "CPU:") || !tt_take_cpu(&line, &notice->cpu) ||
+        !tt_str_take(&line, " ["))
         return false;
     const bool from_kernel = tt_str_take(&line, "LOST ");
     int64_t count = 0;

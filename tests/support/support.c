@@ -9,7 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Stands before a blob's bytes. The list keeps them reachable, so they are not reported as leaks. */
+/* Stands before a blob's bytes. The list keeps them reachable, so they are not reported as leaks.
+ */
 typedef struct kept {
     struct kept *next;
     size_t capacity;
@@ -39,7 +40,8 @@ void append_bytes(blob *bytes, const void *more, size_t len)
     bytes->data[bytes->len] = '\0';
 }
 
-__attribute__((format(printf, 2, 0))) static void append_list(blob *text, const char *format, va_list args)
+__attribute__((format(printf, 2, 0))) static void append_list(blob *text, const char *format,
+                                                              va_list args)
 {
     char *more = NULL;
     const int len = vasprintf(&more, format, args);
@@ -274,13 +276,16 @@ void fail_each_allocation(tt_status (*job)(const tt_options *options, void *user
 {
     for (long failing = 0;; failing++) {
         failing_allocator state = {failing, 0};
-        const tt_options options = {.size = sizeof options, .allocator = {resize_or_fail, &state}, .threads = 1};
+        const tt_options options = {
+            .size = sizeof options, .allocator = {resize_or_fail, &state}, .threads = 1};
         const tt_status status = job(&options, user);
         const bool failed_one = atomic_load(&state.calls_before_failure) < 0;
         if (status != (failed_one ? TT_ERR_NOMEM : TT_OK))
-            fail_msg("status %d with allocation %ld %s", status, failing, failed_one ? "failing" : "not reached");
+            fail_msg("status %d with allocation %ld %s", status, failing,
+                     failed_one ? "failing" : "not reached");
         if (atomic_load(&state.live_blocks) != 0)
-            fail_msg("%ld blocks leak when allocation %ld fails", atomic_load(&state.live_blocks), failing);
+            fail_msg("%ld blocks leak when allocation %ld fails", atomic_load(&state.live_blocks),
+                     failing);
         if (!failed_one) {
             assert_true(failing > 0);
             return;

@@ -46,12 +46,14 @@ static void print_overview(const char *path, const tt_summary *summary)
     if (summary->cpus)
         printf(" on %u CPU%s", summary->cpus, summary->cpus == 1 ? "" : "s");
     if (summary->out_of_order)
-        printf(", %s of them out of order and now sorted", figure_of_count(summary->out_of_order).text);
+        printf(", %s of them out of order and now sorted",
+               figure_of_count(summary->out_of_order).text);
     putchar('\n');
     if (!summary->events)
         return;
     print_label("Time");
-    printf("%s, from %s to %s\n", figure_of_duration((double)(summary->end_ns - summary->start_ns)).text,
+    printf("%s, from %s to %s\n",
+           figure_of_duration((double)(summary->end_ns - summary->start_ns)).text,
            figure_of_timestamp(summary->start_ns).text, figure_of_timestamp(summary->end_ns).text);
 }
 
@@ -60,8 +62,8 @@ static void print_loss(const char *label, uint64_t count, const char *what, cons
     if (!count)
         return;
     print_label(label);
-    printf("%s%s %s%s%s; `csv -e %s` shows where\n", style(STYLE_BAD), figure_of_count(count).text, what,
-           count == 1 ? "" : "s", style(STYLE_PLAIN), table);
+    printf("%s%s %s%s%s; `csv -e %s` shows where\n", style(STYLE_BAD), figure_of_count(count).text,
+           what, count == 1 ? "" : "s", style(STYLE_PLAIN), table);
 }
 
 static void print_health(const tt_trace *trace)
@@ -80,7 +82,8 @@ static void print_health(const tt_trace *trace)
     for (size_t i = 0; i < tt_trace_note_count(trace); i++) {
         const tt_note note = tt_trace_note(trace, i);
         print_label(i ? "" : "Notes");
-        printf("%s%s%s\n", note.what, note.count ? ": " : "", note.count ? figure_of_count(note.count).text : "");
+        printf("%s%s%s\n", note.what, note.count ? ": " : "",
+               note.count ? figure_of_count(note.count).text : "");
     }
 }
 
@@ -105,7 +108,8 @@ static void print_fields(const tt_table *table, int room)
 static void print_table(const tt_table *table, const widths *width)
 {
     const char *name = tt_table_name(table);
-    const double share = width->most_rows ? (double)tt_table_rows(table) / (double)width->most_rows : 0;
+    const double share =
+        width->most_rows ? (double)tt_table_rows(table) / (double)width->most_rows : 0;
     fputs("  ", stdout);
     print_padded(name, strlen(name), width->name);
     printf("  %*s  ", width->rows, figure_of_count(tt_table_rows(table)).text);
@@ -114,14 +118,17 @@ static void print_table(const tt_table *table, const widths *width)
 
     char unsplit[80] = "";
     if (tt_table_unsplit_rows(table))
-        snprintf(unsplit, sizeof unsplit, " (%s whole in string)", figure_of_count(tt_table_unsplit_rows(table)).text);
+        snprintf(unsplit, sizeof unsplit, " (%s whole in string)",
+                 figure_of_count(tt_table_unsplit_rows(table)).text);
     print_fields(table, width->fields - (int)strlen(unsplit));
     printf("%s%s\n", unsplit, style(STYLE_PLAIN));
 }
 
 static widths measure(const tt_table *const *tables, size_t count)
 {
-    widths width = {.name = (int)strlen("Table"), .rows = (int)strlen("Rows"), .most_rows = tt_table_rows(tables[0])};
+    widths width = {.name = (int)strlen("Table"),
+                    .rows = (int)strlen("Rows"),
+                    .most_rows = tt_table_rows(tables[0])};
     for (size_t i = 0; i < count; i++) {
         const size_t len = strlen(tt_table_name(tables[i]));
         if (len > (size_t)width.name)
@@ -159,8 +166,8 @@ static exit_status print_tables(const tt_trace *trace, unsigned top)
 
     const size_t shown = top && top < count ? top : count;
     const widths width = measure(tables, shown);
-    printf("\n  %s%-*s  %*s  %*s  Fields%s\n", style(STYLE_BOLD), width.name, "Table", width.rows, "Rows",
-           BAR_WIDTH, "", style(STYLE_PLAIN));
+    printf("\n  %s%-*s  %*s  %*s  Fields%s\n", style(STYLE_BOLD), width.name, "Table", width.rows,
+           "Rows", BAR_WIDTH, "", style(STYLE_PLAIN));
     for (size_t i = 0; i < shown; i++)
         print_table(tables[i], &width);
     if (shown < count)
@@ -172,7 +179,9 @@ static exit_status print_tables(const tt_trace *trace, unsigned top)
 exit_status run_info(const invocation *call)
 {
     unsigned top = isatty(STDOUT_FILENO) ? TERMINAL_ROWS : 0;
-    tt_trace *trace = option_number(call, OPTION_TOP, 0, INT_MAX, &top) ? load_trace(call, call->operands[0]) : NULL;
+    tt_trace *trace = option_number(call, OPTION_TOP, 0, INT_MAX, &top)
+                          ? load_trace(call, call->operands[0])
+                          : NULL;
     if (!trace)
         return EXIT_TROUBLE;
     exit_status status = EXIT_OK;

@@ -51,7 +51,8 @@ exit_status print_info_json(const tt_trace *trace)
         const tt_table *table = tt_trace_table_at(trace, i);
         put(tables, tt_table_name(table), json_object_new_uint64(tt_table_rows(table)), &whole);
         if (tt_table_unsplit_rows(table))
-            put(unsplit, tt_table_name(table), json_object_new_uint64(tt_table_unsplit_rows(table)), &whole);
+            put(unsplit, tt_table_name(table), json_object_new_uint64(tt_table_unsplit_rows(table)),
+                &whole);
     }
     for (size_t i = 0; i < tt_trace_note_count(trace); i++) {
         const tt_note note = tt_trace_note(trace, i);
@@ -61,7 +62,8 @@ exit_status print_info_json(const tt_trace *trace)
     put(root, "unsplit", unsplit, &whole);
     put(root, "notes", notes, &whole);
 
-    const int flags = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    const int flags =
+        JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
     const char *text = whole ? json_object_to_json_string_ext(root, flags) : NULL;
     if (text)
         puts(text);

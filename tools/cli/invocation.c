@@ -77,9 +77,11 @@ static bool fits_command(const invocation *call)
             return false;
         }
     }
-    if (call->operand_count >= command->min_operands && call->operand_count <= command->max_operands)
+    if (call->operand_count >= command->min_operands &&
+        call->operand_count <= command->max_operands)
         return true;
-    complain("usage: tracetab %s %s, as in: %s", command->name, command->operands, command->example);
+    complain("usage: tracetab %s %s, as in: %s", command->name, command->operands,
+             command->example);
     return false;
 }
 
@@ -98,7 +100,8 @@ bool invocation_parse(invocation *call, int argc, char **argv)
 
     getopt_tables tables;
     make_tables(&tables);
-    for (int at = optind, code = 0; (code = getopt_long(argc, argv, tables.letters, tables.longs, NULL)) != -1; at = optind) {
+    for (int at = optind, code = 0;
+         (code = getopt_long(argc, argv, tables.letters, tables.longs, NULL)) != -1; at = optind) {
         if (code == 1)
             call->operands[call->operand_count++] = optarg;
         else if (!add_option(call, &tables, code, argv[at]))
@@ -137,7 +140,8 @@ bool option_number(const invocation *call, option_id option, unsigned min, unsig
     errno = 0;
     const long long value = strtoll(text, &end, 10);
     if (errno || end == text || *end || value < min || value > max) {
-        complain("--%s takes a whole number from %u to %u, not \"%s\"", options[option].name, min, max, text);
+        complain("--%s takes a whole number from %u to %u, not \"%s\"", options[option].name, min,
+                 max, text);
         return false;
     }
     *number = (unsigned)value;

@@ -16,7 +16,8 @@ static bool parse_window_end(const char *text, size_t len, bool *is_set, int64_t
     *is_set = len > 0;
     if (len > 1 && text[0] == '.') { /* .5 */
         char padded[32];
-        const int padded_len = snprintf(padded, sizeof padded, "0%.*s", (int)(len < 20 ? len : 20), text);
+        const int padded_len =
+            snprintf(padded, sizeof padded, "0%.*s", (int)(len < 20 ? len : 20), text);
         return tt_parse_seconds(padded, (size_t)padded_len, ns);
     }
     return !len || tt_parse_seconds(text, len, ns);
@@ -28,7 +29,8 @@ static bool parse_window(const invocation *call, option_id option, tt_window *wi
     if (!text)
         return true;
     const char *colon = strchr(text, ':');
-    if (!colon || !parse_window_end(text, (size_t)(colon - text), &window->has_start, &window->start_ns) ||
+    if (!colon ||
+        !parse_window_end(text, (size_t)(colon - text), &window->has_start, &window->start_ns) ||
         !parse_window_end(colon + 1, strlen(colon + 1), &window->has_end, &window->end_ns))
         complain("--%s takes seconds as A:B, A: or :B, not \"%s\"", options[option].name, text);
     else if (window->has_start && window->has_end && window->start_ns > window->end_ns)
@@ -47,7 +49,8 @@ static bool parse_memory(const invocation *call, size_t *bytes)
     char *end = NULL;
     const unsigned long long number = strtoull(text, &end, 10);
     const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-    const bool ends_well = unit && (!end[1] || strcmp(end + 1, "B") == 0 || strcmp(end + 1, "iB") == 0);
+    const bool ends_well =
+        unit && (!end[1] || strcmp(end + 1, "B") == 0 || strcmp(end + 1, "iB") == 0);
     if (!isdigit((unsigned char)*text) || !ends_well || !number || number >> 23) {
         complain("--memory takes a size such as 64M or 2G, not \"%s\"", text);
         return false;
@@ -107,7 +110,8 @@ tt_parser *open_parser(const invocation *call)
 
     tt_error err;
     tt_parser *parser = NULL;
-    if (tt_parser_new(&chosen, &parser, &err) == TT_OK && apply_options(call, parser, &err) == TT_OK)
+    if (tt_parser_new(&chosen, &parser, &err) == TT_OK &&
+        apply_options(call, parser, &err) == TT_OK)
         return parser;
     complain("%s", err.message);
     tt_parser_free(parser);
@@ -129,7 +133,8 @@ void warn_of_notes(const tt_trace *trace, const char *path, size_t first)
                  note.count ? figure_of_count(note.count).text : "");
     }
     if (count > first + most)
-        complain("%s: and %zu more notes, which `tracetab info` lists", input_name(path), count - first - most);
+        complain("%s: and %zu more notes, which `tracetab info` lists", input_name(path),
+                 count - first - most);
 }
 
 /* " (the first at line 12; see -e _lost)" */
@@ -141,7 +146,8 @@ static void point_to_rows(tt_trace *trace, const char *name, char *out, size_t c
     if (tt_trace_table(trace, name, &table, NULL) != TT_OK || !tt_table_rows(table))
         return;
     if (tt_value_uint(tt_table_cell(table, 0, 0), &line))
-        snprintf(out, capacity, " (the first at line %llu; see the table %s)", (unsigned long long)line, name);
+        snprintf(out, capacity, " (the first at line %llu; see the table %s)",
+                 (unsigned long long)line, name);
     else
         snprintf(out, capacity, " (see the table %s)", name);
 }
@@ -153,8 +159,9 @@ static bool warn_of_loss(tt_trace *trace, const char *name)
     char where[96];
     if (summary->lost_events) {
         point_to_rows(trace, "_lost", where, sizeof where);
-        complain("%s: the kernel lost %s event%s%s", name, figure_of_count(summary->lost_events).text,
-                 summary->lost_events == 1 ? "" : "s", where);
+        complain("%s: the kernel lost %s event%s%s", name,
+                 figure_of_count(summary->lost_events).text, summary->lost_events == 1 ? "" : "s",
+                 where);
     }
     if (summary->unparsed) {
         point_to_rows(trace, "_unparsed", where, sizeof where);
@@ -162,7 +169,8 @@ static bool warn_of_loss(tt_trace *trace, const char *name)
                  summary->unparsed == 1 ? "" : "s", where);
     }
     if (summary->damage)
-        complain("%s: ends early, and only the events before that are kept: %s", name, summary->damage);
+        complain("%s: ends early, and only the events before that are kept: %s", name,
+                 summary->damage);
     return has_loss(summary);
 }
 
@@ -178,8 +186,9 @@ tt_status read_input(tt_parser *parser, const char *path, tt_trace **trace, tt_e
     struct stat about;
     if (is_stdin || (stat(path, &about) == 0 && about.st_size == 0))
         catch_interrupts(parser);
-    const tt_status status = is_stdin ? tt_parser_read_fd(parser, STDIN_FILENO, input_name(path), err)
-                                      : tt_parser_read_path(parser, path, err);
+    const tt_status status = is_stdin
+                                 ? tt_parser_read_fd(parser, STDIN_FILENO, input_name(path), err)
+                                 : tt_parser_read_path(parser, path, err);
     release_interrupts();
     return status == TT_OK ? tt_parser_finish(parser, trace, err) : status;
 }
@@ -187,7 +196,8 @@ tt_status read_input(tt_parser *parser, const char *path, tt_trace **trace, tt_e
 bool accept_trace(const invocation *call, tt_trace *trace, const char *path)
 {
     const bool strict = option_value(call, OPTION_STRICT) != NULL;
-    const bool shows_them_itself = call->command == COMMAND_INFO && !option_value(call, OPTION_JSON);
+    const bool shows_them_itself =
+        call->command == COMMAND_INFO && !option_value(call, OPTION_JSON);
     if (shows_them_itself && !strict)
         return true;
     const bool lossy = warn_of_loss(trace, input_name(path));

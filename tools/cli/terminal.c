@@ -100,7 +100,8 @@ const char *style(text_style wanted)
     if (enabled < 0) {
         const char *refused = getenv("NO_COLOR");
         const char *terminal = getenv("TERM");
-        enabled = isatty(STDOUT_FILENO) && !(refused && *refused) && !(terminal && strcmp(terminal, "dumb") == 0);
+        enabled = isatty(STDOUT_FILENO) && !(refused && *refused) &&
+                  !(terminal && strcmp(terminal, "dumb") == 0);
     }
     return enabled ? codes[wanted] : "";
 }
