@@ -64,6 +64,8 @@ static tt_str take_name(tt_str *rest, bool number_follows)
 static bool parse_parts(tt_marker *marker, const char *parts, tt_str rest)
 {
     marker->name = rest; /* only a begin's name may hold bars */
+    if (tt_str_starts(rest, "H:"))
+        marker->name = tt_str_trim_end(rest); /* OpenHarmony ends each with a blank */
     marker->track = (tt_str){0};
     marker->has_cookie = strchr(parts, 'c') != NULL;
     for (const char *part = parts; *part; part++) {

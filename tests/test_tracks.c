@@ -1,0 +1,169 @@
+/* Slices, counters and tracks from atrace markers, and the structures beneath them. */
+#include "support/proto.h"
+
+#include "base/id_map.h"
+#include "table/log.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Each line is a thread id, a blank and a marker. They are a nanosecond apart, from 1. */
+static char *marker_trace(const char *lines)
+{
+    blob text = {0};
+    for (int ns = 1; *lines; ns++) {
+        char *marker = NULL;
+        const long tid = strtol(lines, &marker, 10);
+        const int len = (int)strcspn(++marker, "\n");
+        append(&text, "  task%ld-%ld [000] 0.%09d: tracing_mark_write: %.*s\n", tid, tid, ns, len,
+               marker);
+        lines = marker + len + (marker[len] != '\0');
+    }
+    return text.data;
+}
+
+static void markers_become_slices(void **state)
+{
+    static const struct {
+        const char *markers;
+        const char *rows;
+        const char *notes;
+    } cases[] = {
+        {"7 B|7|frame\n8 B|7|other\n7 B|7|draw\n7 I|7|tick\n7 E|7\n8 E|7|other\n7 E",
+         "1,6,0,0,frame\n2,4,1,0,other\n3,2,0,1,draw\n4,0,0,2,tick\n"},
+        {"7 E\n7 B|7|a\n8 E", "2,,0,0,a\n",
+         "1 slices that never end\n2 slice ends with no begin\n"},
+        {"7 B|7|a|b|c\n7 E|\n7 B|7|007|010\n7 E", "1,1,0,0,a|b|c\n3,1,0,0,007|010\n"},
+        {"7 S|7|load|1\n7 S|7|load|2\n8 F|7|load|1\n7 S|7|load|-3\n7 F|7|load|2|extra\n7 "
+         "F|7|load|-3",
+         "1,2,0,0,load\n2,3,1,0,load\n4,2,0,0,load\n"},
+        {"7 S|7|load|1\n7 F|9|load|1\n7 F|7|save|1\n7 F|7|load|2\n7 F|7|load|1", "1,4,0,0,load\n",
+         "3 slice ends with no begin\n"},
+        {"7 G|7|net|get|1\n7 N|7|net|ping\n7 H|7|net|1\n7 G|7|net|put|2\n7 H|7|net|put|2\n"
+         "7 T|7|net|old|3\n7 U|7|net|old|3",
+         "1,2,0,0,get\n2,0,1,0,ping\n4,1,0,0,put\n6,1,0,0,old\n"},
+        {"7 B|7|H:draw \n7 S|7|H:open app 10\n7 E|7|\n7 F|7|H:open app 10",
+         "1,2,0,0,H:draw\n2,2,1,0,H:open app\n"},
+        {"7 S|7|load\n7 C|7|depth|many\n7 B|x|a\n7 Before\n7 End", "",
+         "3 markers that lack a part\n"},
+    };
+    (void)state;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        tt_trace *trace = load_text(marker_trace(cases[i].markers));
+        assert_string_equal(
+            table_csv(table_of(trace, "slice"), "start_ns,dur_ns,track_id,depth,name"),
+            cases[i].rows);
+        assert_string_equal(notes_text(trace), cases[i].notes ? cases[i].notes : "");
+        tt_trace_free(trace);
+    }
+}
+
+static void counters_and_names_come_from_markers(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_text(marker_trace("8 C|7|depth|-3\n8 C|9|depth|2.5|gfx\n8 C|7|H:used "
+                                             "bytes 40\n8 I|7|tick\n7 hello\n8 C|7|depth|4"));
+    assert_string_equal(table_csv(table_of(trace, "counter"), "ts_ns,track_id,value"),
+                        "1,0,-3\n2,1,2.5\n3,2,40\n6,0,4\n");
+    assert_int_equal(tt_table_column_type(table_of(trace, "counter"), 2), TT_TYPE_REAL);
+    assert_string_equal(table_csv(table_of(trace, "track"), "name,kind,pid,tid,parent_id"),
+                        "depth,counter,7,,4\ndepth,counter,9,,\nH:used bytes,counter,7,,4\n"
+                        "task8,thread,7,8,4\ntask7,process,7,,\n");
+    tt_trace_free(trace);
+}
+
+static void a_window_keeps_whole_slices_that_start_in_it(void **state)
+{
+    (void)state;
+    const char *text =
+        marker_trace("7 B|7|a\n7 C|7|n|1\n7 B|7|b\n7 C|7|n|2\n7 E\n7 B|7|c\n7 E\n7 E");
+    const tt_options options = {.size = sizeof options, .abs_window = {true, true, 3, 4}};
+    tt_trace *trace = load_bytes(text, strlen(text), &options);
+    assert_string_equal(table_csv(table_of(trace, "slice"), "name,dur_ns,depth"), "b,2,1\n");
+    assert_string_equal(table_csv(table_of(trace, "counter"), "value"), "2\n");
+    assert_string_equal(notes_text(trace), "");
+    tt_trace_free(trace);
+}
+
+static void markers_may_be_print_events(void **state)
+{
+    (void)state;
+    write_text("print.txt",
+               formatted("%s%s", event_line("1.000000", 0, "print: 0xffffff800819fac8s: B|7|a"),
+                         event_line("2.000000", 0, "print: tracing_mark_write: E")));
+    assert_string_equal(run("tracetab csv print.txt -e slice -c name,dur_ns").out,
+                        "name,dur_ns\na,1000000000\n");
+}
+
+static tt_status build_tables(const tt_options *options, void *path)
+{
+    tt_trace *trace = NULL;
+    const tt_table *table = NULL;
+    tt_status status = tt_load(path, options, &trace, NULL);
+    if (status == TT_OK)
+        status = tt_trace_table(trace, "counter", &table, NULL);
+    tt_trace_free(trace);
+    return status;
+}
+
+static void each_allocation_may_fail(void **state)
+{
+    (void)state;
+    write_text("markers.txt", marker_trace("7 B|7|a\n7 S|7|b|1\n7 C|7|c|1\n7 F|7|b|1"));
+    fail_each_allocation(build_tables, formatted("markers.txt"));
+}
+
+static void an_id_map_agrees_with_an_array(void **state)
+{
+    (void)state;
+    const tt_allocator alloc = {0};
+    tt_id_map map = {0};
+    bool present[200] = {0};
+    uint64_t seed = 1;
+    for (int step = 0; step < 20000; step++) {
+        const uint64_t id = random_below(&seed, 200);
+        assert_ptr_equal(tt_id_map_find(&map, id << 40), present[id] ? &present[id] : NULL);
+        present[id] = random_below(&seed, 2);
+        if (present[id])
+            assert_true(tt_id_map_set(&map, &alloc, id << 40, &present[id]));
+        else
+            tt_id_map_remove(&map, id << 40);
+    }
+    tt_id_map_free(&map, &alloc);
+}
+
+static void sorting_a_log_is_stable(void **state)
+{
+    (void)state;
+    tt_log_entry entries[200];
+    tt_store unused = {0};
+    uint64_t seed = 1;
+    for (size_t count = 0; count < 200; count++) {
+        tt_log log = {0};
+        for (size_t i = 0; i < count; i++) {
+            entries[i].ts_ns = (int64_t)random_below(&seed, 20);
+            tt_log_append(&log, &entries[i]);
+        }
+        tt_log_sort(&log, &unused);
+        size_t seen = 0;
+        for (const tt_log_entry *e = log.first; e; e = e->next, seen++)
+            assert_true(e->next ? e->ts_ns < e->next->ts_ns ||
+                                      (e->ts_ns == e->next->ts_ns && e < e->next)
+                                : e == log.last);
+        assert_int_equal(seen, count);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(markers_become_slices),
+        cmocka_unit_test(counters_and_names_come_from_markers),
+        cmocka_unit_test(a_window_keeps_whole_slices_that_start_in_it),
+        cmocka_unit_test(markers_may_be_print_events),
+        cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(an_id_map_agrees_with_an_array),
+        cmocka_unit_test(sorting_a_log_is_stable),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
