@@ -1,0 +1,227 @@
+#include "support/support.h"
+
+#include <string.h>
+#include <tracetab/query.h>
+
+static char *sample_text(void)
+{
+    static const char *const events[][2] = {
+        {"1.000000", "sched_wakeup: comm=007 pid=5 prio=120 target_cpu=000"},
+        {"1.000250", "sched_switch: prev_comm=app prev_pid=7 prev_prio=120 prev_state=S ==> "
+                     "next_comm=007 next_pid=5 next_prio=120"},
+        {"2.000000", "order: time=10 group=x')-- ratio=1.50"},
+        {"3.000000", "order: time=20 group=b ratio=2"},
+        {"4.000000", "Order: time_2=1 time=2"},
+        {"5.000000", "alloc: ptr=0xffffffc012345678 size=18446744073709551615"},
+        {"6.000000", "alloc: ptr=0x10 size=64"},
+        {"7.000000", "sqlite_step: n=1"},
+    };
+    blob text = {0};
+    for (size_t i = 0; i < sizeof events / sizeof *events; i++)
+        append(&text, "%s", event_line(events[i][0], 0, events[i][1]));
+    return text.data;
+}
+
+static const tt_table *ask(tt_trace *trace, const char *sql)
+{
+    const tt_table *result = NULL;
+    tt_error err;
+    if (tt_query(trace, sql, &result, NULL, &err) != TT_OK)
+        fail_msg("%s: %s", sql, err.message);
+    return result;
+}
+
+static void answers_are_right(void **state)
+{
+    static const char *const cases[][2] = {
+        {"select comm, typeof(comm) t, pid, __tgid from sched_wakeup",
+         "comm,t,pid,__tgid\n007,text,5,\n"},
+        {"SELECT PID FROM SCHED_WAKEUP; -- sqlite_master", "pid\n5\n"},
+        {"select latency_ns, name from sched_latency", "latency_ns,name\n250000,007\n"},
+        {"select count(*) n from cpu_idle", "n\n0\n"},
+        {"select \"group\" from \"order\" where ratio < 2", "group\nx')--\n"},
+        {"select sum(ratio) s from [order]", "s\n3.5\n"},
+        {"select Time > 2.5 late, time, o.\"time\" from `order` o where time > 10",
+         "late,time,time\n1,20,20\n"},
+        {"select time('12:00') t, 'time' s from \"order\" limit 1", "t,s\n12:00:00,time\n"},
+        {"select time, time_2 from \"Order\"", "time,time_2\n2,1\n"},
+        {"select count(*) n from \"order\" union all select count(*) from \"Order\"", "n\n2\n1\n"},
+        {"select ptr from alloc where ptr = 0xffffffc012345678", "ptr\n0xffffffc012345678\n"},
+        {"select size from alloc where size > 100", "size\n18446744073709551615\n"},
+        {"select max(size) m from alloc", "m\n18446744073709551615\n"},
+        {"select n from sqlite_step", "n\n1\n"},
+        {"select name from pragma_table_info('alloc') where cid > 7", "name\nptr\nsize\n"},
+        {"select '' a, null b, x'41' c", "a,b,c\n\"\",,A\n"},
+        {"with recursive n(i) as (select 1 union all select i + 1 from n where i < 1000) "
+         "select percentile(i, 0) a, percentile(i, 50) b, percentile(i, 99.9) c, "
+         "percentile(-i, 100) d, percentile(null, 5) e, percentile(i / 8.0, 0.1) f from n",
+         "a,b,c,d,e,f\n1,500,999,-1,,0.125\n"},
+    };
+    (void)state;
+    tt_trace *trace = load_text(sample_text());
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_string_equal(table_csv(ask(trace, cases[i][0]), NULL), cases[i][1]);
+    tt_trace_free(trace);
+}
+
+static void results_are_typed(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_text(sample_text());
+    const tt_table *result = ask(trace, "select 1, 1.5, 'a', ptr from alloc");
+    const tt_type types[] = {TT_TYPE_INT, TT_TYPE_REAL, TT_TYPE_TEXT, TT_TYPE_UINT};
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+        assert_int_equal(tt_table_column_type(result, i), types[i]);
+    tt_trace_free(trace);
+}
+
+static void mistakes_are_placed_and_explained(void **state)
+{
+    static const struct {
+        const char *sql;
+        const char *at; /* the rest of the text from the mistake on, or NULL */
+        const char *message;
+    } cases[] = {
+        {"select\n  nxt_comm from sched_switch", "nxt_comm from sched_switch",
+         "SQL line 2, column 3: no column \"nxt_comm\"; did you mean \"next_comm\""},
+        {"select * from sched_swich", "sched_swich", "did you mean \"sched_switch\""},
+        {"select * from sched_contrib_scale_f", "sched_contrib_scale_f",
+         "unique word of \"sched_contrib_scale_factor\""},
+        {"select 1 from alloc where ptr = \"nothing\"", "\"nothing\"", "single quotes"},
+        {"select group from \"order\"", "group from \"order\"", "SQL reserves group"},
+        {"select time, time, rato from \"order\"", "rato from \"order\"", "\"ratio\""},
+        {"selec 1", "selec 1", "syntax error"},
+        {"select 1; select 2", "select 2", "one statement"},
+        {" -- nothing", NULL, "empty"},
+        {"select ?", NULL, "no parameters"},
+        {"select * from sqlite_master", NULL, "tracetab info"},
+        {"select percentile(1, 101)", NULL, "from 0 to 100"},
+        {"select percentile(1, __line) from alloc", NULL, "the same for every row"},
+        {"select percentile(prev_comm, 50) from sched_switch", NULL, "text"},
+        {"create table t (a)", NULL, "only read"},
+        {"attach 'other.db' as other", NULL, "only read"},
+        {"vacuum into 'other.db'", NULL, "only read"},
+        {"pragma soft_heap_limit = 1", NULL, "only read"},
+        {"delete from alloc", NULL, "may not be modified"},
+    };
+    (void)state;
+    tt_trace *trace = load_text(sample_text());
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const tt_table *result = NULL;
+        size_t mistake = 0;
+        tt_error err;
+        if (tt_query(trace, cases[i].sql, &result, &mistake, &err) == TT_OK)
+            fail_msg("%s: accepted", cases[i].sql);
+        assert_contains(err.message, cases[i].message);
+        assert_string_equal(mistake == SIZE_MAX ? "none" : cases[i].sql + mistake,
+                            cases[i].at ? cases[i].at : "none");
+    }
+    assert_int_not_equal(run("test -e other.db").status, 0);
+    tt_trace_free(trace);
+}
+
+/* Were any of these quadratic, it would compare 10^10 pairs and never finish. */
+static void joins_use_indexes(void **state)
+{
+    static const char *const cases[] = {
+        "ev a join ev b on a.id = b.id",
+        "ev a join ev b on a.name = b.name",
+        "ev a join ev b on a.id = b.mixed",
+        "ev a left join ev b on b.id is a.id",
+        "ev a join ev b on a.__cpu = b.__cpu and b.Time = a.Time where a.one = 1 and b.one = 1",
+        "ev a join ev b on b.__ts_ns between a.__ts_ns - 10 and a.__ts_ns + 10",
+        "ev a join ev b on a.__cpu = b.__cpu and b.id >= a.id and b.id < a.id + 1",
+        "ev a join ev b on a.id = b.id join ev c on c.name = b.name",
+        "ev a join (select id from ev group by id) b using (id)",
+        "ev a where a.__ts_ns = (select max(__ts_ns) from ev where __cpu = a.__cpu and "
+        "__ts_ns <= a.__ts_ns)",
+        "ev a where a.__ts_ns = (select min(__ts_ns) from ev where __ts_ns >= a.__ts_ns)",
+    };
+    (void)state;
+    const unsigned rows = 100000;
+    blob text = {0};
+    append(&text, "%s", event_line("1.000000", 0, "ev: id=-1 name=none mixed=word one=0"));
+    for (unsigned i = 0; i < rows; i++) {
+        const unsigned id = i * 7919 % rows;
+        append(&text, "app-7 [%03u] .... 2.%06u: ev: id=%u name=n%u mixed=%u one=1\n", i % 2, i, id,
+               id, id);
+    }
+    tt_trace *trace = load_text(text.data);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const tt_table *result = ask(trace, formatted("select sum(a.one) n from %s", cases[i]));
+        assert_string_equal(cell_text(result, 0, "n"), "100000");
+    }
+    tt_trace_free(trace);
+}
+
+static tt_status query_job(const tt_options *options, void *user)
+{
+    static const char sql[] = "select time, percentile(ratio, 50), name from \"order\" a join "
+                              "sched_latency on a.__cpu = cpu group by 1";
+    tt_parser *parser = NULL;
+    tt_trace *trace = NULL;
+    const tt_table *result = NULL;
+    tt_status status = tt_parser_new(options, &parser, NULL);
+    if (status == TT_OK)
+        status = tt_query_need(parser, sql, NULL);
+    if (status == TT_OK)
+        status = tt_parser_feed(parser, user, strlen(user), NULL);
+    if (status == TT_OK)
+        status = tt_parser_finish(parser, &trace, NULL);
+    if (status == TT_OK)
+        status = tt_query(trace, sql, &result, NULL, NULL);
+    if (status == TT_OK)
+        assert_int_equal(tt_table_rows(result), 2);
+    tt_trace_free(trace);
+    tt_parser_free(parser);
+    return status;
+}
+
+static void each_allocation_may_fail(void **state)
+{
+    (void)state;
+    fail_each_allocation(query_job, sample_text());
+}
+
+static void command_pipes_csv_and_points_at_mistakes(void **state)
+{
+    (void)state;
+    write_text("trace.txt", sample_text());
+    command_result done =
+        run("tracetab query trace.txt \"select name, '=1+1' f from sched_latency\"");
+    assert_int_equal(done.status, 0);
+    assert_string_equal(done.out, "name,f\n007,'=1+1\n");
+
+    done = run("tracetab query trace.txt 'select siz from alloc'");
+    assert_int_equal(done.status, 2);
+    assert_string_equal(done.out, "");
+    assert_contains(done.err, "\n    select siz from alloc\n           ^\n");
+}
+
+static void command_aligns_on_a_terminal(void **state)
+{
+    (void)state;
+    write_text("trace.txt", sample_text());
+    write_text("ask", "tracetab query trace.txt \"select \\\"group\\\", time, char(27) e "
+                      "from [order]\" \"$@\"");
+    assert_string_equal(run("NO_COLOR=1 script -qec 'sh ask' /dev/null | tr -d '\\r'").out,
+                        "group  time  e\n"
+                        "x')--    10  \\x1b\n"
+                        "b        20  \\x1b\n"
+                        "2 rows\n");
+    assert_contains(run("script -qec 'sh ask --csv' /dev/null").out, "group,time,e");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(answers_are_right),
+        cmocka_unit_test(results_are_typed),
+        cmocka_unit_test(mistakes_are_placed_and_explained),
+        cmocka_unit_test(joins_use_indexes),
+        cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(command_pipes_csv_and_points_at_mistakes),
+        cmocka_unit_test(command_aligns_on_a_terminal),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
