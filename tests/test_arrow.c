@@ -1,0 +1,149 @@
+/* Layout and ownership. arrow_consumers.sh holds the same stream against real consumers. */
+#include "support/support.h"
+
+#include <errno.h>
+#include <string.h>
+#include <tracetab/arrow.h>
+
+enum {
+    FIRST_FIELD = 8
+};
+
+static struct ArrowArrayStream open_stream(tt_trace *trace, const char *name)
+{
+    struct ArrowArrayStream stream;
+    tt_error err;
+    assert_ok(tt_table_to_arrow(table_of(trace, name), &stream, &err), &err);
+    return stream;
+}
+
+static char *sample_text(void)
+{
+    return formatted("%s%s%s",
+                     event_line("1.0", 0, "ev: i=-3 u=0xffffffffffffffff r=1.50 t=caf\xc3"),
+                     event_line("2.0", 0, "ev: u=0x1"), event_line("3.0", 0, "ev: i=4 r=2 t=12"));
+}
+
+static void schema_names_each_type(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_text(sample_text());
+    struct ArrowArrayStream stream = open_stream(trace, "ev");
+    struct ArrowSchema schema;
+    assert_int_equal(stream.get_schema(&stream, &schema), 0);
+    stream.release(&stream);
+    assert_null(stream.release);
+    tt_trace_free(trace);
+
+    blob seen = {0};
+    for (int64_t i = 0; i < schema.n_children; i++)
+        append(&seen, "%s:%s ", schema.children[i]->name, schema.children[i]->format);
+    assert_string_equal(schema.format, "+s");
+    assert_string_equal(seen.data, "Time:g __comm:U __pid:l __cpu:l __line:l __ts_ns:l __tgid:l "
+                                   "__flags:U i:l u:L r:g t:U ");
+    schema.release(&schema);
+    assert_null(schema.release);
+}
+
+static void a_column_outlives_its_batch_and_trace(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_text(sample_text());
+    struct ArrowArrayStream stream = open_stream(trace, "ev");
+    struct ArrowArray batch;
+    assert_int_equal(stream.get_next(&stream, &batch), 0);
+    stream.release(&stream);
+    tt_trace_free(trace);
+
+    struct ArrowArray **fields = batch.children + FIRST_FIELD;
+    assert_int_equal(batch.length, 3);
+    assert_int_equal(fields[0]->null_count, 1);
+    assert_int_equal(*(const uint8_t *)fields[0]->buffers[0], 5);
+    assert_memory_equal(fields[0]->buffers[1], ((int64_t[]){-3, 0, 4}), 3 * sizeof(int64_t));
+    assert_memory_equal(fields[1]->buffers[1], ((uint64_t[]){UINT64_MAX, 1}), 2 * sizeof(uint64_t));
+    assert_memory_equal(fields[2]->buffers[1], ((double[]){1.5, 0, 2}), 3 * sizeof(double));
+
+    struct ArrowArray moved = *fields[3];
+    fields[3]->release = NULL;
+    batch.release(&batch);
+    assert_int_equal(moved.n_buffers, 3);
+    assert_memory_equal(moved.buffers[1], ((int64_t[]){0, 6, 6, 8}), 4 * sizeof(int64_t));
+    assert_string_equal(moved.buffers[2], "caf\xef\xbf\xbd"
+                                          "12");
+    moved.release(&moved);
+}
+
+static void batches_cover_a_long_table(void **state)
+{
+    (void)state;
+    const int64_t rows = 70000;
+    blob text = {0};
+    for (int i = 0; i < rows; i++)
+        append(&text, "app-7 [000] .... 1.%06d: ev: n=%d\n", i, i);
+    tt_trace *trace = load_text(text.data);
+    struct ArrowArrayStream stream = open_stream(trace, "ev");
+    int64_t seen = 0;
+    size_t batches = 0;
+    struct ArrowArray batch;
+    for (; stream.get_next(&stream, &batch) == 0 && batch.release; batches++) {
+        const int64_t *numbers = batch.children[FIRST_FIELD]->buffers[1];
+        for (int64_t i = 0; i < batch.length; i++)
+            assert_int_equal(numbers[i], seen++);
+        batch.release(&batch);
+    }
+    assert_int_equal(seen, rows);
+    assert_int_equal(batches, 2);
+    stream.release(&stream);
+    tt_trace_free(trace);
+}
+
+static tt_status read_stream(struct ArrowArrayStream *stream)
+{
+    struct ArrowSchema schema;
+    struct ArrowArray batch;
+    int code = stream->get_schema(stream, &schema);
+    if (code == 0) {
+        schema.release(&schema);
+        code = stream->get_next(stream, &batch);
+    }
+    if (code == 0) {
+        batch.release(&batch);
+    } else {
+        assert_int_equal(code, ENOMEM);
+        assert_string_equal(stream->get_last_error(stream), "out of memory");
+    }
+    stream->release(stream);
+    return code ? TT_ERR_NOMEM : TT_OK;
+}
+
+static tt_status arrow_job(const tt_options *options, void *user)
+{
+    (void)user;
+    tt_trace *trace = NULL;
+    struct ArrowArrayStream stream;
+    tt_status status = tt_load("trace.txt", options, &trace, NULL);
+    if (status == TT_OK)
+        status = tt_table_to_arrow(table_of(trace, "ev"), &stream, NULL);
+    if (status == TT_OK)
+        status = read_stream(&stream);
+    tt_trace_free(trace);
+    return status;
+}
+
+static void each_allocation_may_fail(void **state)
+{
+    (void)state;
+    write_text("trace.txt", sample_text());
+    fail_each_allocation(arrow_job, NULL);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(schema_names_each_type),
+        cmocka_unit_test(a_column_outlives_its_batch_and_trace),
+        cmocka_unit_test(batches_cover_a_long_table),
+        cmocka_unit_test(each_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
