@@ -1,0 +1,83 @@
+// The trace's data, unpacked. Times are nanoseconds from the start of the report.
+"use strict";
+
+const trace = JSON.parse(document.getElementById("data").textContent);
+const names = trace.timeline.names;
+const NONE = -1;
+
+// A lane is a list of pieces in time order. A piece is one interval, or several short ones merged.
+function unpackLanes(lanes, valuesOf) {
+  return lanes.map(({ owner, pieces: flat }) => {
+    const pieces = [];
+    for (let i = 0, end = 0; i < flat.length; i += 5) {
+      const start = end + flat[i];
+      end = start + flat[i + 1];
+      pieces.push({ start, end, ...valuesOf(flat[i + 2], flat[i + 3], flat[i + 4]) });
+    }
+    return { owner, pieces };
+  });
+}
+
+const shareValues = (share, label, tid) => ({ mean: share / 1000, label, tid });
+const levelValues = (mean, min, max) => ({ mean, min, max });
+const lanes = {
+  run: unpackLanes(trace.timeline.run, shareValues),
+  idle: unpackLanes(trace.timeline.idle, shareValues),
+  lost: unpackLanes(trace.timeline.lost, shareValues),
+  frequency: unpackLanes(trace.timeline.frequency, levelValues),
+  temperature: unpackLanes(trace.timeline.temperature, levelValues),
+  eventRate: unpackLanes(trace.timeline.eventRate, levelValues),
+};
+
+function unpackWaits(flat, worst) {
+  const explained = new Map(worst.map((wait) => [`${wait.end} ${wait.tid}`, wait]));
+  const unpacked = [];
+  for (let i = 0, end = 0; i < flat.length; i += 6) {
+    const [step, latency, name, tid, prio, cpu] = flat.slice(i, i + 6);
+    end += step;
+    const meanwhile = explained.get(`${end} ${tid}`);
+    unpacked.push({ start: end - latency, end, latency, name: names[name], tid, prio, cpu, meanwhile });
+  }
+  return unpacked;
+}
+
+const waits = unpackWaits(trace.timeline.waits, trace.latency?.worst ?? []);
+
+function piecesBetween({ pieces }, from, to) {
+  const firstWhere = (test) => {
+    let [low, high] = [0, pieces.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (test(pieces[middle])) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  };
+  return pieces.slice(firstWhere((piece) => piece.end >= from), firstWhere((piece) => piece.start > to));
+}
+
+// The mean, extremes and most common label from one time to another, or null if nothing is known.
+function summarize(lane, from, to) {
+  const summary = { min: Infinity, max: -Infinity, label: NONE };
+  const weights = new Map([[NONE, 0]]);
+  let [known, sum, moment] = [0, 0, null];
+  for (const piece of piecesBetween(lane, from, to)) {
+    const overlap = Math.min(piece.end, to) - Math.max(piece.start, from);
+    if (overlap === 0 && piece.end > piece.start) continue;
+    moment = piece.mean;
+    known += overlap;
+    sum += overlap * piece.mean;
+    summary.min = Math.min(summary.min, piece.min ?? piece.mean);
+    summary.max = Math.max(summary.max, piece.max ?? piece.mean);
+    if ((piece.label ?? NONE) === NONE) continue;
+    weights.set(piece.label, (weights.get(piece.label) ?? 0) + overlap * piece.mean);
+    if (weights.get(piece.label) > weights.get(summary.label)) summary.label = piece.label;
+  }
+  summary.mean = known ? sum / known : moment;
+  return moment === null ? null : summary;
+}
+
+function sample(lane, from, to, columns) {
+  const edge = (i) => (i === columns ? to : from + ((to - from) * i) / columns);
+  return Array.from({ length: columns }, (_, i) => summarize(lane, edge(i), edge(i + 1)));
+}

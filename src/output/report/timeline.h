@@ -1,0 +1,31 @@
+/* All that the page draws over time. */
+#ifndef TT_OUTPUT_REPORT_TIMELINE_H
+#define TT_OUTPUT_REPORT_TIMELINE_H
+
+#include "output/report/lanes.h"
+#include "output/report/scatter.h"
+
+#include <tracetab/latency.h>
+
+typedef struct {
+    tt_trace *trace;
+    tt_interval span;
+    tt_replay *replay; /* kept for its names */
+    tt_lanes lanes;
+    tt_scatter scatter;
+    uint32_t zones[TT_LANES_PER_KIND]; /* the name of each temperature lane */
+    size_t zone_count;
+    bool lanes_left_out;
+    tt_vector run_ns;       /* int64_t, by the number of a task's name */
+    uint64_t *event_counts; /* within the window, by table id */
+} tt_timeline;
+
+/* latency may be NULL. Whether or not this succeeds, end with tt_timeline_free(). */
+tt_status tt_timeline_gather(tt_trace *trace, const tt_latency *latency, tt_timeline **timeline,
+                             tt_error *err);
+void tt_timeline_free(tt_timeline *timeline);
+
+/* Adds the member "timeline", thinned until it takes at most about room bytes. */
+void tt_page_add_timeline(tt_buffer *json, tt_timeline *timeline, size_t room);
+
+#endif

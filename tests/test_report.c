@@ -1,0 +1,219 @@
+/* The data in the page. test_report_page.sh has a browser draw it. */
+#include "support/support.h"
+
+#include <json-c/json.h>
+#include <string.h>
+#include <tracetab/report.h>
+
+enum {
+    PIECE_SIZE = 5,
+    WAIT_SIZE = 6,
+};
+
+static void add_event(blob *text, uint64_t us, unsigned cpu)
+{
+    append(text, "app-7 [%03u] .... %u.%06u: ", cpu, (unsigned)(1 + us / 1000000),
+           (unsigned)(us % 1000000));
+}
+
+/* The task is woken at us, runs after waiting, and gives way to the idle task 1 µs later. */
+static void add_wait(blob *text, uint64_t us, unsigned cpu, const char *name, unsigned wait_us)
+{
+    add_event(text, us, cpu);
+    append(text, "sched_wakeup: comm=%s pid=5 prio=120 target_cpu=%03u\n", name, cpu);
+    add_event(text, us + wait_us, cpu);
+    append(text,
+           "sched_switch: prev_comm=swapper prev_pid=0 prev_prio=120 prev_state=R ==> "
+           "next_comm=%s next_pid=5 next_prio=120\n",
+           name);
+    add_event(text, us + wait_us + 1, cpu);
+    append(text, "sched_switch: prev_comm=a prev_pid=5 prev_prio=120 prev_state=S ==> "
+                 "next_comm=swapper next_pid=0 next_prio=120\n");
+}
+
+static blob page_of(const char *text)
+{
+    tt_trace *trace = load_text(text);
+    tt_error err;
+    assert_ok(tt_write_report(trace, NULL, "report.html", &err), &err);
+    tt_trace_free(trace);
+    return read_file("report.html");
+}
+
+/* Free the result with json_object_put(). */
+static json_object *data_in(blob page)
+{
+    const char *start = strstr(page.data, "application/json\">");
+    assert_non_null(start);
+    start += strlen("application/json\">");
+    const size_t len = strcspn(start, "<");
+    assert_memory_equal(start + len, "</script>", strlen("</script>"));
+    json_object *data = json_tokener_parse(formatted("%.*s", (int)len, start));
+    assert_non_null(data);
+    return data;
+}
+
+static json_object *member(json_object *data, const char *pointer)
+{
+    json_object *found = NULL;
+    if (json_pointer_get(data, pointer, &found) != 0)
+        fail_msg("no %s", pointer);
+    return found;
+}
+
+static const char *member_text(json_object *data, const char *pointer)
+{
+    return json_object_to_json_string_ext(member(data, pointer), JSON_C_TO_STRING_NOSLASHESCAPE);
+}
+
+static int64_t number_at(json_object *list, size_t index)
+{
+    return json_object_get_int64(json_object_array_get_idx(list, index));
+}
+
+static void a_short_trace_is_exact(void **state)
+{
+    static const char *const cases[][2] = {
+        {"/start", "\"1000000000\""},
+        {"/length", "1000000"},
+        {"/latency/max", "250000"},
+        {"/tables/0", "{\"name\":\"sched_switch\",\"rows\":2}"},
+        {"/_unparsed/rows/0/text", "\"<!-- \\\\x1b\""},
+        {"/_lost/rows/0/count", "\"9\""},
+        {"/timeline/names", "[\"</script><b>\",\"cls0\"]"},
+        {"/timeline/waits", "[250000,250000,0,5,120,0]"},
+        {"/timeline/run/0/pieces", "[250000,1000,1000,0,5,0,749000,0,-1,0]"},
+        {"/timeline/frequency", "[{\"owner\":1,\"pieces\":[300000,700000,533000,533000,533000]}]"},
+        {"/timeline/idle/0/pieces", "[400000,600000,1000,2,0]"},
+        {"/timeline/lost", "[{\"owner\":2,\"pieces\":[0,1000000,1000,-1,0]}]"},
+        {"/timeline/temperature", "[{\"owner\":1,\"pieces\":[1000000,0,65000,65000,65000]}]"},
+    };
+    (void)state;
+    blob text = {0};
+    add_wait(&text, 0, 0, "</script><b>", 250);
+    append(&text, "%s%s<!-- \x1b\nCPU:2 [LOST 9 EVENTS]\n%s",
+           event_line("1.000300", 0, "cpu_frequency: state=533000 cpu_id=1"),
+           event_line("1.000400", 0, "cpu_idle: state=2 cpu_id=0"),
+           event_line("1.001000", 2,
+                      "thermal_temperature: thermal_zone=cls0 id=0 temp_prev=1 temp=65000"));
+    json_object *data = data_in(page_of(text.data));
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_string_equal(member_text(data, cases[i][0]), cases[i][1]);
+    json_object_put(data);
+}
+
+static size_t count_equal(json_object *list, size_t first, size_t step, int64_t least, int64_t most)
+{
+    size_t count = 0;
+    for (size_t i = first; i < json_object_array_length(list); i += step)
+        count += number_at(list, i) >= least && number_at(list, i) <= most;
+    return count;
+}
+
+static void thinning_keeps_outliers(void **state)
+{
+    (void)state;
+    blob text = {0};
+    for (unsigned i = 0; i < 40000; i++) {
+        const unsigned usual_us = i % 100 ? 20 + i % 10 : 80;
+        add_wait(&text, 100 * (uint64_t)i, 0, "app", i == 23456 ? 1 : usual_us);
+        add_event(&text, 100 * (uint64_t)i + 90, 0);
+        append(&text, "cpu_frequency: state=%u cpu_id=0\n", i == 12345 ? 9999 : 1000 + i % 2);
+    }
+    json_object *data = data_in(page_of(text.data));
+    json_object *waits = member(data, "/timeline/waits");
+    assert_string_equal(member_text(data, "/latency/count"), "40000");
+    assert_in_range(json_object_array_length(waits) / WAIT_SIZE, 1000, 30000);
+    assert_int_equal(count_equal(waits, 1, WAIT_SIZE, 80000, 80000), 400);
+    assert_int_equal(count_equal(waits, 1, WAIT_SIZE, 1000, 1000), 1);
+
+    assert_true(json_object_get_int64(member(data, "/timeline/grain")) > 0);
+    json_object *frequency = member(data, "/timeline/frequency/0/pieces");
+    assert_int_equal(count_equal(frequency, 4, PIECE_SIZE, 9999, 9999), 1);
+
+    json_object *runs = member(data, "/timeline/run/0/pieces");
+    int64_t busy_ns = 0;
+    for (size_t i = 0; i < json_object_array_length(runs); i += PIECE_SIZE)
+        busy_ns += number_at(runs, i + 1) * number_at(runs, i + 2) / 1000;
+    assert_in_range(busy_ns, 39000000, 41000000);
+    json_object_put(data);
+}
+
+static void the_page_stays_under_its_limit(void **state)
+{
+    (void)state;
+    char brackets[91] = "";
+    memset(brackets, '<', sizeof brackets - 1); /* each takes six bytes in the page */
+    blob text = {0};
+    for (unsigned i = 0; i < 20000; i++) {
+        add_wait(&text, 10000 * (uint64_t)i, i % 300, formatted("%u%s", i, brackets), 1 + i % 5000);
+        add_event(&text, 10000 * (uint64_t)i + 9000, 0);
+        append(&text, "event_%u: a=1\n%s\n", i % 2000, brackets);
+    }
+    const blob page = page_of(text.data);
+    assert_in_range(page.len, 1000000, 5000000);
+    json_object *data = data_in(page);
+    assert_string_equal(member_text(data, "/timeline/lanesLeftOut"), "1");
+    assert_int_equal(count_equal(member(data, "/timeline/waits"), 1, WAIT_SIZE, 4751000, INT64_MAX),
+                     1000);
+    json_object_put(data);
+}
+
+static tt_status report_job(const tt_options *options, void *user)
+{
+    (void)user;
+    tt_trace *trace = NULL;
+    tt_status status = tt_load("trace.txt", options, &trace, NULL);
+    if (status == TT_OK)
+        status = tt_write_report(trace, NULL, "report.html", NULL);
+    tt_trace_free(trace);
+    return status;
+}
+
+static void write_small_trace(void)
+{
+    blob text = {0};
+    add_wait(&text, 0, 0, "app", 250);
+    append(&text, "CPU:0 [LOST 9 EVENTS]\n");
+    add_wait(&text, 1000, 0, "app", 250);
+    write_text("trace.txt", text.data);
+}
+
+static void each_allocation_may_fail(void **state)
+{
+    (void)state;
+    write_small_trace();
+    fail_each_allocation(report_job, NULL);
+}
+
+static void a_failure_keeps_the_earlier_page(void **state)
+{
+    static const char *const cases[][2] = {
+        {"tracetab report trace.txt", "-o FILE.html"},
+        {"tracetab report trace.txt -o old.html --baseline none.csv", "none.csv"},
+        {"tracetab report trace.txt -o old.html --tolerance 5%", "needs --baseline"},
+        {"tracetab report trace.txt -o old.html --strict", "lost"},
+        {"trap '' XFSZ; ulimit -f 8; tracetab report trace.txt -o old.html", "cannot write"},
+    };
+    (void)state;
+    write_small_trace();
+    write_text("old.html", "old");
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const command_result done = run("%s", cases[i][0]);
+        assert_int_equal(done.status, 2);
+        assert_contains(done.err, cases[i][1]);
+        assert_string_equal(read_file("old.html").data, "old");
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_short_trace_is_exact),
+        cmocka_unit_test(thinning_keeps_outliers),
+        cmocka_unit_test(the_page_stays_under_its_limit),
+        cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(a_failure_keeps_the_earlier_page),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
