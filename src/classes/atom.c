@@ -82,10 +82,10 @@ bool tt_is_unit(tt_str word)
 }
 
 /* The `fields` option prints a number twice, the second time signed and at the field's width. */
-static bool is_echoed(tt_str hex, tt_str rest)
+__attribute__((noinline)) static bool is_echoed(tt_str hex, tt_str rest)
 {
     uint64_t bits = 0;
-    if (!tt_str_take(&rest, " (") || !tt_take_hex(&hex, &bits) || hex.len)
+    if (!tt_take_hex(&hex, &bits) || hex.len)
         return false;
     const bool negative = tt_str_take(&rest, "-");
     uint64_t magnitude = 0;
@@ -112,7 +112,7 @@ static tt_look take_quantity(tt_str *text)
 /* Whether hex digits that start with a letter are a number: f822e and deadbeef, but not a0. */
 static bool is_bare_hex(tt_str digits)
 {
-    if (digits.len < 5)
+    if (digits.len < 4)
         return false;
     return digits.len >= 8 ? tt_is_letter(*digits.ptr)
                            : tt_str_take_while(&digits, tt_is_letter).len && digits.len;
@@ -132,10 +132,11 @@ static tt_look take_number(tt_str *text)
     if (!starts_with_digit && !is_bare_hex(digits))
         return TT_LOOK_NONE;
     *text = rest;
-    return has_0x && !negative && is_echoed(digits, rest) ? TT_LOOK_ECHOED : TT_LOOK_NUMBER;
+    const bool may_be_echoed = has_0x && !negative && tt_str_take(&rest, " (");
+    return may_be_echoed && is_echoed(digits, rest) ? TT_LOOK_ECHOED : TT_LOOK_NUMBER;
 }
 
-tt_look tt_take_atom(tt_str *text)
+static tt_look take_atom(tt_str *text)
 {
     const tt_look number = take_number(text);
     if (number != TT_LOOK_NONE)
@@ -156,21 +157,25 @@ tt_look tt_take_atom(tt_str *text)
     return (seen & (PLUS | SLASH)) == (PLUS | SLASH) ? TT_LOOK_SYMBOL : TT_LOOK_OTHER;
 }
 
-bool tt_take_like(tt_str form, tt_str *text, tt_value *value)
+tt_look tt_take_atom(tt_str *text)
 {
-    tt_str rest = *text;
+    return take_atom(text);
+}
+
+/* Flattened, so that the text stays in registers. */
+__attribute__((flatten)) size_t tt_length_like(tt_str form, tt_str text)
+{
+    tt_str rest = text;
     for (size_t i = 0; i < form.len; i++) {
         const unsigned wanted = (unsigned char)form.ptr[i];
         if (tt_is_atom(wanted)) {
-            if (tt_take_atom(&rest) != wanted)
-                return false;
+            if (take_atom(&rest) != wanted)
+                return TT_UNLIKE;
         } else if (rest.len && *rest.ptr == form.ptr[i]) {
             rest = tt_str_from(rest, 1);
         } else {
-            return false;
+            return TT_UNLIKE;
         }
     }
-    *value = tt_value_by_look(tt_str_span(text->ptr, rest.ptr));
-    *text = rest;
-    return true;
+    return text.len - rest.len;
 }

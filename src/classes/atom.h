@@ -3,7 +3,9 @@
 #ifndef TT_CLASSES_ATOM_H
 #define TT_CLASSES_ATOM_H
 
-#include "table/value.h"
+#include "base/str.h"
+
+#include <stdint.h>
 
 /* No look is a printable character, so a look can stand for its atom among literal text. */
 typedef enum {
@@ -22,10 +24,12 @@ typedef enum {
 tt_look tt_take_atom(tt_str *text);
 
 /*
- * Takes text of a form off the front, and types it by its look. In the form, a tt_look stands for
+ * How many bytes at the front of text have a form, or TT_UNLIKE. In the form, a tt_look stands for
  * any atom of that look, and every other byte for itself.
  */
-bool tt_take_like(tt_str form, tt_str *text, tt_value *value);
+size_t tt_length_like(tt_str form, tt_str text);
+
+#define TT_UNLIKE SIZE_MAX
 
 static inline bool tt_is_atom(unsigned kind)
 {

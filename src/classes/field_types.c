@@ -1,7 +1,6 @@
 #include "classes/field_types.h"
 
 #include "base/number.h"
-#include "classes/atom.h"
 
 enum {
     MAX_RAW_BYTES = 4 * TT_MAX_ARRAY,
@@ -155,6 +154,19 @@ static bool take_hex_field(tt_str *text, tt_value *value)
     return tt_take_hex(text, &value->u);
 }
 
+static bool take_decimal(tt_str *text, tt_value *value)
+{
+    const tt_str start = *text = tt_str_trim_start(*text);
+    tt_str_take(text, "-");
+    if (!tt_str_take_while(text, tt_is_digit).len)
+        return false;
+    tt_str fraction = *text;
+    if (tt_str_take(&fraction, ".") && tt_str_take_while(&fraction, tt_is_digit).len)
+        *text = fraction;
+    *value = tt_value_by_look(tt_str_span(start.ptr, text->ptr));
+    return true;
+}
+
 static bool take_raw_array(const tt_layout_field *field, tt_str *text, tt_fields *fields)
 {
     raw_bytes raw;
@@ -237,6 +249,8 @@ static bool take_scalar(const tt_layout_field *field, tt_str *text, tt_fields *f
         return take_int_field(field, text, value);
     case TT_FIELD_HEX:
         return take_hex_field(text, value);
+    case TT_FIELD_DECIMAL:
+        return take_decimal(text, value);
     case TT_FIELD_BLANKS:
         *value = tt_text(tt_str_take_while(text, tt_is_blank));
         return true;
@@ -268,12 +282,6 @@ bool tt_take_field(const tt_layout_field *field, tt_str *text, tt_fields *fields
     if (field->type == TT_FIELD_ARRAY || field->type == TT_FIELD_ARGS)
         return take_array(field, text, fields);
     tt_value value = tt_null();
-    if (field->type == TT_FIELD_LIKE) {
-        if (!tt_take_like(field->choices, text, &value))
-            return false;
-        add(fields, field, value, (int)field->place - 1);
-        return true;
-    }
     if (!take_scalar(field, text, fields, &value))
         return false;
     add(fields, field, value, TT_SCALAR);

@@ -18,6 +18,7 @@ typedef struct {
     unsigned pairs; /* sure or not */
     unsigned blank_pairs;
     unsigned word_pairs; /* the blank pairs before the first with a digit in its value */
+    unsigned name_pairs; /* blank pairs of two plain words, which any sentence has */
     unsigned doubt;
     unsigned lone_numbers;
     unsigned lone_words;
@@ -251,6 +252,14 @@ static tt_naming unkeyed(const reading *r, const scope *s, const char *invented)
     return (tt_naming){.group = s->group, .invented = invented};
 }
 
+/* Such as "card", but not "mas_split" or "eth0". */
+static bool is_plain_word(tt_tokens *tokens, unsigned atom)
+{
+    tt_str word = tt_read(tokens, tt_token_at(atom));
+    tt_str_take_while(&word, tt_is_letter);
+    return word.len == 0;
+}
+
 static void add_stray_words(reading *r, const scope *s, unsigned first, unsigned count)
 {
     if (count == 0)
@@ -258,7 +267,8 @@ static void add_stray_words(reading *r, const scope *s, unsigned first, unsigned
     const tt_span words = {first, first + 2 * count - 1};
     const bool is_heading = count == 1 && tt_kind_at(r->tokens, words.end) == ':';
     const bool is_last = words.end == r->tokens->count;
-    r->doubt += is_heading ? 0 : count + is_last;
+    if (!is_heading && (count > 1 || is_plain_word(r->tokens, first)))
+        r->doubt += count + is_last;
     r->lone_words++;
     tt_plan_add(r->plan, unkeyed(r, s, count > MAX_LABEL_WORDS ? "string" : "label"), words,
                 TT_SCALAR);
@@ -286,9 +296,10 @@ static void read_blank_pair(reading *r, scope *s, tt_span key)
         r->doubt += tt_prose_weight(r->tokens, at) + (at > key.begin);
     count_pair(r, s, TT_MARK_BLANK);
     advance(r, s, key.end);
-    const tt_span value = {s->rest.begin, tt_word_end(r->tokens, s->rest)};
+    r->name_pairs += tt_name_at(r->tokens, s->rest);
+    const tt_span value = {s->rest.begin, tt_plan_word(r->plan, keyed(s, key), s->rest)};
     r->word_pairs += r->word_pairs + 1 == r->blank_pairs && !has_digit(r->tokens, value);
-    advance(r, s, tt_plan_word(r->plan, keyed(s, key), s->rest));
+    advance(r, s, value.end);
 }
 
 static void read_datum(reading *r, scope *s)
@@ -431,18 +442,18 @@ static void read_loose_words(reading *r, scope *s, name_run run)
         read_strays(r, s, count, 0);
 }
 
-/* Such as "card", but not "mas_split" or "eth0". */
-static bool is_plain_word(tt_tokens *tokens, unsigned atom)
+/* As in "pll1 800000". Taken for a key, it would make a column for each device. */
+static bool names_a_device(tt_tokens *tokens, name_run run)
 {
-    tt_str word = tt_read(tokens, tt_token_at(atom));
-    tt_str_take_while(&word, tt_is_letter);
-    return word.len == 0;
+    return tt_is_digit(tt_str_end(tt_read(tokens, tt_token_at(run.first)))[-1]);
 }
 
 static void read_names(reading *r, scope *s)
 {
     const name_run run = find_run(r, s);
-    if (run.before == BEFORE_DATUM) {
+    if (run.before == BEFORE_DATUM && run.first == 0 && names_a_device(r->tokens, run)) {
+        read_strays(r, s, run.count, run.count - 1);
+    } else if (run.before == BEFORE_DATUM) {
         read_blank_pair(r, s, read_up_to_key(r, s, run));
     } else if (run.before == BEFORE_TEXT) {
         read_free_text(r, s, read_up_to_key(r, s, run));
@@ -522,7 +533,8 @@ static bool read_boldly(reading *r)
         return r->doubt == 0 && r->lone_numbers >= r->lone_words;
     if (r->blank_pairs && r->word_pairs == r->blank_pairs)
         return r->pairs > 1 && r->doubt + r->lone_words < r->pairs - r->word_pairs + 1;
-    return r->doubt < r->pairs + r->lone_numbers / 3 || (r->doubt == 1 && r->sure_pairs);
+    return r->doubt < r->pairs - r->name_pairs + r->lone_numbers / 3 ||
+           (r->doubt == 1 && r->sure_pairs);
 }
 
 static void add_prose(reading *r, tt_span prose)
@@ -537,14 +549,26 @@ static void add_prose(reading *r, tt_span prose)
         tt_plan_add(r->plan, (tt_naming){.invented = "string"}, prose, TT_SCALAR);
 }
 
-/* Takes `k=v` alone, and keeps what stands between as text. False if there is no such pair. */
+/* `k=v`, or `k: 5` with nothing more before a comma or the end. */
+static bool is_beyond_doubt(const tt_tokens *tokens, tt_key key, tt_span rest)
+{
+    if (key.mark != TT_MARK_COLON)
+        return key.mark == TT_MARK_EQUALS;
+    const unsigned after = key.next + 2;
+    return tt_kind_at(tokens, key.next) == TT_BLANK &&
+           tt_kind_at(tokens, key.next + 1) == TT_LOOK_NUMBER &&
+           (after == rest.end || (tt_is_separator(tt_kind_at(tokens, after)) &&
+                                  tt_kind_at(tokens, after + 1) == TT_BLANK));
+}
+
+/* Takes such pairs alone, and keeps what stands between as text. False if there are none. */
 static bool read_carefully(reading *r)
 {
     scope s = {.rest = {0, r->tokens->count}};
     unsigned prose = 0;
     while (!tt_span_is_empty(s.rest)) {
         const tt_key key = tt_key_at(r->tokens, s.rest);
-        if (key.mark != TT_MARK_EQUALS) {
+        if (!is_beyond_doubt(r->tokens, key, s.rest)) {
             const unsigned closer = r->tokens->items[s.rest.begin].closer;
             advance(r, &s, (closer ? closer : tt_word_end(r->tokens, s.rest)) + 1);
             continue;

@@ -51,7 +51,9 @@ static void pair_quote(tt_tokens *tokens, nesting *open, unsigned at)
         tt_token *opener = &tokens->items[open->openers[depth]];
         if (opener->kind != tt_kind_at(tokens, at))
             continue;
-        if (!tt_is_atom(tt_kind_at(tokens, at + 1))) {
+        /* A probe does not escape the quotes within a string: "say "hi"" */
+        const unsigned next = tt_kind_at(tokens, at + 1);
+        if (!tt_is_atom(next) && next != opener->kind) {
             opener->closer = (uint16_t)at;
             open->depth = depth;
         }

@@ -40,12 +40,12 @@ bool tt_names_flags(tt_tokens *tokens, unsigned atom)
 
 unsigned tt_prose_weight(tt_tokens *tokens, unsigned atom)
 {
-    static const char *const also_keys[] = {"from", "to",    "at",     "in",
-                                            "on",   "after", "before", NULL};
+    static const char *const also_keys[] = {"from", "to", "at", "in", "on", NULL};
     static const char *const never_keys[] = {
-        "the", "an",  "is",  "are", "was",  "were", "be",   "been", "has",  "have",
-        "had", "not", "and", "or",  "but",  "of",   "for",  "with", "by",   "it",
-        "we",  "if",  "as",  "can", "will", "this", "that", "than", "into", NULL};
+        "the",  "an",   "is",    "are",    "was",  "were",  "be",    "been",    "has",
+        "have", "had",  "not",   "and",    "or",   "but",   "of",    "for",     "with",
+        "by",   "it",   "we",    "if",     "as",   "can",   "will",  "this",    "that",
+        "than", "into", "after", "before", "when", "while", "until", "because", NULL};
     const tt_str word = tt_read(tokens, tt_token_at(atom));
     return is_among(word, never_keys) ? 2 : is_among(word, also_keys);
 }
@@ -132,11 +132,13 @@ static bool starts_pair(tt_tokens *tokens, tt_span rest)
            tt_numbered_name_at(tokens, rest.begin);
 }
 
+/* Such as "1d84.ufshc: " or "TRB 5", which are no value of the word before. */
 static bool heading_at(const tt_tokens *tokens, unsigned at)
 {
-    const unsigned colon = at + 1;
-    return tt_kind_at(tokens, at) == TT_LOOK_OTHER && tt_kind_at(tokens, colon) == ':' &&
-           tt_kind_at(tokens, colon + 1) == TT_BLANK;
+    const unsigned next = tt_kind_at(tokens, at + 1);
+    const unsigned third = tt_kind_at(tokens, at + 2);
+    return tt_kind_at(tokens, at) == TT_LOOK_OTHER &&
+           ((next == ':' && third == TT_BLANK) || (next == TT_BLANK && tt_is_numeric(third)));
 }
 
 /* In "nvme0: qid=1" and "bulk: len 8", the colon ends a heading and makes no key. */
@@ -163,6 +165,8 @@ bool tt_keyed_group_at(tt_tokens *tokens, unsigned at)
     const tt_span inside = {tt_skip_blank(tokens, at + 1), closer ? closer : tokens->count};
     if (!closer)
         return key_shape_at(tokens, inside).mark == TT_MARK_EQUALS;
+    if (closer == at + 4 && tt_kind_at(tokens, at + 2) == ':')
+        return false; /* two names, as in [sda:root] */
     /* Not ARRAY[ff, 00] or [ab cd 00]: the first word of a hex dump is two digits. */
     if (starts_pair(tokens, inside) && (tt_read(tokens, tt_token_at(inside.begin)).len > 2 ||
                                         key_shape_at(tokens, inside).mark != TT_MARK_NONE))

@@ -8,6 +8,7 @@ static const char *const type_names[] = {
     [TT_FIELD_INT32] = "int32",     [TT_FIELD_HEX] = "hex",       [TT_FIELD_ARRAY] = "array",
     [TT_FIELD_ARGS] = "args",       [TT_FIELD_BLANKS] = "blanks", [TT_FIELD_MICROS] = "micros",
     [TT_FIELD_INDENT] = "indent",   [TT_FIELD_FRAMES] = "frames", [TT_FIELD_DEV] = "dev",
+    [TT_FIELD_DECIMAL] = "decimal",
 };
 
 /* Copies text up to the next field, with doubled braces made single. False at a lone `}`. */

@@ -1,5 +1,7 @@
 /* The one matcher. Only open fields backtrack, and only so often, so its time is linear. */
+#include "classes/atom.h"
 #include "classes/field_types.h"
+#include "classes/plain_number.h"
 
 enum {
     MAX_RETRIES = 128
@@ -12,7 +14,7 @@ typedef struct {
     unsigned retries_left;
 } matcher;
 
-static bool take_literal(tt_str *text, tt_str literal)
+static inline bool take_literal(tt_str *text, tt_str literal)
 {
     /* An editor may have trimmed the line, as when its last value is empty. */
     if (text->len < literal.len)
@@ -69,12 +71,51 @@ static bool match_open(matcher *m, const tt_layout_field *field, tt_str text)
     return false;
 }
 
+static inline bool add_taken(const tt_layout_field *field, tt_value value, size_t len, tt_str *text,
+                             tt_fields *fields)
+{
+    if (field->name.len)
+        tt_fields_add(fields, field->name, value, (int)field->place - 1);
+    *text = tt_str_from(*text, len);
+    return true;
+}
+
+static inline bool take_like(const tt_layout_field *field, tt_str *text, tt_fields *fields)
+{
+    if (field->choices.len == 1 && *field->choices.ptr == TT_LOOK_NUMBER) {
+        tt_value value;
+        const size_t len = tt_front_plain_number(*text, &value);
+        if (len)
+            return add_taken(field, value, len, text, fields);
+    }
+    const size_t len = tt_length_like(field->choices, *text);
+    return len != TT_UNLIKE &&
+           add_taken(field, tt_value_by_look((tt_str){text->ptr, len}), len, text, fields);
+}
+
+/* As tt_take_field(), with the commonest cases done here. */
+static inline bool take_closed(const tt_layout_field *field, tt_str *text, tt_fields *fields)
+{
+    if (field->type == TT_FIELD_LIKE)
+        return take_like(field, text, fields);
+    if (field->type == TT_FIELD_INT && !tt_str_starts(*text, "0x")) {
+        uint64_t number = 0;
+        const size_t len = tt_front_decimal(*text, &number);
+        if (len)
+            return add_taken(field, tt_uint(number), len, text, fields);
+    }
+    tt_str rest = *text; /* a copy, so that the caller's may stay in registers */
+    const bool taken = tt_take_field(field, &rest, fields);
+    *text = rest;
+    return taken;
+}
+
 static bool match_from(matcher *m, const tt_layout_field *field, tt_str text)
 {
     for (; field != m->end; field++) {
         if (tt_field_is_open(field->type))
             return match_open(m, field, text);
-        if (!tt_take_field(field, &text, m->fields) || !take_literal(&text, field->literal))
+        if (!take_closed(field, &text, m->fields) || !take_literal(&text, field->literal))
             return false;
     }
     return match_end(m, text);

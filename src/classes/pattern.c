@@ -4,6 +4,7 @@
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
+#include <stdatomic.h>
 
 enum {
     MATCH_LIMIT = 1000000, /* steps for one payload, where a sound pattern needs hundreds */
@@ -16,7 +17,8 @@ typedef struct {
 } named_group;
 
 struct tt_pattern {
-    tt_allocator alloc; /* a copy, since PCRE2's blocks point to it until they are freed */
+    tt_allocator alloc;  /* a copy, since PCRE2's blocks point to it until they are freed */
+    atomic_bool starved; /* the allocator has refused PCRE2 a block */
     pcre2_general_context *memory;
     pcre2_match_context *limits;
     pcre2_code *code;
@@ -24,14 +26,19 @@ struct tt_pattern {
     tt_vector columns; /* named_group */
 };
 
-static void *take_memory(size_t size, void *alloc)
+static void *take_memory(size_t size, void *user)
 {
-    return tt_alloc(alloc, size);
+    tt_pattern *pattern = user;
+    void *block = tt_alloc(&pattern->alloc, size);
+    if (!block)
+        pattern->starved = true;
+    return block;
 }
 
-static void give_memory(void *block, void *alloc)
+static void give_memory(void *block, void *user)
 {
-    tt_free(alloc, block);
+    const tt_pattern *pattern = user;
+    tt_free(&pattern->alloc, block);
 }
 
 static tt_status compile_code(tt_pattern *pattern, const char *source, size_t *error_at,
@@ -93,7 +100,7 @@ static tt_status list_columns(tt_pattern *pattern, tt_error *err)
 
 static tt_status build(tt_pattern *pattern, const char *source, size_t *error_at, tt_error *err)
 {
-    pattern->memory = pcre2_general_context_create(take_memory, give_memory, &pattern->alloc);
+    pattern->memory = pcre2_general_context_create(take_memory, give_memory, pattern);
     pattern->limits = pattern->memory ? pcre2_match_context_create(pattern->memory) : NULL;
     if (!pattern->limits)
         return tt_fail_memory(err);
@@ -105,7 +112,7 @@ static tt_status build(tt_pattern *pattern, const char *source, size_t *error_at
         return status;
     /* Where executable memory is refused, pcre2_match() interprets, with the same answers. */
     (void)pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE);
-    return list_columns(pattern, err);
+    return pattern->starved ? tt_fail_memory(err) : list_columns(pattern, err);
 }
 
 tt_status tt_pattern_compile(const tt_allocator *alloc, const char *source, tt_pattern **pattern,

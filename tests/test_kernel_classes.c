@@ -1,0 +1,72 @@
+/* The built-in layouts of much-used kernel events, in their spellings across versions. */
+#include "support/support.h"
+
+#include <string.h>
+
+static void each_spelling_gives_the_same_columns(void **state)
+{
+    static const char issue[] = "dev=254,0;rwbs=RM;bytes=1024;cmd=;sector=2;nr_sector=8;comm=a [b]";
+    static const struct {
+        const char *event;
+        const char *payload;
+        const char *fields;
+    } cases[] = {
+        {"block_rq_issue", "254,0 RM 1024 () 2 + 8 [a [b]]", issue},
+        {"block_rq_issue",
+         "dev=266338304 sector=2 nr_sector=8 bytes=1024 rwbs=RM comm=a [b] cmd=", issue},
+        {"block_rq_issue", "8,0 W 512 () 2 + 1 be,0,4 [dd]",
+         "dev=8,0;rwbs=W;bytes=512;cmd=;sector=2;nr_sector=1;ioprio=be,0,4;comm=dd"},
+        {"block_rq_complete", "8,16 N (12 00) 0 + 0 [-5]",
+         "dev=8,16;rwbs=N;cmd=12 00;sector=0;nr_sector=0;error=-5"},
+        {"block_bio_remap", "8,0 W 10 + 8 <- (8,1) 2",
+         "dev=8,0;rwbs=W;sector=10;nr_sector=8;old_dev=8,1;old_sector=2"},
+        {"workqueue_execute_start", "work struct 00000000d16f4a4e: function f [drm]",
+         "work=0xd16f4a4e;function=f [drm]"},
+        {"workqueue_execute_start", "work=0xd16f4a4e function=f", "work=0xd16f4a4e;function=f"},
+        {"workqueue_execute_end", "work struct (____ptrval____): function f",
+         "work=(____ptrval____);function=f"},
+        {"workqueue_execute_end", "work struct ffffffc012345678", "work=0xffffffc012345678"},
+        {"timer_start", "timer=12345678 function=f expires=9 [timeout=5] cpu=1 idx=2 flags=",
+         "timer=0x12345678;function=f;expires=9;timeout=5;cpu=1;idx=2;flags="},
+        {"hrtimer_start", "hrtimer=ab function=f expires=9 softexpires=8 mode=ABS was_armed=0",
+         "hrtimer=0xab;function=f;expires=9;softexpires=8;mode=ABS;was_armed=0"},
+        {"binder_transaction",
+         "debug_id=1 target_node=2 to_proc=3 to_thread=0 reply=0 code=3 flags=0x10",
+         "transaction=1;dest_node=2;dest_proc=3;dest_thread=0;reply=0;flags=0x10;code=0x3"},
+        {"binder_return", "cmd=0x720c BR_NOOP", "cmd=0x720c;name=BR_NOOP"},
+        {"kfree", "(f+0x2b) call_site=f+0x2b ptr=0xff00", "call_site=f+0x2b;ptr=0xff00"},
+        {"kfree", "call_site=f+0x2b ptr=(nil)", "call_site=f+0x2b;ptr=(nil)"},
+        {"rss_stat", "mm_id=7 curr=1 type=MM_ANONPAGES size=8192B",
+         "mm_id=7;curr=1;member=MM_ANONPAGES;size=8192"},
+        {"rss_stat", "member=1 size=8192B", "member=1;size=8192"},
+        {"mm_filemap_add_to_page_cache", "dev 254:3 ino 10 page=ab pfn=77 ofs=4096",
+         "dev=254,3;ino=0x10;page=0xab;pfn=77;ofs=4096"},
+        {"clk_set_rate", "pll1 800000", "name=pll1;rate=800000"},
+        {"rpm_idle", "2-1 flags-c cnt--1 dep-0  auto-1 p-0 irq-0 child-11",
+         "name=2-1;flags=0xc;usage_count=-1;disable_depth=0;runtime_auto=1;request_pending=0;irq_"
+         "safe=0;child_count=11"},
+        {"suspend_resume", "suspend_enter[3] begin", "action=suspend_enter;val=3;start=begin"},
+        {"device_pm_callback_end", "pci 0000:00:00.0, err=0",
+         "driver=pci;device=0000:00:00.0;error=0"},
+        {"cpuhp_enter", "cpu: 0010 target:   0 step:  65 (f)", "cpu=10;target=0;idx=65;fun=f"},
+        {"ipi_entry", "(Rescheduling interrupts)", "reason=Rescheduling interrupts"},
+        {"console", "init (1): drop_caches: 3", "msg=init (1): drop_caches: 3"},
+    };
+    (void)state;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const char *event = formatted("%s: %s", cases[i].event, cases[i].payload);
+        tt_trace *trace = load_text(event_line("1.000000", 0, event));
+        const char *found = fields_text(table_of(trace, cases[i].event), 0);
+        if (strcmp(found, cases[i].fields) != 0)
+            fail_msg("\"%s\" gives \"%s\"", event, found);
+        tt_trace_free(trace);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_spelling_gives_the_same_columns),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
