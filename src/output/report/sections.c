@@ -12,7 +12,7 @@ enum {
     MAX_GROUPS = 300,
     MAX_EXPLAINED_WAITS = 200,
     MAX_OCCUPANTS = 3,
-    MAX_FINDINGS = 150,
+    MAX_FINDINGS = 40, /* of each outcome */
 };
 
 typedef struct {
@@ -119,8 +119,7 @@ void tt_page_add_contents(tt_buffer *json, const tt_timeline *timeline)
     tt_page_sentence(json, "form", summary->form);
     tt_page_sentence(json, "damage", summary->damage);
     add_timestamp(json, "start", span.start_ns);
-    add_timestamp(json, "zero",
-                  tt_interval_length(span) || span.start_ns ? trace->time_origin_ns : 0);
+    add_timestamp(json, "zero", trace->time_origin_ns);
     tt_page_int(json, "length", tt_interval_length(span));
     tt_page_int(json, "wholeLength", summary->end_ns - summary->start_ns);
     tt_page_int(json, "events", (int64_t)summary->events);
@@ -203,6 +202,15 @@ void tt_page_add_latency(tt_buffer *json, const tt_latency *latency, int64_t ori
     tt_page_close(json, '}');
 }
 
+static const char *const outcome_names[] = {
+    [TT_FINDING_FAILED] = "worse",
+    [TT_FINDING_MISSING] = "missing",
+    [TT_FINDING_GONE] = "gone",
+    [TT_FINDING_IMPROVED] = "better",
+    [TT_FINDING_PASSED] = "within limits",
+    [TT_FINDING_UNJUDGED] = "not judged",
+};
+
 static void add_quantity(tt_buffer *json, const char *key, double value, tt_unit unit)
 {
     tt_number_text scratch;
@@ -215,7 +223,7 @@ static void add_finding(tt_buffer *json, const tt_finding *finding, int64_t orig
     const tt_metric *metric = &finding->metric;
     const double change = (metric->value - finding->expected) / fabs(finding->expected);
     tt_page_open(json, NULL, '{');
-    tt_page_int(json, "outcome", finding->outcome);
+    tt_page_sentence(json, "outcome", outcome_names[finding->outcome]);
     tt_page_sentence(json, "label", finding->label);
     tt_page_sentence(json, "remark", finding->remark);
     add_quantity(json, "before", finding->expected, metric->unit);
@@ -232,19 +240,17 @@ void tt_page_add_verdict(tt_buffer *json, const tt_verdict *verdict, const char 
                          int64_t origin_ns)
 {
     int64_t counts[TT_FINDING_UNJUDGED + 1] = {0};
-    for (size_t i = 0; i < verdict->finding_count; i++)
-        counts[verdict->findings[i].outcome]++;
-
     tt_page_open(json, "verdict", '{');
     tt_page_sentence(json, "baseline", baseline_name);
     tt_page_sentence(json, "trouble", verdict->trouble);
-    tt_page_open(json, "counts", '[');
-    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
-        tt_page_int(json, NULL, counts[i]);
-    tt_page_close(json, ']');
     tt_page_open(json, "findings", '[');
-    for (size_t i = 0; i < tt_page_rows(verdict->finding_count, MAX_FINDINGS); i++)
-        add_finding(json, &verdict->findings[i], origin_ns);
+    for (size_t i = 0; i < verdict->finding_count; i++)
+        if (counts[verdict->findings[i].outcome]++ < MAX_FINDINGS)
+            add_finding(json, &verdict->findings[i], origin_ns);
     tt_page_close(json, ']');
+    tt_page_open(json, "counts", '{');
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        tt_page_int(json, outcome_names[i], counts[i]);
+    tt_page_close(json, '}');
     tt_page_close(json, '}');
 }

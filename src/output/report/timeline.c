@@ -6,7 +6,7 @@
 
 enum {
     RATE_BINS = 1000,
-    EVENTS_PER_BIN = 20, /* fewer would plot noise */
+    EVENTS_PER_BIN = 50, /* fewer would plot noise */
 };
 
 static tt_status add_piece(tt_timeline *self, tt_lane_kind kind, size_t lane, tt_piece piece,

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-    BUSIEST_TASKS = 9,
+    BUSIEST_TASKS = 8,
     WHOLE_SHARE = 1000,
 };
 

@@ -59,19 +59,20 @@ function showLosses() {
 }
 
 function showBaseline({ baseline, trouble, counts, findings }) {
-  const outcomes = [["worse", "bad"], ["missing", "bad"], ["gone", ""], ["better", "good"], ["unchanged", "quiet"], ["not judged", "quiet"]];
-  const firstUnchanged = 4;
+  const looks = { worse: "bad", missing: "bad", better: "good", gone: "quiet", "within limits": "quiet", "not judged": "quiet" };
+  const outcomes = Object.keys(looks);
   const section = openSection("baseline");
   section.querySelector("h2").textContent = `Compared with ${baseline ?? "the baseline"}`;
-  section.querySelector(".outcomes").append(...outcomes.flatMap(([name, look], i) =>
-    (counts[i] || i === 0 ? [element("span", counts[i] ? look : "good", `${formatCount(counts[i])} ${name}`)] : [])));
+  section.querySelector(".outcomes").append(...outcomes.filter((name) => counts[name] || name === "worse").map((name) =>
+    element("span", counts[name] ? looks[name] : "good", `${formatCount(counts[name])} ${name}`)));
   if (trouble) section.append(element("p", "alert", trouble));
   if (!findings.length) return;
 
+  const rankOf = ({ outcome }) => outcomes.indexOf(outcome);
   const formatChange = (perMille) => `${perMille > 0 ? "+" : ""}${(perMille / 10).toFixed(Math.abs(perMille) < 100 ? 1 : 0)}%`;
-  const quantity = (title, key) => ({ ...textColumn(title, key, "number"), sorts: false });
+  const quantity = (title, key) => ({ ...textColumn(title, key, "number"), show: (text) => text.replace(" us", " µs"), sorts: false });
   const columns = [
-    { title: "Outcome", value: (row) => row.outcome, show: (i) => element("b", outcomes[i][1], outcomes[i][0]) },
+    { title: "Outcome", value: rankOf, show: (_, { outcome }) => element("b", looks[outcome], outcome) },
     textColumn("Metric", "label"),
     quantity("Baseline", "before"),
     quantity("Now", "after"),
@@ -80,13 +81,14 @@ function showBaseline({ baseline, trouble, counts, findings }) {
     numberColumn("Worst at", "worstAt", (at) => formatTime(at)),
     { value: (row) => row.remark, className: "quiet" },
   ];
-  const changed = findings.filter(({ outcome }) => outcome < firstUnchanged).length;
+  const rows = findings.sort((a, b) => rankOf(a) - rankOf(b));
+  const changed = counts.worse + counts.missing + counts.better;
   const onPick = ({ worstAt }) => {
     const [wait] = waits.filter(({ start }) => start === worstAt).sort((a, b) => b.latency - a.latency);
     view.wait = wait ?? null;
     if (worstAt !== undefined) view.focus(worstAt, wait?.end ?? worstAt + view.length / 100);
   };
-  section.append(new Table(columns, findings, { shown: Math.min(Math.max(changed, 3), 6), onPick }).element);
+  section.append(new Table(columns, rows, { shown: Math.min(changed, 8), onPick }).element);
 }
 
 function describeMeanwhile({ occupants, occupantCount }) {

@@ -9,7 +9,7 @@ class Table {
     this.body = element("tbody");
     this.more = element("button");
     this.more.onclick = () => {
-      this.shown *= 5;
+      this.shown = Math.max(5 * this.shown, 25);
       this.draw();
     };
     const head = element("thead", "", element("tr", "", ...this.headings));
@@ -61,6 +61,7 @@ class Table {
       else heading.setAttribute("aria-sort", this.descending ? "descending" : "ascending");
     });
     this.body.replaceChildren(...this.rows.slice(0, this.shown).map((row) => this.line(row)));
+    this.body.parentNode.hidden = this.shown === 0;
     this.more.hidden = this.rows.length <= this.shown;
     this.more.textContent = `Show more of ${formatCount(this.rows.length)}`;
   }

@@ -1,8 +1,7 @@
 // The panels of the timeline.
 "use strict";
 
-const PALETTE = ["#3b78c3", "#ee8a2b", "#3d9d5c", "#8d68c4", "#2fb3bd", "#d9b12c", "#d873ac", "#96684d", "#9bbb3f"];
-const IDLE_PALETTE = ["#94c4b4", "#4f9a87", "#23685a", "#123f36", "#071f1a"];
+const PALETTE = ["#3b78c3", "#ee8a2b", "#3d9d5c", "#8d68c4", "#2fb3bd", "#d9b12c", "#d873ac", "#96684d"];
 const OTHER_COLOUR = "#9aa5b3";
 const WARM_PALETTE = ["#d1492e", ...PALETTE.slice(1)];
 
@@ -11,7 +10,7 @@ const isInView = (wait) => wait.end >= view.from && wait.start <= view.to;
 // A wait is drawn where it began, or at the left edge if that was before the view.
 function plotWaits({ drawingContext: context, dygraph: graph, plotArea: area, points }, shown) {
   const { p99 } = trace.latency;
-  const size = points.length < 1500 ? 4 : 2;
+  const size = points.length < 500 ? 4 : points.length < 6000 ? 3 : 2;
   const draw = (colour, grow, test) => {
     context.fillStyle = colour;
     points.forEach(({ canvasx, canvasy, idx }) => {
@@ -108,7 +107,7 @@ function stripPanel(strips, spec) {
   const pitch = count <= 4 ? spec.pitch + 6 : count <= 16 ? spec.pitch : count <= 64 ? 12 : 5;
   const tick = (lane, i) => {
     const share = summarize(lane, view.from, view.to);
-    return { v: count - i - 0.5, label: `CPU ${lane.owner} ${(share ? formatShare(share.mean) : "–").padStart(4, "\u2007")}` };
+    return { v: count - i - 0.5, label: `CPU ${lane.owner}${(share ? formatShare(share.mean) : "–").padStart(5, "\u2007")}` };
   };
   const forEachStrip = (graph, draw) =>
     strips.forEach((lane, i) => draw(lane, Math.round(graph.toDomYCoord(count - i)) + 1, pitch - 2));
@@ -159,7 +158,8 @@ function activityPanel() {
 function idlePanel() {
   const found = new Set(lanes.idle.flatMap(({ pieces }) => pieces.map(({ label }) => label)));
   const states = [...found].filter((state) => state !== NONE).sort((a, b) => a - b);
-  const colourOf = (state) => IDLE_PALETTE[states.indexOf(state)] ?? IDLE_PALETTE.at(-1);
+  const depthOf = (state) => (states.length > 1 ? states.indexOf(state) / (states.length - 1) : 1);
+  const colourOf = (state) => `hsl(${70 + 125 * depthOf(state)} 36% ${70 - 12 * depthOf(state)}%)`;
   const nameOf = (state) => `state ${state}`;
   return stripPanel(lanes.idle, {
     title: "CPU idle",
@@ -176,6 +176,10 @@ function idlePanel() {
 function levelPanel({ title, height, groups, scale, format, includeZero = false }) {
   const series = groups.flatMap(({ members, colour }) => members.map((lane) => ({ lane, colour })));
   const cell = (column) => (column ? [column.min / scale, column.mean / scale, column.max / scale] : null);
+  // The scale stays as it is through a zoom, so that a small step does not look like a large one.
+  const wholes = series.map(({ lane }) => cell(summarize(lane, 0, view.length))).filter(Boolean).flat();
+  const [least, most] = [includeZero ? 0 : Math.min(...wholes), Math.max(...wholes)];
+  const margin = Math.max((most - least) / 12, most === least ? Math.abs(most) / 50 + 0.5 : 0);
   return {
     title,
     legend: groups.filter(({ name }) => name).slice(0, 16).map(({ colour, name }) => [colour, name]),
@@ -195,9 +199,7 @@ function levelPanel({ title, height, groups, scale, format, includeZero = false 
         stepPlot: true,
         strokeWidth: 1.2,
         fillAlpha: 0.2,
-        yRangePad: 8,
-        valueRange: null,
-        includeZero,
+        valueRange: [includeZero ? 0 : least - margin, most + margin],
       };
     },
     describe: ({ x, time }, graph) => series.slice(0, 16).map(({ lane }) => {
@@ -252,7 +254,7 @@ const eventRatePanel = () => levelPanel({
 function timelineNotes(absent) {
   const { grain, lanesLeftOut } = trace.timeline;
   return [
-    "Times are seconds on the trace's clock.",
+    trace.zero === "0" ? "Times are seconds on the trace's clock." : "Times are seconds from the first event.",
     lanes.lost.length && "Red shading marks where events were lost.",
     grain && `Intervals that fit within ${formatDuration(grain)} are merged; --window gives more detail.`,
     lanesLeftOut && "Only the first 256 CPUs and thermal zones are drawn.",
