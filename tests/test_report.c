@@ -102,7 +102,25 @@ static void a_short_trace_is_exact(void **state)
     json_object_put(data);
 }
 
-static size_t count_equal(json_object *list, size_t first, size_t step, int64_t least, int64_t most)
+static void a_stray_event_does_not_stretch_the_axis(void **state)
+{
+    (void)state;
+    blob text = {0};
+    append(&text, "%s",
+           event_line("0.000000", 0, "tracing_mark_write: trace_event_clock_sync: parent_ts=0"));
+    for (uint64_t us = 0; us < 1000; us += 10)
+        add_wait(&text, us, 0, "app", 5);
+    append(&text, "%s", event_line("9.000000", 0, "cpu_idle: state=1 cpu_id=0"));
+    json_object *data = data_in(page_of(text.data));
+    assert_string_equal(member_text(data, "/start"), "\"1000000000\"");
+    assert_string_equal(member_text(data, "/length"), "996000");
+    assert_string_equal(member_text(data, "/timeline/strays"), "2");
+    assert_string_equal(member_text(data, "/tableCount"), "4");
+    json_object_put(data);
+}
+
+static size_t count_within(json_object *list, size_t first, size_t step, int64_t least,
+                           int64_t most)
 {
     size_t count = 0;
     for (size_t i = first; i < json_object_array_length(list); i += step)
@@ -124,12 +142,12 @@ static void thinning_keeps_outliers(void **state)
     json_object *waits = member(data, "/timeline/waits");
     assert_string_equal(member_text(data, "/latency/count"), "40000");
     assert_in_range(json_object_array_length(waits) / WAIT_SIZE, 1000, 30000);
-    assert_int_equal(count_equal(waits, 1, WAIT_SIZE, 80000, 80000), 400);
-    assert_int_equal(count_equal(waits, 1, WAIT_SIZE, 1000, 1000), 1);
+    assert_int_equal(count_within(waits, 1, WAIT_SIZE, 80000, 80000), 400);
+    assert_int_equal(count_within(waits, 1, WAIT_SIZE, 1000, 1000), 1);
 
     assert_true(json_object_get_int64(member(data, "/timeline/grain")) > 0);
     json_object *frequency = member(data, "/timeline/frequency/0/pieces");
-    assert_int_equal(count_equal(frequency, 4, PIECE_SIZE, 9999, 9999), 1);
+    assert_int_equal(count_within(frequency, 4, PIECE_SIZE, 9999, 9999), 1);
 
     json_object *runs = member(data, "/timeline/run/0/pieces");
     int64_t busy_ns = 0;
@@ -154,8 +172,8 @@ static void the_page_stays_under_its_limit(void **state)
     assert_in_range(page.len, 1000000, 5000000);
     json_object *data = data_in(page);
     assert_string_equal(member_text(data, "/timeline/lanesLeftOut"), "1");
-    assert_int_equal(count_equal(member(data, "/timeline/waits"), 1, WAIT_SIZE, 4751000, INT64_MAX),
-                     1000);
+    assert_int_equal(
+        count_within(member(data, "/timeline/waits"), 1, WAIT_SIZE, 4751000, INT64_MAX), 1000);
     json_object_put(data);
 }
 
@@ -210,6 +228,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_short_trace_is_exact),
+        cmocka_unit_test(a_stray_event_does_not_stretch_the_axis),
         cmocka_unit_test(thinning_keeps_outliers),
         cmocka_unit_test(the_page_stays_under_its_limit),
         cmocka_unit_test(each_allocation_may_fail),

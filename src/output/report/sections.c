@@ -121,7 +121,8 @@ void tt_page_add_contents(tt_buffer *json, const tt_timeline *timeline)
     add_timestamp(json, "start", span.start_ns);
     add_timestamp(json, "zero", trace->time_origin_ns);
     tt_page_int(json, "length", tt_interval_length(span));
-    tt_page_int(json, "wholeLength", summary->end_ns - summary->start_ns);
+    if (trace->window_start_ns > summary->start_ns || trace->window_end_ns < summary->end_ns)
+        tt_page_int(json, "wholeLength", summary->end_ns - summary->start_ns);
     tt_page_int(json, "events", (int64_t)summary->events);
     tt_page_int(json, "cpus", summary->cpus);
     tt_page_int(json, "lostEvents", (int64_t)summary->lost_events);

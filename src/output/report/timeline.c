@@ -3,8 +3,10 @@
 #include "analysis/schedule/gaps.h"
 #include "base/error.h"
 #include "base/number.h"
+#include "output/report/span.h"
 
 enum {
+    LEAST_RATE_BINS = 100,
     RATE_BINS = 1000,
     EVENTS_PER_BIN = 50, /* fewer would plot noise */
 };
@@ -126,7 +128,7 @@ static tt_status count_events(tt_timeline *self, tt_error *err)
     self->event_counts = tt_alloc_zeroed(trace->alloc, trace->tables.count, sizeof(uint64_t));
     if (!self->event_counts)
         return tt_fail_memory(err);
-    const uint64_t wanted_bins = trace->summary.events / EVENTS_PER_BIN + 2;
+    const uint64_t wanted_bins = trace->summary.events / EVENTS_PER_BIN + LEAST_RATE_BINS;
     const int64_t bins = wanted_bins < RATE_BINS ? (int64_t)wanted_bins : RATE_BINS;
     const int64_t bin_ns = tt_interval_length(self->span) / bins + 1;
 
@@ -134,8 +136,10 @@ static tt_status count_events(tt_timeline *self, tt_error *err)
     bool any = false;
     tt_cursor cursor = {.trace = trace};
     for (const tt_row *row = NULL; (row = tt_cursor_next(&cursor));) {
-        if (tt_trace_in_window(trace, row->ts_ns)) {
-            self->event_counts[row->record->shape->table_id]++;
+        if (!tt_trace_in_window(trace, row->ts_ns))
+            continue;
+        self->event_counts[row->record->shape->table_id]++;
+        if (row->ts_ns >= self->span.start_ns && row->ts_ns <= self->span.end_ns) {
             counts[(row->ts_ns - self->span.start_ns) / bin_ns]++;
             any = true;
         }
@@ -150,7 +154,7 @@ tt_status tt_timeline_gather(tt_trace *trace, const tt_latency *latency, tt_time
     if (!self)
         return tt_fail_memory(err);
     self->trace = trace;
-    self->span = self->scatter.span = tt_trace_span(trace);
+    self->span = self->scatter.span = tt_drawn_span(trace, &self->strays);
     self->lanes.alloc = self->scatter.alloc = trace->alloc;
     if (latency && latency->worst_count) {
         const tt_long_wait *last = &latency->worst[latency->worst_count - 1];

@@ -10,6 +10,7 @@
 typedef struct {
     tt_trace *trace;
     tt_interval span;
+    size_t strays;     /* events in the window that lie outside the span */
     tt_replay *replay; /* kept for its names */
     tt_lanes lanes;
     tt_scatter scatter;

@@ -122,6 +122,7 @@ static void add_members(writer *self)
 {
     tt_page_int(self->json, "grain", self->timeline->lanes.grain_ns);
     tt_page_int(self->json, "lanesLeftOut", self->timeline->lanes_left_out);
+    tt_page_int(self->json, "strays", (int64_t)self->timeline->strays);
     add_busiest(self);
     add_lanes(self);
     add_waits(self);

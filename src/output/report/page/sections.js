@@ -15,7 +15,7 @@ function showFacts() {
   document.title = `${trace.title} · tracetab`;
   byId("title").textContent = trace.title;
   byId("version").textContent = trace.version;
-  const isWindow = trace.length !== trace.wholeLength;
+  const isWindow = trace.wholeLength !== undefined;
   byId("subtitle").textContent = trace.form + (isWindow ? ` · a window of a ${formatDuration(trace.wholeLength)} trace` : "");
   const facts = [
     ["Length", formatDuration(trace.length)],
@@ -35,7 +35,7 @@ function showFacts() {
 function showLosses() {
   const { _lost: lost, _unparsed: unparsed } = trace;
   const troubles = [
-    lost.count && `The kernel lost ${counted(trace.lostEvents, "event")}, and no figure here covers those times.`,
+    lost.count && `The kernel lost ${counted(trace.lostEvents, "event")}; nothing is measured across the gaps.`,
     unparsed.count && `${counted(unparsed.count, "line")} could not be read.`,
     trace.damage && `The input is not whole: ${trace.damage}.`,
   ].filter(Boolean);
@@ -93,7 +93,7 @@ function showBaseline({ baseline, trouble, counts, findings }) {
 
 function describeMeanwhile({ occupants, occupantCount }) {
   const more = occupantCount - occupants.length;
-  return occupants.map(({ name, time }) => `${name} ${formatDuration(time)}`).join(", ") + (more ? `, ${more} more` : "");
+  return occupants.map(({ name, time }) => `${name} ${formatDuration(time)}`).join(", ") + (more ? `, +${more}` : "");
 }
 
 function showWaits() {

@@ -34,7 +34,8 @@ function plotWaits({ drawingContext: context, dygraph: graph, plotArea: area, po
 }
 
 function latencyPanel() {
-  const { p99, max } = trace.latency;
+  const { p99, max, count } = trace.latency;
+  const drawn = waits.length < count ? `; ${formatCount(waits.length)} of ${formatCount(count)} are drawn` : "";
   const shortest = waits.reduce((least, { latency }) => Math.min(least, latency || Infinity), max || 1000);
   const floor = 10 ** Math.floor(Math.log10(shortest));
   const ceiling = Math.max(2 * max, 12 * floor);
@@ -45,7 +46,7 @@ function latencyPanel() {
   let shown = [];
   return {
     title: "Wakeup latency",
-    legend: [["#3b78c3", "a wait"], ["#d1492e", `above p99, ${formatDuration(p99)}`]],
+    legend: [["#3b78c3", `a wait${drawn}`], ["#d1492e", `above p99, ${formatDuration(p99)}`]],
     height: 170,
     yAxis: { ticker: () => decades },
     options() {
@@ -252,9 +253,10 @@ const eventRatePanel = () => levelPanel({
 });
 
 function timelineNotes(absent) {
-  const { grain, lanesLeftOut } = trace.timeline;
+  const { grain, lanesLeftOut, strays } = trace.timeline;
   return [
     trace.zero === "0" ? "Times are seconds on the trace's clock." : "Times are seconds from the first event.",
+    strays && `The axis and the length leave out ${counted(strays, "event")} far from all the rest.`,
     lanes.lost.length && "Red shading marks where events were lost.",
     grain && `Intervals that fit within ${formatDuration(grain)} are merged; --window gives more detail.`,
     lanesLeftOut && "Only the first 256 CPUs and thermal zones are drawn.",
