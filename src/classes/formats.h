@@ -6,6 +6,12 @@
 
 typedef struct tt_formats tt_formats;
 
+/* alloc is borrowed. */
+tt_status tt_formats_new(const tt_allocator *alloc, tt_formats **formats, tt_error *err);
+
+/* Copies one format file, or several end to end, and adds how many there were to *count. */
+tt_status tt_formats_add(tt_formats *formats, tt_str text, size_t *count, tt_error *err);
+
 /*
  * The source text of the layouts to try for an event, in order; none if it has no usable format.
  * A format is compiled when it is first asked for. Thread-safe. The result is the formats' own.
