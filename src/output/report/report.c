@@ -1,6 +1,7 @@
 /* The page in page/, with a trace's data in the place that it keeps for them. */
 #include "base/error.h"
 #include "base/file.h"
+#include "base/workers.h"
 #include "output/report/json.h"
 #include "output/report/sections.h"
 #include "report_page.h"
@@ -8,7 +9,8 @@
 #include <tracetab/report.h>
 
 enum {
-    MAX_PAGE_BYTES = 4990000
+    MAX_PAGE_BYTES = 4990000,
+    EXPLAINED_WAITS = 200, /* with what held the CPU meanwhile */
 };
 
 static const char data_element[] = "<script id=\"data\" type=\"application/json\">";
@@ -18,6 +20,27 @@ tt_status tt_report_prepare(tt_parser *parser, tt_error *err)
     return tt_need_tables(
         parser, TT_WAIT_EVENTS " " TT_FREQUENCY_EVENTS " " TT_IDLE_EVENTS " " TT_THERMAL_EVENTS,
         err);
+}
+
+typedef struct {
+    tt_trace *trace;
+    tt_latency *latency; /* NULL if the trace lacks the events */
+    tt_timeline *timeline;
+} findings;
+
+/* The timeline and the statistics take about as long as each other, so they go side by side. */
+static tt_status find_part(tt_crew *crew, void *job, tt_error *err)
+{
+    findings *found = job;
+    const tt_latency_options wanted = {.size = sizeof wanted, .worst = EXPLAINED_WAITS};
+    tt_status status = TT_OK;
+    for (size_t part = 0; status == TT_OK && tt_crew_next_task(crew, 2, &part);) {
+        if (part == 0)
+            status = tt_timeline_gather(found->timeline, err);
+        else if (tt_has_wait_events(found->trace))
+            status = tt_latency_measure(found->trace, &wanted, &found->latency, err);
+    }
+    return status;
 }
 
 static void add_data(tt_buffer *json, const tt_report_options *options, const tt_latency *latency,
@@ -57,21 +80,20 @@ tt_status tt_write_report(tt_trace *trace, const tt_report_options *options, con
 {
     tt_report_options chosen;
     tt_copy_options(&chosen, sizeof chosen, options);
-    const tt_latency_options wanted = {.size = sizeof wanted, .worst = TT_LONGEST_WAITS};
-    tt_latency *latency = NULL;
-    tt_timeline *timeline = NULL;
+    findings found = {.trace = trace};
     tt_buffer json = {.alloc = trace->alloc};
 
-    tt_status status =
-        tt_has_wait_events(trace) ? tt_latency_measure(trace, &wanted, &latency, err) : TT_OK;
+    tt_status status = tt_timeline_new(trace, &found.timeline, err);
     if (status == TT_OK)
-        status = tt_timeline_gather(trace, latency, &timeline, err);
+        status = tt_run_workers(trace->options.threads > 1 ? 2 : 1, find_part, &found, err);
+    if (status == TT_OK)
+        status = tt_replay_add_notes(found.timeline->replay, err);
     if (status == TT_OK) {
-        add_data(&json, &chosen, latency, timeline);
+        add_data(&json, &chosen, found.latency, found.timeline);
         status = json.failed ? tt_fail_memory(err) : write_page(&json, path, err);
     }
     tt_buffer_free(&json);
-    tt_timeline_free(timeline);
-    tt_latency_free(latency);
+    tt_timeline_free(found.timeline);
+    tt_latency_free(found.latency);
     return status;
 }

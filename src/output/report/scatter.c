@@ -25,9 +25,30 @@ static bool admit(tt_scatter *scatter, const tt_wait *wait)
     return is_first;
 }
 
+static size_t count_at_least(const tt_vector *waits, int64_t ns)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < waits->count; i++)
+        count += tt_interval_length(((const tt_wait *)waits->items)[i].time) >= ns;
+    return count;
+}
+
+/* Settles its bits from the top. */
+static int64_t shortest_outlier(const tt_scatter *scatter)
+{
+    int64_t ns = 0;
+    for (int64_t bit = INT64_C(1) << 62; bit; bit >>= 1)
+        if (bit <= scatter->longest_ns &&
+            count_at_least(&scatter->waits, ns | bit) >= TT_LONGEST_WAITS)
+            ns |= bit;
+    return ns;
+}
+
 void tt_scatter_thin(tt_scatter *scatter, size_t limit)
 {
     tt_wait *waits = scatter->waits.items;
+    if (scatter->waits.count > limit)
+        scatter->outlier_ns = shortest_outlier(scatter);
     while (scatter->waits.count > limit && scatter->columns != 1) {
         scatter->columns = scatter->columns ? scatter->columns / 2 : TT_GRID_COLUMNS;
         scatter->ties = 0;
@@ -48,6 +69,8 @@ bool tt_scatter_add(tt_scatter *scatter, const tt_wait *wait)
     if (!added)
         return false;
     *added = *wait;
+    if (tt_interval_length(wait->time) > scatter->longest_ns)
+        scatter->longest_ns = tt_interval_length(wait->time);
     tt_scatter_thin(scatter, TT_MAX_POINTS);
     return true;
 }

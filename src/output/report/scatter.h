@@ -14,11 +14,12 @@ enum {
     TT_GRID_ROWS = 256,     /* four for each power of two */
 };
 
-/* Start from zeroes and the first three members. */
+/* Start from zeroes and the first two members. */
 typedef struct {
     const tt_allocator *alloc;
     tt_interval span;
-    int64_t outlier_ns; /* the shortest of the TT_LONGEST_WAITS longest */
+    int64_t longest_ns;
+    int64_t outlier_ns; /* the shortest of the TT_LONGEST_WAITS longest, when last thinned */
     tt_vector waits;    /* tt_wait, in order of end */
     size_t columns;     /* 0 while all are kept */
     size_t ties;        /* kept for being exactly outlier_ns long */

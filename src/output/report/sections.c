@@ -10,7 +10,6 @@ enum {
     MAX_NOTES = 20,
     MAX_REMARKS = 50, /* rows of _lost and of _unparsed */
     MAX_GROUPS = 300,
-    MAX_EXPLAINED_WAITS = 200,
     MAX_OCCUPANTS = 3,
     MAX_FINDINGS = 40, /* of each outcome */
 };
@@ -197,7 +196,7 @@ void tt_page_add_latency(tt_buffer *json, const tt_latency *latency, int64_t ori
     }
     tt_page_close(json, ']');
     tt_page_open(json, "worst", '[');
-    for (size_t i = 0; i < tt_page_rows(latency->worst_count, MAX_EXPLAINED_WAITS); i++)
+    for (size_t i = 0; i < latency->worst_count; i++)
         add_long_wait(json, &latency->worst[i], origin_ns);
     tt_page_close(json, ']');
     tt_page_close(json, '}');

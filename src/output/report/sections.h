@@ -5,6 +5,7 @@
 #include "output/report/timeline.h"
 
 #include <tracetab/gate.h>
+#include <tracetab/latency.h>
 
 /* What the trace holds, and what it lost. */
 void tt_page_add_contents(tt_buffer *json, const tt_timeline *timeline);

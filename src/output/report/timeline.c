@@ -147,20 +147,13 @@ static tt_status count_events(tt_timeline *self, tt_error *err)
     return any ? add_event_rate(self, counts, bin_ns, err) : TT_OK;
 }
 
-tt_status tt_timeline_gather(tt_trace *trace, const tt_latency *latency, tt_timeline **timeline,
-                             tt_error *err)
+tt_status tt_timeline_new(tt_trace *trace, tt_timeline **timeline, tt_error *err)
 {
     tt_timeline *self = *timeline = tt_alloc_zeroed(trace->alloc, 1, sizeof *self);
     if (!self)
         return tt_fail_memory(err);
     self->trace = trace;
-    self->span = self->scatter.span = tt_drawn_span(trace, &self->strays);
     self->lanes.alloc = self->scatter.alloc = trace->alloc;
-    if (latency && latency->worst_count) {
-        const tt_long_wait *last = &latency->worst[latency->worst_count - 1];
-        self->scatter.outlier_ns = last->end_ns - last->start_ns;
-    }
-
     const tt_listener listener = {
         .user = self,
         .wait = on_wait,
@@ -168,14 +161,16 @@ tt_status tt_timeline_gather(tt_trace *trace, const tt_latency *latency, tt_time
         .level = on_level,
         .level_kinds = 1U << TT_LEVEL_FREQUENCY | 1U << TT_LEVEL_IDLE | 1U << TT_LEVEL_TEMPERATURE,
     };
-    tt_status status = tt_replay_new(trace, &listener, &self->replay, err);
+    return tt_replay_new(trace, &listener, &self->replay, err);
+}
+
+tt_status tt_timeline_gather(tt_timeline *timeline, tt_error *err)
+{
+    timeline->span = timeline->scatter.span = tt_drawn_span(timeline->trace, &timeline->strays);
+    tt_status status = tt_replay_play(timeline->replay, err);
     if (status == TT_OK)
-        status = tt_replay_play(self->replay, err);
-    if (status == TT_OK)
-        status = tt_replay_add_notes(self->replay, err);
-    if (status == TT_OK)
-        status = add_gaps(self, err);
-    return status == TT_OK ? count_events(self, err) : status;
+        status = add_gaps(timeline, err);
+    return status == TT_OK ? count_events(timeline, err) : status;
 }
 
 void tt_timeline_free(tt_timeline *timeline)

@@ -5,8 +5,6 @@
 #include "output/report/lanes.h"
 #include "output/report/scatter.h"
 
-#include <tracetab/latency.h>
-
 typedef struct {
     tt_trace *trace;
     tt_interval span;
@@ -21,10 +19,12 @@ typedef struct {
     uint64_t *event_counts; /* within the window, by table id */
 } tt_timeline;
 
-/* latency may be NULL. Whether or not this succeeds, end with tt_timeline_free(). */
-tt_status tt_timeline_gather(tt_trace *trace, const tt_latency *latency, tt_timeline **timeline,
-                             tt_error *err);
+/* Whether or not this succeeds, end with tt_timeline_free(). */
+tt_status tt_timeline_new(tt_trace *trace, tt_timeline **timeline, tt_error *err);
 void tt_timeline_free(tt_timeline *timeline);
+
+/* Changes nothing in the trace, so another thread may be measuring it. */
+tt_status tt_timeline_gather(tt_timeline *timeline, tt_error *err);
 
 /* Adds the member "timeline", thinned until it takes at most about room bytes. */
 void tt_page_add_timeline(tt_buffer *json, tt_timeline *timeline, size_t room);
