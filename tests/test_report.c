@@ -102,6 +102,25 @@ static void a_short_trace_is_exact(void **state)
     json_object_put(data);
 }
 
+static void a_window_narrows_the_counts(void **state)
+{
+    (void)state;
+    blob text = {0};
+    for (uint64_t us = 0; us < 1000; us += 100) {
+        add_wait(&text, us, 0, "app", 5);
+        add_event(&text, us + 50, 0);
+        append(&text, "my_event: a=1\n");
+    }
+    write_text("trace.txt", text.data);
+    assert_int_equal(run("tracetab report trace.txt --window 0.0002:0.00049 -o part.html").status,
+                     0);
+    json_object *data = data_in(read_file("part.html"));
+    assert_string_equal(member_text(data, "/start"), "\"1000200000\"");
+    assert_string_equal(member_text(data, "/tables/1"), "{\"name\":\"my_event\",\"rows\":3}");
+    assert_string_equal(member_text(data, "/latency/count"), "3");
+    json_object_put(data);
+}
+
 static void a_stray_event_does_not_stretch_the_axis(void **state)
 {
     (void)state;
@@ -229,6 +248,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_short_trace_is_exact),
         cmocka_unit_test(a_stray_event_does_not_stretch_the_axis),
+        cmocka_unit_test(a_window_narrows_the_counts),
         cmocka_unit_test(thinning_keeps_outliers),
         cmocka_unit_test(the_page_stays_under_its_limit),
         cmocka_unit_test(each_allocation_may_fail),

@@ -4,6 +4,7 @@
 #include "base/workers.h"
 #include "output/report/json.h"
 #include "output/report/sections.h"
+#include "output/report/timeline.h"
 #include "report_page.h"
 
 #include <tracetab/report.h>
@@ -49,7 +50,7 @@ static void add_data(tt_buffer *json, const tt_report_options *options, const tt
     tt_page_open(json, NULL, '{');
     tt_page_sentence(json, "title", options->title ? options->title : "Trace");
     tt_page_sentence(json, "version", tt_version());
-    tt_page_add_contents(json, timeline);
+    tt_page_add_contents(json, timeline->trace, timeline->span);
     if (latency)
         tt_page_add_latency(json, latency, timeline->span.start_ns);
     if (options->verdict)

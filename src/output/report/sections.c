@@ -27,33 +27,47 @@ static int by_size(const void *left, const void *right)
                               : strcmp(a->name, b->name);
 }
 
-static bool note_size(tt_vector *sizes, const tt_table *table, uint64_t rows)
+static bool has_window(const tt_trace *trace)
 {
-    table_size *added = rows ? tt_vector_push(sizes, table->trace->alloc, sizeof *added) : NULL;
-    if (added)
-        *added = (table_size){table->name, rows};
-    return added || !rows;
+    return trace->window_start_ns > trace->summary.start_ns ||
+           trace->window_end_ns < trace->summary.end_ns;
 }
 
-static bool list_sizes(const tt_timeline *timeline, tt_vector *sizes)
+/* A table whose payloads were skipped has no rows to count. */
+static void count_in_window(const tt_trace *trace, table_size *sizes)
 {
-    const tt_trace *trace = timeline->trace;
-    bool ok = true;
-    for (size_t i = 0; ok && i < trace->tables.count; i++)
-        ok = note_size(sizes, ((tt_table **)trace->tables.items)[i], timeline->event_counts[i]);
-    for (size_t i = 0; ok && i < tt_trace_table_count(trace); i++) {
+    tt_cursor cursor = {.trace = trace};
+    for (const tt_row *row = NULL; (row = tt_cursor_next(&cursor));)
+        sizes[tt_row_table(row)->id].rows += tt_trace_in_window(trace, row->ts_ns);
+}
+
+/* Largest first, and without the empty ones. */
+static bool list_sizes(const tt_trace *trace, tt_vector *list)
+{
+    if (!tt_vector_extend(list, trace->alloc, sizeof(table_size), trace->tables.count))
+        return false;
+    table_size *sizes = list->items;
+    for (size_t i = 0; i < list->count; i++) {
+        const tt_table *table = ((tt_table **)trace->tables.items)[i];
+        sizes[i] = (table_size){table->name, has_window(trace) ? 0 : table->event_count};
+    }
+    if (has_window(trace))
+        count_in_window(trace, sizes);
+    for (size_t i = 0; i < tt_trace_table_count(trace); i++) {
         const tt_table *table = tt_trace_table_at(trace, i);
         if (!table->holds_events && table->name[0] != '_')
-            ok = note_size(sizes, table, table->row_count);
+            sizes[table->id].rows = table->row_count;
     }
-    tt_vector_sort(sizes, sizeof(table_size), by_size);
-    return ok;
+    tt_vector_sort(list, sizeof *sizes, by_size);
+    while (list->count && sizes[list->count - 1].rows == 0)
+        list->count--;
+    return true;
 }
 
-static void add_tables(tt_buffer *json, const tt_timeline *timeline)
+static void add_tables(tt_buffer *json, const tt_trace *trace)
 {
     tt_vector sizes = {0};
-    json->failed |= !list_sizes(timeline, &sizes);
+    json->failed |= !list_sizes(trace, &sizes);
     tt_page_int(json, "tableCount", (int64_t)sizes.count);
     tt_page_open(json, "tables", '[');
     for (size_t i = 0; i < tt_page_rows(sizes.count, MAX_TABLES); i++) {
@@ -110,23 +124,21 @@ static void add_timestamp(tt_buffer *json, const char *key, int64_t ns)
     tt_page_text(json, key, tt_str_span(digits, tt_put_int(digits, ns)), TT_PAGE_NAME);
 }
 
-void tt_page_add_contents(tt_buffer *json, const tt_timeline *timeline)
+void tt_page_add_contents(tt_buffer *json, const tt_trace *trace, tt_interval span)
 {
-    const tt_trace *trace = timeline->trace;
     const tt_summary *summary = &trace->summary;
-    const tt_interval span = timeline->span;
     tt_page_sentence(json, "form", summary->form);
     tt_page_sentence(json, "damage", summary->damage);
     add_timestamp(json, "start", span.start_ns);
     add_timestamp(json, "zero", trace->time_origin_ns);
     tt_page_int(json, "length", tt_interval_length(span));
-    if (trace->window_start_ns > summary->start_ns || trace->window_end_ns < summary->end_ns)
+    if (has_window(trace))
         tt_page_int(json, "wholeLength", summary->end_ns - summary->start_ns);
     tt_page_int(json, "events", (int64_t)summary->events);
     tt_page_int(json, "cpus", summary->cpus);
     tt_page_int(json, "lostEvents", (int64_t)summary->lost_events);
     tt_page_int(json, "outOfOrder", (int64_t)summary->out_of_order);
-    add_tables(json, timeline);
+    add_tables(json, trace);
     add_remarks(json, trace, "_lost");
     add_remarks(json, trace, "_unparsed");
     add_notes(json, trace);

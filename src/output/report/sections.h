@@ -2,13 +2,13 @@
 #ifndef TT_OUTPUT_REPORT_SECTIONS_H
 #define TT_OUTPUT_REPORT_SECTIONS_H
 
-#include "output/report/timeline.h"
+#include "analysis/schedule/replay.h"
 
 #include <tracetab/gate.h>
 #include <tracetab/latency.h>
 
 /* What the trace holds, and what it lost. */
-void tt_page_add_contents(tt_buffer *json, const tt_timeline *timeline);
+void tt_page_add_contents(tt_buffer *json, const tt_trace *trace, tt_interval span);
 
 /* Times in the page count from origin_ns. */
 void tt_page_add_latency(tt_buffer *json, const tt_latency *latency, int64_t origin_ns);

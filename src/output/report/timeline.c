@@ -107,44 +107,29 @@ static tt_status add_gaps(tt_timeline *self, tt_error *err)
     return status;
 }
 
-static tt_status add_event_rate(tt_timeline *self, const uint64_t *counts, int64_t bin_ns,
-                                tt_error *err)
+static tt_status add_event_rate(tt_timeline *self, tt_error *err)
 {
+    const tt_interval span = self->span;
+    const uint64_t wanted_bins = self->trace->summary.events / EVENTS_PER_BIN + LEAST_RATE_BINS;
+    const int64_t bins = wanted_bins < RATE_BINS ? (int64_t)wanted_bins : RATE_BINS;
+    const int64_t bin_ns = tt_interval_length(span) / bins + 1;
+
+    tt_cursor cursor = {.trace = self->trace};
+    const tt_row *row = tt_cursor_next(&cursor);
+    while (row && row->ts_ns < span.start_ns)
+        row = tt_cursor_next(&cursor);
     tt_status status = TT_OK;
-    tt_interval time = {.end_ns = self->span.start_ns};
-    while (status == TT_OK && time.end_ns < self->span.end_ns) {
-        time.start_ns = time.end_ns;
-        const int64_t left_ns = self->span.end_ns - time.start_ns;
-        time.end_ns += bin_ns < left_ns ? bin_ns : left_ns;
-        const double rate = (double)*counts++ * TT_NS_PER_SECOND / (double)bin_ns;
-        status = add_piece(self, TT_LANE_EVENT_RATE, 0, tt_piece_of(time, (int64_t)rate), err);
+    for (int64_t start_ns = span.start_ns; status == TT_OK && row && start_ns < span.end_ns;) {
+        const int64_t end_ns = bin_ns < span.end_ns - start_ns ? start_ns + bin_ns : span.end_ns;
+        double count = 0;
+        for (; row && row->ts_ns <= end_ns; row = tt_cursor_next(&cursor))
+            count++;
+        const int64_t rate = (int64_t)(count * TT_NS_PER_SECOND / (double)bin_ns);
+        const tt_piece piece = tt_piece_of((tt_interval){start_ns, end_ns}, rate);
+        status = add_piece(self, TT_LANE_EVENT_RATE, 0, piece, err);
+        start_ns = end_ns;
     }
     return status;
-}
-
-static tt_status count_events(tt_timeline *self, tt_error *err)
-{
-    const tt_trace *trace = self->trace;
-    self->event_counts = tt_alloc_zeroed(trace->alloc, trace->tables.count, sizeof(uint64_t));
-    if (!self->event_counts)
-        return tt_fail_memory(err);
-    const uint64_t wanted_bins = trace->summary.events / EVENTS_PER_BIN + LEAST_RATE_BINS;
-    const int64_t bins = wanted_bins < RATE_BINS ? (int64_t)wanted_bins : RATE_BINS;
-    const int64_t bin_ns = tt_interval_length(self->span) / bins + 1;
-
-    uint64_t counts[RATE_BINS] = {0};
-    bool any = false;
-    tt_cursor cursor = {.trace = trace};
-    for (const tt_row *row = NULL; (row = tt_cursor_next(&cursor));) {
-        if (!tt_trace_in_window(trace, row->ts_ns))
-            continue;
-        self->event_counts[row->record->shape->table_id]++;
-        if (row->ts_ns >= self->span.start_ns && row->ts_ns <= self->span.end_ns) {
-            counts[(row->ts_ns - self->span.start_ns) / bin_ns]++;
-            any = true;
-        }
-    }
-    return any ? add_event_rate(self, counts, bin_ns, err) : TT_OK;
 }
 
 tt_status tt_timeline_new(tt_trace *trace, tt_timeline **timeline, tt_error *err)
@@ -170,7 +155,7 @@ tt_status tt_timeline_gather(tt_timeline *timeline, tt_error *err)
     tt_status status = tt_replay_play(timeline->replay, err);
     if (status == TT_OK)
         status = add_gaps(timeline, err);
-    return status == TT_OK ? count_events(timeline, err) : status;
+    return status == TT_OK ? add_event_rate(timeline, err) : status;
 }
 
 void tt_timeline_free(tt_timeline *timeline)
@@ -182,6 +167,5 @@ void tt_timeline_free(tt_timeline *timeline)
     tt_lanes_free(&timeline->lanes);
     tt_vector_free(&timeline->scatter.waits, alloc);
     tt_vector_free(&timeline->run_ns, alloc);
-    tt_free(alloc, timeline->event_counts);
     tt_free(alloc, timeline);
 }

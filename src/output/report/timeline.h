@@ -15,8 +15,7 @@ typedef struct {
     uint32_t zones[TT_LANES_PER_KIND]; /* the name of each temperature lane */
     size_t zone_count;
     bool lanes_left_out;
-    tt_vector run_ns;       /* int64_t, by the number of a task's name */
-    uint64_t *event_counts; /* within the window, by table id */
+    tt_vector run_ns; /* int64_t, by the number of a task's name */
 } tt_timeline;
 
 /* Whether or not this succeeds, end with tt_timeline_free(). */
