@@ -275,8 +275,8 @@ static void the_cache_agrees_on_random_payloads(void **state)
         tt_learned *learned = NULL;
         for (unsigned change = 0; change < 8; change++) {
             blob payload = {0};
-            for (size_t i = 0; i < count; i++)
-                append(&payload, "%s", chosen[i]);
+            for (size_t i = 0; i < sizeof chosen / sizeof *chosen; i++)
+                append(&payload, "%s", i < count ? chosen[i] : "");
             assert_cache_agrees(&learned, payload.data);
             const size_t place = random_below(&seed, count);
             chosen[place] = parts[random_below(&seed, sizeof parts / sizeof *parts)];

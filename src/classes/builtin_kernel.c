@@ -93,13 +93,16 @@ const tt_builtin tt_kernel_classes[] = {
                                      "hrtimer={hrtimer:hex} function={function} now={now:int}",
                                      "hrtimer={hrtimer:hex} now={now:int} function={function}",
                                  }},
-    {"hrtimer_start", .layouts =
-                          {
-                              "hrtimer={hrtimer:hex} function={function} expires={expires:int} "
-                              "softexpires={softexpires:int}",
-                              "hrtimer={hrtimer:hex} function={function} expires={expires:int} "
-                              "softexpires={softexpires:int} mode={mode:word}",
-                          }},
+    {"hrtimer_start",
+     .layouts =
+         {
+             "hrtimer={hrtimer:hex} function={function} expires={expires:int} "
+             "softexpires={softexpires:int}",
+             "hrtimer={hrtimer:hex} function={function} expires={expires:int} "
+             "softexpires={softexpires:int} mode={mode:word}",
+             "hrtimer={hrtimer:hex} function={function} expires={expires:int} "
+             "softexpires={softexpires:int} mode={mode:word} was_armed={was_armed:int}",
+         }},
 
     /* Android's binder */
     {"binder_transaction",

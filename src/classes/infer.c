@@ -40,30 +40,32 @@ static tt_str name_of(const tt_tokens *tokens, tt_naming naming, bool is_array, 
     return tt_str_span(name, end + needs_gap);
 }
 
-static bool prints_key(const tt_plan *plan, const char *key)
+/* A bit for a name that inference may invent; else 0. */
+static unsigned invented_bit(tt_str name)
 {
-    for (size_t i = 0; i < plan->count; i++) {
-        if (tt_str_is(tt_span_text(&plan->tokens, plan->pieces[i].naming.key), key))
-            return true;
+    static const char *const names[] = {"label", "value",  "dev",  "uuid",  "function",
+                                        "ip",    "ret_ip", "func", "string"};
+    for (unsigned i = 0; name.len && i < sizeof names / sizeof *names; i++) {
+        if (*name.ptr == *names[i] && tt_str_is(name, names[i]))
+            return 1U << i;
     }
-    return false;
+    return 0;
 }
 
 static void add_fields(const tt_plan *plan, tt_fields *fields)
 {
-    const char *checked = NULL;
-    bool is_taken = false;
+    const tt_tokens *tokens = &plan->tokens;
+    unsigned printed = 0;
+    for (size_t i = 0; i < plan->count; i++)
+        printed |= invented_bit(tt_span_text(tokens, plan->pieces[i].naming.key));
+
     for (size_t i = 0; i < plan->count; i++) {
         const tt_piece *piece = &plan->pieces[i];
         tt_naming naming = piece->naming;
-        if (naming.invented && naming.invented != checked) {
-            checked = naming.invented;
-            is_taken = prints_key(plan, checked);
-        }
-        if (naming.invented && is_taken) /* a printed key must not become value_2 */
-            naming.invented = "arg";
-        tt_fields_add(fields, name_of(&plan->tokens, naming, piece->element != TT_SCALAR, fields),
-                      tt_value_by_look(tt_span_text(&plan->tokens, piece->value)), piece->element);
+        if (naming.invented && (printed & invented_bit(tt_str_of(naming.invented))))
+            naming.invented = "arg"; /* a printed key must not become value_2 */
+        tt_fields_add(fields, name_of(tokens, naming, piece->element != TT_SCALAR, fields),
+                      tt_value_by_look(tt_span_text(tokens, piece->value)), piece->element);
     }
 }
 

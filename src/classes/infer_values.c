@@ -133,7 +133,8 @@ static void add_joined(tt_plan *plan, tt_naming naming, tt_span word)
     if (suffix) {
         add_part(plan, naming, NULL, tt_token_at(word.begin));
         add_part(plan, naming, suffix, last);
-    } else if (numbers_at_ends && !naming.invented && count_list(tokens, word, "/@") > 1) {
+    } else if (numbers_at_ends && count_list(tokens, word, "/@") > 1) {
+        naming.invented = naming.invented ? "value" : NULL;
         add_elements(plan, naming, word);
     } else {
         tt_plan_add(plan, naming, word, TT_SCALAR);

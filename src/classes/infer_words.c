@@ -171,8 +171,13 @@ bool tt_keyed_group_at(tt_tokens *tokens, unsigned at)
     if (starts_pair(tokens, inside) && (tt_read(tokens, tt_token_at(inside.begin)).len > 2 ||
                                         key_shape_at(tokens, inside).mark != TT_MARK_NONE))
         return true;
+    unsigned blank_pairs = 0;
     for (unsigned i = inside.begin; i < inside.end; i++) {
-        if (tt_kind_at(tokens, i) == TT_BLANK &&
+        if (tt_kind_at(tokens, i) != TT_BLANK)
+            continue;
+        blank_pairs +=
+            tt_numbered_name_at(tokens, i + 1) && tt_read(tokens, tt_token_at(i + 1)).len > 2;
+        if (blank_pairs == 2 ||
             key_shape_at(tokens, (tt_span){i + 1, inside.end}).mark == TT_MARK_EQUALS)
             return true;
     }

@@ -14,13 +14,33 @@ typedef struct {
     unsigned retries_left;
 } matcher;
 
+static inline bool ends_are_equal(const char *a, const char *b, size_t len, size_t width)
+{
+    return memcmp(a, b, width) == 0 && memcmp(a + len - width, b + len - width, width) == 0;
+}
+
+/* Literals are short, so a call to memcmp() would cost more than the comparison. */
+static inline bool starts_with_literal(const char *text, tt_str literal)
+{
+    const size_t len = literal.len;
+    if (len > 16)
+        return memcmp(text, literal.ptr, len) == 0;
+    if (len >= 8)
+        return ends_are_equal(text, literal.ptr, len, 8);
+    if (len >= 4)
+        return ends_are_equal(text, literal.ptr, len, 4);
+    if (len >= 2)
+        return ends_are_equal(text, literal.ptr, len, 2);
+    return len == 0 || *text == *literal.ptr;
+}
+
 static inline bool take_literal(tt_str *text, tt_str literal)
 {
     /* An editor may have trimmed the line, as when its last value is empty. */
     if (text->len < literal.len)
         literal =
             tt_str_trim_end(literal).len <= text->len ? (tt_str){literal.ptr, text->len} : literal;
-    if (text->len < literal.len || memcmp(text->ptr, literal.ptr, literal.len) != 0)
+    if (text->len < literal.len || !starts_with_literal(text->ptr, literal))
         return false;
     *text = tt_str_from(*text, literal.len);
     return true;
@@ -35,6 +55,15 @@ static bool match_end(const matcher *m, tt_str text)
     return rest.len == 0 || rest.len < text.len;
 }
 
+static inline bool add_taken(const tt_layout_field *field, tt_value value, size_t len, tt_str *text,
+                             tt_fields *fields)
+{
+    if (field->name.len)
+        tt_fields_add(fields, field->name, value, (int)field->place - 1);
+    *text = tt_str_from(*text, len);
+    return true;
+}
+
 static bool match_from(matcher *m, const tt_layout_field *field, tt_str text);
 
 /* Whether the layout matches with this open field ending after len bytes. */
@@ -45,7 +74,12 @@ static bool match_open_as(matcher *m, const tt_layout_field *field, tt_str text,
         return false;
     const size_t count = m->fields->count;
     tt_str value = {text.ptr, len};
-    tt_take_field(field, &value, m->fields);
+    const bool is_plain_text = field->type == TT_FIELD_TEXT ||
+                               (field->type == TT_FIELD_TASK && !tt_str_starts(value, "ARRAY["));
+    if (is_plain_text)
+        add_taken(field, tt_text(value), len, &value, m->fields);
+    else
+        tt_take_field(field, &value, m->fields);
     if (match_from(m, field + 1, after))
         return true;
     m->fields->count = count;
@@ -69,15 +103,6 @@ static bool match_open(matcher *m, const tt_layout_field *field, tt_str text)
             return true;
     }
     return false;
-}
-
-static inline bool add_taken(const tt_layout_field *field, tt_value value, size_t len, tt_str *text,
-                             tt_fields *fields)
-{
-    if (field->name.len)
-        tt_fields_add(fields, field->name, value, (int)field->place - 1);
-    *text = tt_str_from(*text, len);
-    return true;
 }
 
 static inline bool take_like(const tt_layout_field *field, tt_str *text, tt_fields *fields)

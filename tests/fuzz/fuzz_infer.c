@@ -1,6 +1,7 @@
 /* Seeds: testdata/written/payloads.txt */
-/* Each line is a payload of one event. The cache must give what inference alone does. */
+/* Each line is a payload of one event. No word may be lost, and the cache may change nothing. */
 #include "classes/infer.h"
+#include "classes/infer_plan.h"
 
 #include <stdlib.h>
 
@@ -11,6 +12,34 @@ static bool same_field(const tt_field *a, const tt_field *b)
     return tt_str_equal(a->name, b->name) && a->element == b->element &&
            a->value.kind == b->value.kind && a->value.u == b->value.u &&
            a->value.len == b->value.len && a->value.upper_case == b->value.upper_case;
+}
+
+static void cover(bool *covered, tt_span span)
+{
+    for (unsigned at = span.begin; at < span.end; at++)
+        covered[at] = true;
+}
+
+/* Each word must be in a name or a value, unless it is an echo's hex or a unit in brackets. */
+static void check_nothing_lost(tt_str payload)
+{
+    static tt_plan plan;
+    static bool covered[TT_MAX_TOKENS];
+    if (!tt_plan_payload(&plan, tt_str_trim(payload)))
+        return;
+    memset(covered, 0, plan.tokens.count);
+    for (size_t i = 0; i < plan.count; i++) {
+        cover(covered, plan.pieces[i].naming.group);
+        cover(covered, plan.pieces[i].naming.key);
+        cover(covered, plan.pieces[i].value);
+    }
+    for (unsigned at = 0; at < plan.tokens.count; at++) {
+        const unsigned kind = tt_kind_at(&plan.tokens, at);
+        const bool is_key_of_empty_array = tt_str_find(payload, "{}") != NULL;
+        if (!covered[at] && tt_is_atom(kind) && kind != TT_LOOK_SIGN && kind != TT_LOOK_ECHOED &&
+            !tt_is_unit(tt_span_text(&plan.tokens, tt_token_at(at))) && !is_key_of_empty_array)
+            abort();
+    }
 }
 
 static void compare(tt_learned **learned, tt_arena *arena, tt_str payload)
@@ -51,6 +80,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     tt_learned *learned = NULL;
     for (tt_str lines = {(const char *)data, size}; lines.len;) {
         const tt_str payload = tt_str_take_until(&lines, '\n');
+        check_nothing_lost(payload);
         compare(&learned, &arena, payload);
         if (lines.len == 0)
             compare_neighbours(&learned, &arena, payload, (uint8_t)size);
