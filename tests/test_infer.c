@@ -100,6 +100,7 @@ static void text_values_stay_whole(void **state)
         {"comm=2 a: b, c pid=9", "comm=2 a: b, c;pid=9"},
         {"comm=(sd-pam) path=1/2 pid=9", "comm=(sd-pam);path=1/2;pid=9"},
         {"comm=a (b pid=3 x=c)", "comm=a (b;pid=3;x=c)"},
+        {"a={) b=1", "a={);b=1"},
         {"comm= pid=3", "comm=;pid=3"},
         {"reason=no such file ret=-2", "reason=no such file;ret=-2"},
         {"a=1 b=x=y file=/Zm9v==/run", "a=1;b=x=y;file=/Zm9v==/run"},

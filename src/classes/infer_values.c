@@ -110,7 +110,8 @@ static void add_bracketed(tt_plan *plan, tt_naming naming, tt_span group)
         add_part(plan, naming, suffix, tt_token_at(second));
     } else if (count > (braced ? 0 : 1) && !key_ends(plan, naming, "dev")) {
         add_elements(plan, naming, inside);
-    } else if (!braced || !tt_span_is_empty(inside)) { /* {} is an array with no elements */
+    } else if (naming.invented || !braced ||
+               tt_kind_at(tokens, inside.begin) != '}') { /* {} is an array with no elements */
         tt_plan_add(plan, naming, count || naming.invented ? inside : group, TT_SCALAR);
     }
 }
