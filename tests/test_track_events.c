@@ -119,6 +119,9 @@ static const example tracks[] = {
      THREAD "8:9 10:1 11{23'thread_name' 4{10'name' 6'ui'} 6{2:77}}\n"
             "8:9 10:1 11{23'process_name' 4{10'name' 6'app'} 6{2:77}}",
      "track", "name,kind", "ui,thread\napp,process\n"},
+    {"a thread's track descriptor gives its sequence a pid, as Chromium expects",
+     THREAD "8:9 10:1 11{11:0 23'thread_name' 4{10'name' 6'io'} 6{2:77 19:7}}", "track",
+     "name,pid,tid", "main,5,6\nio,5,7\n"},
     {"legacy overrides and scopes",
      "10:1 44{1:5 2:6}\n8:1 10:1 11{6{2:73 19:7}}\n8:1 10:1 11{6{2:73 14:2}}\n"
      "8:1 10:1 11{6{2:73 14:1}}",

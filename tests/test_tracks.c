@@ -44,6 +44,8 @@ static void markers_become_slices(void **state)
          "1,2,0,0,get\n2,0,1,0,ping\n4,1,0,0,put\n6,1,0,0,old\n"},
         {"7 B|7|H:draw \n7 S|7|H:open app 10\n7 E|7|\n7 F|7|H:open app 10",
          "1,2,0,0,H:draw\n2,2,1,0,H:open app\n"},
+        {"7 B|7|H:draw|M62|user=root\n7 S|7|H:a 1|428|M62\n7 E|7|M62\n7 F|7|H:a 1|428|M62",
+         "1,2,0,0,H:draw\n2,2,1,0,H:a 1\n"},
         {"7 S|7|load\n7 C|7|depth|many\n7 B|x|a\n7 Before\n7 End", "",
          "3 markers that lack a part\n"},
     };

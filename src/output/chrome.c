@@ -101,7 +101,7 @@ static tt_status write_json(tt_trace *trace, int fd, const char *name, tt_error 
         return status;
 
     tt_buffer head = {.alloc = trace->alloc};
-    tt_buffer_add_text(&head, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n");
+    tt_buffer_add_text(&head, "{\"traceEvents\":[\n");
     tt_chrome_add_first(&chrome, &head);
     status = tt_buffer_flush(&head, fd, name, err);
     tt_buffer_free(&head);

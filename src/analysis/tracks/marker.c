@@ -61,11 +61,15 @@ static tt_str take_name(tt_str *rest, bool number_follows)
     return tt_str_span(name.ptr, blank);
 }
 
+/* A begin's name may hold bars, but OpenHarmony ends it with a blank, or a bar and a level. */
+static tt_str begin_name(tt_str rest)
+{
+    return tt_str_starts(rest, "H:") ? tt_str_trim_end(tt_str_take_until(&rest, '|')) : rest;
+}
+
 static bool parse_parts(tt_marker *marker, const char *parts, tt_str rest)
 {
-    marker->name = rest; /* only a begin's name may hold bars */
-    if (tt_str_starts(rest, "H:"))
-        marker->name = tt_str_trim_end(rest); /* OpenHarmony ends each with a blank */
+    marker->name = begin_name(rest);
     marker->track = (tt_str){0};
     marker->has_cookie = strchr(parts, 'c') != NULL;
     for (const char *part = parts; *part; part++) {

@@ -83,6 +83,20 @@ static description describe_thread(tt_perfetto *p, const tt_message *thread)
     return d;
 }
 
+/* Legacy events that name no track belong to this thread, and their deltas count from here. */
+static void bind_sequence(tt_sequence *sequence, const tt_track_nature *ids,
+                          const tt_message *thread)
+{
+    sequence->pid = ids->pid;
+    sequence->tid = ids->tid;
+    if (sequence->valid) {
+        const int64_t base_ns = tt_field_micros(thread, THREAD_BASE_US);
+        const int64_t thread_ns = tt_field_micros(thread, THREAD_BASE_THREAD_US);
+        sequence->base_ns = base_ns == TT_UNKNOWN ? 0 : base_ns;
+        sequence->base_thread_ns = thread_ns == TT_UNKNOWN ? 0 : thread_ns;
+    }
+}
+
 static description describe_counter(const tt_message *counter)
 {
     static const char time[] = "thread_time";
@@ -109,6 +123,8 @@ static description describe(tt_perfetto *p, const tt_message *descriptor)
     if (tt_message_has(descriptor, TRACK_THREAD)) {
         tt_message_open(descriptor, TRACK_THREAD, &inner);
         d = describe_thread(p, &inner);
+        if (p->sequence->valid)
+            bind_sequence(p->sequence, &d.nature, &inner);
     } else if (tt_message_has(descriptor, TRACK_PROCESS)) {
         tt_message_open(descriptor, TRACK_PROCESS, &inner);
         d = describe_process(p, &inner);
@@ -138,14 +154,19 @@ tt_track *tt_track_of_uuid(tt_perfetto *p, uint64_t uuid)
     return tt_tracks_index(p->tracks, &p->tracks_by_uuid, uuid, track);
 }
 
-/* Where a thread's or a process's one track is kept, or NULL for other kinds. */
-static tt_id_map *owner_index(tt_tracks *tracks, const tt_track_nature *nature, uint64_t *key)
+/* A thread or a process has one track, however many uuids it goes by. */
+static void share_owners_track(tt_perfetto *p, uint64_t uuid, const tt_track_nature *nature)
 {
+    tt_tracks *tracks = p->tracks;
     const bool thread = nature->kind == TT_TRACK_THREAD;
-    *key = thread ? tt_id_pair(nature->pid, nature->tid) : (uint64_t)nature->pid;
-    if (thread)
-        return &tracks->threads;
-    return nature->kind == TT_TRACK_PROCESS ? &tracks->processes : NULL;
+    tt_id_map *owners = thread ? &tracks->threads : &tracks->processes;
+    const uint64_t key = thread ? tt_id_pair(nature->pid, nature->tid) : (uint64_t)nature->pid;
+    tt_track *by_owner = tt_id_map_find(owners, key);
+    if (by_owner && !tt_id_map_find(&p->tracks_by_uuid, uuid))
+        tt_tracks_index(tracks, &p->tracks_by_uuid, uuid, by_owner);
+    tt_track *by_uuid = tt_track_of_uuid(p, uuid);
+    if (!by_owner && by_uuid && !by_uuid->described)
+        tt_tracks_index(tracks, owners, key, by_uuid);
 }
 
 /* Markers that this thread writes go to the same track. */
@@ -180,14 +201,10 @@ void tt_decode_track_descriptor(tt_perfetto *p, const tt_message *descriptor)
 {
     const description d = describe(p, descriptor);
     const uint64_t uuid = tt_message_uint(descriptor, TRACK_UUID);
-    uint64_t key = 0;
-    tt_id_map *index = owner_index(p->tracks, &d.nature, &key);
-    tt_track *same_owner = index ? tt_id_map_find(index, key) : NULL;
-    if (same_owner && !tt_id_map_find(&p->tracks_by_uuid, uuid))
-        tt_tracks_index(p->tracks, &p->tracks_by_uuid, uuid, same_owner);
-
     const uint64_t parent_uuid = tt_message_uint(descriptor, TRACK_PARENT);
     tt_track *parent = parent_uuid ? tt_track_of_uuid(p, parent_uuid) : NULL;
+    if (d.nature.kind == TT_TRACK_THREAD || d.nature.kind == TT_TRACK_PROCESS)
+        share_owners_track(p, uuid, &d.nature);
     tt_track *track = tt_track_of_uuid(p, uuid);
     if (!track)
         return;
@@ -200,8 +217,6 @@ void tt_decode_track_descriptor(tt_perfetto *p, const tt_message *descriptor)
         track->nature = d.nature;
         adopt(p, track, parent);
     }
-    if (index && !same_owner)
-        tt_tracks_index(p->tracks, index, key, track);
     share_with_markers(p, track);
     tt_track_rename(track, d.name, descriptor_time(p));
 }
@@ -217,15 +232,7 @@ void tt_decode_process_descriptor(tt_perfetto *p, const tt_message *process)
 void tt_decode_thread_descriptor(tt_perfetto *p, const tt_message *thread)
 {
     const description d = describe_thread(p, thread);
-    tt_sequence *sequence = p->sequence;
-    sequence->pid = d.nature.pid;
-    sequence->tid = d.nature.tid;
-    if (sequence->valid) {
-        const int64_t base_ns = tt_field_micros(thread, THREAD_BASE_US);
-        const int64_t thread_ns = tt_field_micros(thread, THREAD_BASE_THREAD_US);
-        sequence->base_ns = base_ns == TT_UNKNOWN ? 0 : base_ns;
-        sequence->base_thread_ns = thread_ns == TT_UNKNOWN ? 0 : thread_ns;
-    }
+    bind_sequence(p->sequence, &d.nature, thread);
     tt_track *track = tt_tracks_thread(p->tracks, d.nature.pid, d.nature.tid);
     if (track) {
         share_with_markers(p, track);

@@ -2,7 +2,6 @@
 #include "input/reader.h"
 
 #include "base/error.h"
-#include "base/text.h"
 #include "input/container.h"
 #include "input/perfetto/kernel.h"
 
@@ -48,9 +47,8 @@ static bool is_text_byte(char c)
 
 static bool could_be_text(tt_str bytes)
 {
-    tt_str rest = bytes;
-    tt_str_take_while(&rest, is_text_byte);
-    return !rest.len && tt_is_utf8(bytes);
+    tt_str_take_while(&bytes, is_text_byte);
+    return !bytes.len;
 }
 
 bool tt_is_perfetto(tt_str start)
@@ -152,8 +150,9 @@ static tt_status read_packets(tt_perfetto *p, const packet_run *run, tt_error *e
             return tt_fail(err, TT_ERR_DAMAGED, "no packet starts at byte %" PRIu64,
                            source->position);
         if (frame == FRAME_CUT && bytes.len < wanted)
-            return tt_fail(err, TT_ERR_DAMAGED, "the packet at byte %" PRIu64 " is cut short",
-                           source->position);
+            return tt_fail(err, TT_ERR_DAMAGED, "the packet at byte %" PRIu64 " is cut short%s%s",
+                           source->position, source->failure.status ? ": " : "",
+                           source->failure.status ? source->failure.message : "");
         wanted = frame == FRAME_CUT && size > READ_SIZE ? size : READ_SIZE;
     }
 }
