@@ -90,6 +90,7 @@ static void mistakes_are_placed_and_explained(void **state)
         {"select 1 from alloc where ptr = \"nothing\"", "\"nothing\"", "single quotes"},
         {"select group from \"order\"", "group from \"order\"", "SQL reserves group"},
         {"select time, time, rato from \"order\"", "rato from \"order\"", "\"ratio\""},
+        {"select 1 +", "", "column 11: incomplete input"},
         {"selec 1", "selec 1", "syntax error"},
         {"select 1; select 2", "select 2", "one statement"},
         {" -- nothing", NULL, "empty"},
@@ -133,8 +134,8 @@ static void joins_use_indexes(void **state)
         "ev a join ev b on a.__cpu = b.__cpu and b.id >= a.id and b.id < a.id + 1",
         "ev a join ev b on a.id = b.id join ev c on c.name = b.name",
         "ev a join (select id from ev group by id) b using (id)",
-        "ev a where a.__ts_ns = (select max(__ts_ns) from ev where __cpu = a.__cpu and "
-        "__ts_ns <= a.__ts_ns)",
+        "ev a where a.Time = (select max(Time) from ev where __cpu = a.__cpu and Time <= a.Time)",
+        "ev a where a.id = (select id from ev where Time <= a.Time order by Time desc limit 1)",
         "ev a where a.__ts_ns = (select min(__ts_ns) from ev where __ts_ns >= a.__ts_ns)",
     };
     (void)state;

@@ -69,6 +69,8 @@ tt_status tt_sql_explain(sqlite3 *db, tt_sql_session *session, const char *sql, 
     if (has_place)
         *offset = (size_t)place;
     tt_str message = tt_str_of(sqlite3_errmsg(db));
+    if (tt_str_is(message, "incomplete input"))
+        *offset = strlen(sql);
     if (tt_str_take(&message, "no such column: "))
         return explain_column(session, message.ptr, has_place && sql[place] == '"', err);
     if (tt_str_take(&message, "no such table: ")) {
