@@ -5,7 +5,7 @@ find_path(TRACETAB_DYGRAPHS_DIR dygraph.min.js PATH_SUFFIXES share/javascript/dy
           NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 set(report_sources ${PROJECT_SOURCE_DIR}/src/output/report/page)
 
-function(read_page_source name variable)
+function(tracetab_read_page_source name variable)
   set(path ${report_sources}/${name})
   if(name MATCHES "^dygraph\\.")
     set(path ${TRACETAB_DYGRAPHS_DIR}/${name})
@@ -17,7 +17,7 @@ function(read_page_source name variable)
 endfunction()
 
 # Replaces each tag that matches pattern with an element that holds the file it names.
-function(inline_files pattern element)
+function(tracetab_inline_files pattern element)
   string(REGEX MATCHALL "${pattern}" tags "${page}")
   foreach(tag ${tags})
     string(REGEX REPLACE "${pattern}" "\\1" name "${tag}")
@@ -30,7 +30,7 @@ function(inline_files pattern element)
   set(page "${page}" PARENT_SCOPE)
 endfunction()
 
-function(embed_report_page)
+function(tracetab_embed_report_page)
   tracetab_read_page_source(report.html page)
   tracetab_inline_files("<link rel=\"stylesheet\" href=\"([a-z.]+)\">" style)
   tracetab_inline_files("<object data=\"([a-z.-]+)\"></object>" pre)
