@@ -1,0 +1,157 @@
+/* The same events give the same tables, however they were printed, saved, cut up or parked. */
+#include "support/support.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char *csv_of_bytes(blob bytes, tt_options options)
+{
+    options.size = sizeof options;
+    tt_trace *trace = load_bytes(bytes.data, bytes.len, &options);
+    const tt_summary *summary = tt_trace_summary(trace);
+    char *csv = formatted("%zu lines, %zu out of order\n%s", (size_t)summary->lines,
+                          (size_t)summary->out_of_order, trace_csv(trace));
+    tt_trace_free(trace);
+    return csv;
+}
+
+static char *csv_of_chunks(blob bytes, size_t chunk, size_t block_size)
+{
+    const tt_options options = {.size = sizeof options, .threads = 2, .block_size = block_size};
+    tt_error err;
+    tt_parser *parser = NULL;
+    tt_trace *trace = NULL;
+    assert_ok(tt_parser_new(&options, &parser, &err), &err);
+    for (size_t at = 0; at < bytes.len; at += chunk)
+        assert_ok(tt_parser_feed(parser, bytes.data + at,
+                                 bytes.len - at < chunk ? bytes.len - at : chunk, &err),
+                  &err);
+    assert_ok(tt_parser_finish(parser, &trace, &err), &err);
+    tt_parser_free(parser);
+    char *csv = trace_csv(trace);
+    tt_trace_free(trace);
+    return csv;
+}
+
+static void expect_same(const char *got, const char *want, const char *what)
+{
+    size_t at = 0;
+    while (got[at] && got[at] == want[at])
+        at++;
+    if (got[at] != want[at])
+        fail_msg("%s: \"%.80s\", not \"%.80s\"", what, got + at, want + at);
+}
+
+static void no_cell_depends_on_threads_blocks_or_chunks(void **state)
+{
+    static const tt_options ways[] = {{.threads = 1, .block_size = 1},
+                                      {.threads = 3, .block_size = 333},
+                                      {.threads = 5, .block_size = 4096}};
+    (void)state;
+    glob_t found;
+    assert_int_equal(glob("testdata/captured/*.txt", 0, NULL, &found), 0);
+    for (size_t f = 0; f < found.gl_pathc; f++) {
+        const char *path = found.gl_pathv[f];
+        if (strstr(path, "/option-"))
+            continue;
+        const blob bytes = read_file(path);
+        const char *whole = csv_of_bytes(bytes, (tt_options){.threads = 1});
+        for (size_t i = 0; i < sizeof ways / sizeof *ways; i++)
+            expect_same(csv_of_bytes(bytes, ways[i]), whole, path);
+        expect_same(csv_of_chunks(bytes, 1, 777), strchr(whole, '\n') + 1, path);
+    }
+    globfree(&found);
+}
+
+static void saved_copies_read_as_the_original(void **state)
+{
+    static const char *const commands[] = {
+        "sed 's/$/\\r/'",
+        "sed 's/$/\\r\\r/'",
+        "(printf '\\xef\\xbb\\xbf'; cat)",
+        "(printf 'Welcome\\nhikey960:/ # cat trace\\n\\n'; cat; printf '\\n \\n')",
+        "head -c -1",
+        "sed 's/^ *//'",
+    };
+    (void)state;
+    const char *path = "testdata/captured/stacktrace.txt";
+    const char *clean = csv_of_bytes(read_file(path), (tt_options){0});
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
+        assert_int_equal(run("%s < %s > saved", commands[i], path).status, 0);
+        expect_same(csv_of_bytes(read_file("saved"), (tt_options){0}), clean, commands[i]);
+    }
+}
+
+static void one_buffer_printed_every_way_gives_the_same_cells(void **state)
+{
+    static const char switches[] =
+        "__pid,__cpu,prev_comm,prev_pid,prev_prio,next_comm,next_pid,next_prio";
+    static const struct {
+        const char *reference;
+        const char *others;
+        const char *table;
+        const char *columns;
+    } cases[] = {
+        {"same-default", "same-*", "sched_switch", switches},
+        {"same-default", "same-*", "sched_wakeup", "__pid,comm,pid,prio,target_cpu"},
+        {"same-default", "same-*", "sched_process_fork", "comm,pid,child_comm,child_pid"},
+        {"same-default", "same-*", "tracing_mark_write", "__line,event,pid,func,data,string"},
+        {"same-default", "same-latency-*", "cpu_idle", "__flags,state,cpu_id"},
+        {"ftrace-dump-source", "ftrace-dump-*", "sched_switch", switches},
+        {"perf-script", "perf-script-*", "sched_switch", switches},
+        {"function", "function-report", "function", "__ts_ns,ip"},
+        {"function-graph-report", "function-graph*", "funcgraph_exit", "depth,duration_ns"},
+        {"stacktrace", "stacktrace-report", "kernel_stack", "__ts_ns,stack"},
+        {"syscalls", "syscalls-report", "sys_enter_openat", "filename,flags,mode"},
+        {"raw-syscalls", "raw-syscalls-report", "sys_enter", "nr,arg0,arg1,arg5"},
+    };
+    (void)state;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        tt_trace *reference = load_path(formatted("testdata/captured/%s.txt", cases[i].reference));
+        const char *want = table_csv(table_of(reference, cases[i].table), cases[i].columns);
+        assert_true(strlen(want) > 0);
+        glob_t found;
+        assert_int_equal(
+            glob(formatted("testdata/captured/%s.txt", cases[i].others), 0, NULL, &found), 0);
+        for (size_t f = 0; f < found.gl_pathc; f++) {
+            tt_trace *trace = load_path(found.gl_pathv[f]);
+            expect_same(table_csv(table_of(trace, cases[i].table), cases[i].columns), want,
+                        found.gl_pathv[f]);
+            assert_int_equal(tt_trace_summary(trace)->unparsed, 0);
+            tt_trace_free(trace);
+        }
+        globfree(&found);
+        tt_trace_free(reference);
+    }
+}
+
+static void parked_rows_give_the_same_bytes(void **state)
+{
+    (void)state;
+    for (uint64_t disorder = 1; disorder <= 1000; disorder *= 1000) {
+        uint64_t seed = 6;
+        blob text = {0};
+        for (unsigned i = 0; i < 30000; i++)
+            append(&text, "t%u-%u [00%u] %u: ev%u: name=new%u\n%s", i % 50, i % 50, i % 4,
+                   i / 2 + (unsigned)random_below(&seed, disorder), i % 3, i,
+                   i % 1000 ? "" : "noise\n");
+        const char *in_memory = csv_of_bytes(text, (tt_options){.threads = 1});
+        expect_same(
+            csv_of_bytes(text, (tt_options){.threads = 3, .memory_budget = 1, .temp_dir = "."}),
+            in_memory, "parked");
+        expect_same(csv_of_chunks(text, 100000, 0), strchr(in_memory, '\n') + 1, "fed");
+    }
+    assert_string_equal(run("ls | grep tracetab-").out, "");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_cell_depends_on_threads_blocks_or_chunks),
+        cmocka_unit_test(saved_copies_read_as_the_original),
+        cmocka_unit_test(one_buffer_printed_every_way_gives_the_same_cells),
+        cmocka_unit_test(parked_rows_give_the_same_bytes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
