@@ -3,6 +3,7 @@ project(tracetab VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Linux and Android traces as typed tables")
 
 option(TRACETAB_TESTS "Build the tests" OFF)
+option(TRACETAB_BENCHMARK "Build the benchmark's client of the C API" OFF)
 option(TRACETAB_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 option(TRACETAB_WERROR "Treat warnings as errors" OFF)
 set(TRACETAB_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -58,6 +59,15 @@ file(GLOB command_sources CONFIGURE_DEPENDS tools/cli/*.c)
 add_executable(tracetab ${command_sources})
 target_include_directories(tracetab SYSTEM PRIVATE ${TRACETAB_DEPS_INCLUDE_DIRS})
 target_link_libraries(tracetab PRIVATE tracetab_static)
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_executable(switches docs/examples/switches.c)
+  target_link_libraries(switches PRIVATE tracetab::tracetab)
+endif()
+if(TRACETAB_BENCHMARK OR TRACETAB_TESTS)
+  add_executable(benchmark_api tools/benchmark/api.c)
+  target_link_libraries(benchmark_api PRIVATE tracetab::tracetab)
+endif()
 
 include(tools/cmake/install.cmake)
 

@@ -24,6 +24,12 @@ add_library(test_support STATIC ${support_sources})
 link_with_internals(test_support cmocka)
 
 # Each test starts in an empty folder that has a link to testdata, and finds the command on PATH.
+if(CMAKE_CROSSCOMPILING)
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+  file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/emulated/tracetab
+       CONTENT "#!/bin/sh\nexec ${emulator} $<TARGET_FILE:tracetab> \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+endif()
 function(add_sandboxed_test name)
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/sandbox ${PROJECT_BINARY_DIR} ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)

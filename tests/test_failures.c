@@ -29,6 +29,7 @@ static void what_is_no_trace_is_refused_with_the_cause(void **state)
         {"touch in", TT_ERR_FORMAT, "is empty"},
         {"printf '\\n# only a comment\\n' > in", TT_ERR_FORMAT, "not a trace"},
         {"printf 'name,\\033age\\nann,3\\n' > in", TT_ERR_FORMAT, "\"name,\\x1bage\""},
+        {"tr '\\n' '\\r' < testdata/captured/same-default.txt > in", TT_ERR_FORMAT, "CR alone"},
         {"head -c 5000000 /dev/zero > in", TT_ERR_FORMAT, "not a trace"},
         {"cp testdata/captured/option-raw.txt in", TT_ERR_FORMAT, "write noraw"},
         {"cp testdata/captured/option-nocontext-info.txt in", TT_ERR_FORMAT, "write context-info"},

@@ -76,6 +76,9 @@ tt_status tt_judge_input(const tt_parser *parser, tt_error *err)
         return TT_OK;
     if (parser->was_empty)
         return tt_fail(err, TT_ERR_FORMAT, "the input is empty");
+    if (summary->unparsed == 1 && strstr(trace->first_unreadable, "\\x0d"))
+        return tt_fail(err, TT_ERR_FORMAT,
+                       "its lines end in CR alone; pass it through tr '\\r' '\\n'");
     if (!summary->unparsed)
         return tt_fail(err, TT_ERR_FORMAT, "not a trace: it has no trace header and no events");
     return tt_fail(err, TT_ERR_FORMAT, "not a trace: no line is an event, and the first is \"%s\"",

@@ -15,7 +15,7 @@ static bool take_time_and_cpu(tt_str *text, tt_header *header)
     tt_str time = tt_str_take_while(&rest, tt_is_not_blank);
     const bool relative = tt_str_take(&rest, " us");
     rest = tt_str_trim_start(rest);
-    header->has_time = tt_str_take(&rest, "|");
+    header->has_time = !tt_str_ends(time, ")") && tt_str_take(&rest, "|");
     if (header->has_time) {
         if (!tt_take_fixed(&time, relative ? 3 : 9, &header->ts_ns) || time.len)
             return false;

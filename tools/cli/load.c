@@ -169,8 +169,7 @@ static bool warn_of_loss(tt_trace *trace, const char *name)
                  summary->unparsed == 1 ? "" : "s", where);
     }
     if (summary->damage)
-        complain("%s: ends early, and only the events before that are kept: %s", name,
-                 summary->damage);
+        complain("%s: %s; the events before that are kept", name, summary->damage);
     return has_loss(summary);
 }
 
