@@ -137,7 +137,7 @@ static void print_gone(group gone)
             continue;
         if (names++ >= NAMES_SHOWN)
             continue;
-        printf(names == 1 ? "In the baseline but not in this trace: " : ", ");
+        printf(names == 1 ? "In the baseline, but not measured in this trace: " : ", ");
         print_padded(key, strlen(key), 0);
     }
     if (names > NAMES_SHOWN)
@@ -236,12 +236,12 @@ static exit_status check_trace(const invocation *call, const tt_gate *gate)
     if (tt_gate_check(gate, trace, &verdict, &err) == TT_OK) {
         warn_of_notes(trace, path, notes);
         if (verdict->trouble)
-            complain("%s: %s%s", path, verdict->trouble,
+            complain("%s: %s%s", input_name(path), verdict->trouble,
                      verdict->incomplete ? "; --allow-lost judges it anyway" : "");
         print_verdict(call, trace, verdict);
         status = write_junit(call, verdict);
     } else {
-        complain("%s: %s", path, err.message);
+        complain("%s: %s", input_name(path), err.message);
         give_up(call, err.message);
     }
     tt_verdict_free(verdict);

@@ -7,10 +7,12 @@
 #include <stdio.h>
 #include <string.h>
 #include <tracetab/latency.h>
+#include <tracetab/metrics.h>
 
 enum {
-    DEFAULT_TOP = 10,
-    MAX_TOP = 1000,
+    DEFAULT_TASKS = 20,
+    DEFAULT_WAITS = 10,
+    MAX_WAITS = 1000,
     NAME_WIDTH = 16, /* the kernel's names fit */
     BAR_WIDTH = 40,
     OCCUPANTS_SHOWN = 3,
@@ -61,7 +63,7 @@ static void print_groups(const char *heading, const tt_latency_group *groups, si
         print_statistics(&groups[i].statistics);
     }
     if (count > shown)
-        printf("%sand %s more with shorter waits; --top shows more%s\n", style(STYLE_DIM),
+        printf("%sand %s more with shorter waits; --top 0 shows all%s\n", style(STYLE_DIM),
                figure_of_count(count - shown).text, style(STYLE_PLAIN));
 }
 
@@ -76,11 +78,12 @@ static void print_histogram(const tt_latency *latency)
     uint64_t so_far = 0;
     for (size_t i = 0; i < latency->bucket_count; i++) {
         const tt_latency_bucket *bucket = &latency->histogram[i];
-        const figure edge = figure_of_duration((double)bucket->to_ns);
+        tt_number_text scratch;
+        const char *edge = tt_quantity_text((double)bucket->to_ns, TT_UNIT_NS, &scratch);
         so_far += bucket->count;
         /* Rounded down, so that only the last row says 100%. */
         const uint64_t hundredths = so_far * 10000 / latency->overall.count;
-        print_padded(edge.text, strlen(edge.text), NAME_WIDTH);
+        print_padded(edge, strlen(edge), NAME_WIDTH);
         printf(" %9s %4" PRIu64 ".%02" PRIu64 "%%%s", figure_of_count(bucket->count).text,
                hundredths / 100, hundredths % 100, bucket->count ? "  " : "");
         print_bar((double)bucket->count / (double)tallest, BAR_WIDTH);
@@ -129,7 +132,7 @@ static void print_worst(const invocation *call, const tt_trace *trace, const tt_
 }
 
 static void print_latency(const invocation *call, const tt_trace *trace,
-                          const tt_latency_options *wanted, const tt_latency *latency)
+                          const tt_latency_options *wanted, const tt_latency *latency, size_t rows)
 {
     printf("Wakeup latency");
     if (wanted->task) {
@@ -150,8 +153,7 @@ static void print_latency(const invocation *call, const tt_trace *trace,
     print_heading("");
     printf("%-*s", NAME_WIDTH, "Overall");
     print_statistics(&latency->overall);
-    print_groups("Task", latency->tasks, latency->task_count,
-                 option_value(call, OPTION_TOP) ? wanted->worst : SIZE_MAX);
+    print_groups("Task", latency->tasks, latency->task_count, rows);
     print_groups("Priority", latency->priorities, latency->priority_count, SIZE_MAX);
     print_histogram(latency);
     print_worst(call, trace, latency);
@@ -159,17 +161,19 @@ static void print_latency(const invocation *call, const tt_trace *trace,
 
 exit_status run_latency(const invocation *call)
 {
-    unsigned top = DEFAULT_TOP;
+    unsigned top = DEFAULT_TASKS;
     unsigned cpu = 0;
-    if (!option_number(call, OPTION_TOP, 1, MAX_TOP, &top) ||
+    if (!option_number(call, OPTION_TOP, 0, INT_MAX, &top) ||
         !option_number(call, OPTION_CPU, 0, INT_MAX, &cpu))
         return EXIT_TROUBLE;
+    const size_t rows = top ? top : SIZE_MAX;
+    const size_t waits = option_value(call, OPTION_TOP) ? rows : DEFAULT_WAITS;
     const tt_latency_options wanted = {
         .size = sizeof wanted,
         .task = option_value(call, OPTION_TASK),
         .has_cpu = option_value(call, OPTION_CPU),
         .cpu = cpu,
-        .worst = top,
+        .worst = waits < MAX_WAITS ? waits : MAX_WAITS,
     };
     const char *path = call->operands[0];
     tt_trace *trace = load_prepared_trace(call, path, tt_latency_prepare);
@@ -182,8 +186,8 @@ exit_status run_latency(const invocation *call)
     const tt_status status = tt_latency_measure(trace, &wanted, &latency, &err);
     warn_of_notes(trace, path, notes);
     if (status == TT_OK)
-        print_latency(call, trace, &wanted, latency);
+        print_latency(call, trace, &wanted, latency, rows);
     tt_latency_free(latency);
     tt_trace_free(trace);
-    return status == TT_OK ? EXIT_OK : complain("%s: %s", path, err.message);
+    return status == TT_OK ? EXIT_OK : complain("%s: %s", input_name(path), err.message);
 }

@@ -19,7 +19,7 @@ static tt_metrics *measure(const invocation *call, const char *path)
     if (tt_metrics_measure(trace, &metrics, &err) == TT_OK)
         warn_of_notes(trace, path, notes);
     else
-        complain("%s: %s", path, err.message);
+        complain("%s: %s", input_name(path), err.message);
     tt_trace_free(trace);
     return metrics;
 }
@@ -30,7 +30,7 @@ static exit_status print_metrics(const invocation *call, const tt_metrics *const
     for (size_t i = 0; i < call->operand_count; i++) {
         const char *lacking = tt_metrics_lacking(captures[i]);
         if (lacking[0] && (i == 0 || strcmp(lacking, tt_metrics_lacking(captures[i - 1])) != 0))
-            complain("%s: for more metrics, enable %s", call->operands[i], lacking);
+            complain("%s: for more metrics, enable %s", input_name(call->operands[i]), lacking);
     }
     const tt_csv_options csv = {sizeof csv, .verbatim = option_value(call, OPTION_VERBATIM)};
     tt_metrics *combined = NULL;

@@ -46,7 +46,7 @@ tt_reading *tt_sheet_add(tt_sheet *sheet, tt_metric_id id, tt_str key, tt_estima
     if (sheet->failed)
         return NULL;
     const tt_unit unit = tt_catalog[id].unit;
-    const bool whole = unit == TT_UNIT_NS || unit == TT_UNIT_KHZ;
+    const bool whole = unit != TT_UNIT_PERCENT && unit != TT_UNIT_CELSIUS;
     *reading = (tt_reading){
         .id = id,
         .key = own_key,
@@ -55,25 +55,6 @@ tt_reading *tt_sheet_add(tt_sheet *sheet, tt_metric_id id, tt_str key, tt_estima
         .worst_at_ns = TT_NO_MOMENT,
     };
     return reading;
-}
-
-void tt_sheet_add_durations(tt_sheet *sheet, tt_metric_id count, tt_str key,
-                            const tt_durations *durations)
-{
-    const tt_statistics *statistics = &durations->statistics;
-    const bool has_total = tt_catalog[count + 1].form == TT_FORM_SUM;
-    const tt_estimate estimates[] = {has_total ? durations->total : durations->mean, durations->p50,
-                                     durations->p99, durations->max};
-    tt_sheet_add(sheet, count, key, (tt_estimate){(double)statistics->count, 0});
-    for (unsigned i = 0; i < sizeof estimates / sizeof *estimates; i++) {
-        tt_reading *reading = tt_sheet_add(sheet, count + 1 + i, key, estimates[i]);
-        if (!reading)
-            return;
-        reading->worst_at_ns = statistics->max_at_ns;
-        if (statistics->count < tt_catalog[reading->id].least_samples ||
-            (key.len && durations->brief))
-            reading->noise = INFINITY;
-    }
 }
 
 void tt_sheet_set_alias(tt_sheet *sheet, tt_reading *reading, const char *alias)

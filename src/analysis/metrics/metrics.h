@@ -41,10 +41,6 @@ tt_sheet tt_new_sheet(tt_metrics *metrics);
 /* Passes over a value that is NaN, which gives NULL as a failure does. */
 tt_reading *tt_sheet_add(tt_sheet *sheet, tt_metric_id id, tt_str key, tt_estimate estimate);
 
-/* Adds five metrics that start at count: a mean or total, and then p50, p99 and max. */
-void tt_sheet_add_durations(tt_sheet *sheet, tt_metric_id count, tt_str key,
-                            const tt_durations *durations);
-
 /* Either may be NULL. */
 void tt_sheet_set_alias(tt_sheet *sheet, tt_reading *reading, const char *alias);
 

@@ -78,12 +78,10 @@ tt_estimate tt_estimate_ratio(const tt_series *sum, const tt_series *base)
     return (tt_estimate){ratio, tt_estimate_sum(&excess).noise / whole};
 }
 
-/* The further the longest stands from the median, the further the next one may. */
-static tt_estimate estimate_longest(const tt_statistics *statistics)
+/* From 0 if the longest is no longer than the median, to 1 if it is twice as long or more. */
+static double unsteadiness(const tt_statistics *statistics)
 {
-    const double max = (double)statistics->max_ns;
-    const double tail = (max + 1) / ((double)statistics->p50_ns + 1);
-    return (tt_estimate){max, fmin(max * (tail * tail - 1), 4 * max + stall_ns)};
+    return fmin(((double)statistics->max_ns + 1) / ((double)statistics->p50_ns + 1) - 1, 1);
 }
 
 /* A percentile may move to a higher rank, and past the last one towards the longest's limit. */
@@ -94,12 +92,16 @@ static tt_estimate estimate_percentile(tt_sorted sorted, unsigned percent, const
     const double share = percent / 100.0;
     const size_t rank = tt_percentile_rank(sorted.count, percent);
     const double value = (double)sorted.items[rank - 1].ns;
-    const double ranks = fmax(deviations * sqrt(count * share * (1 - share)),
+
+    /* The number of samples above a limit is a count, so its square root has a steady variance. */
+    const double noise = fmax(deviations * sqrt(count * share * (1 - share)),
                               tt_estimate_ratio(above, all).noise * count);
-    const double beyond = (double)rank + ceil(ranks) - count;
-    const double limit = beyond > 0 ? longest.value + longest.noise * pow(beyond / ceil(ranks), 2)
-                                    : (double)sorted.items[rank - 1 + (size_t)ceil(ranks)].ns;
-    return (tt_estimate){value, limit - value};
+    const double root = sqrt(count * (1 - share));
+    const double step = noise / (2 * root);
+    if (step >= root)
+        return (tt_estimate){value, longest.value + longest.noise * (1 - root / step) / 2 - value};
+    const size_t still_above = (size_t)pow(root - step, 2);
+    return (tt_estimate){value, (double)sorted.items[sorted.count - 1 - still_above].ns - value};
 }
 
 tt_durations tt_estimate_durations(tt_sorted sorted, tt_ruler ruler, double outlier_ns)
@@ -119,14 +121,15 @@ tt_durations tt_estimate_durations(tt_sorted sorted, tt_ruler ruler, double outl
         above_p99.parts[part] += sample->ns > statistics->p99_ns;
     }
     result.brief = tt_series_is_brief(&all);
-    result.max = estimate_longest(statistics);
+    const double max = (double)statistics->max_ns;
+    result.max = (tt_estimate){max, unsteadiness(statistics) * (4 * max + stall_ns)};
     result.p50 = estimate_percentile(sorted, 50, &above_p50, &all, result.max);
     result.p99 = estimate_percentile(sorted, 99, &above_p99, &all, result.max);
 
-    outlier_ns = fmax(outlier_ns, result.max.value + result.max.noise);
+    const double outliers_ns = 2 * fmax(fmax(outlier_ns, max), unsteadiness(statistics) * stall_ns);
     result.total = tt_estimate_sum(&time);
-    result.total.noise = fmax(result.total.noise, outlier_ns);
+    result.total.noise = hypot(result.total.noise, outliers_ns);
     result.mean = tt_estimate_ratio(&time, &all);
-    result.mean.noise = fmax(result.mean.noise, outlier_ns / (double)sorted.count);
+    result.mean.noise = hypot(result.mean.noise, outliers_ns / (double)sorted.count);
     return result;
 }

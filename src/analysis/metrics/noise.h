@@ -76,7 +76,7 @@ typedef struct {
     tt_estimate max;
 } tt_durations;
 
-/* sorted is not empty. outlier_ns is a duration that may turn up once in any capture. */
+/* sorted is not empty. outlier_ns is a duration that may turn up in any capture. */
 tt_durations tt_estimate_durations(tt_sorted sorted, tt_ruler ruler, double outlier_ns);
 
 #endif

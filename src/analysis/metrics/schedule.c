@@ -8,6 +8,7 @@
 enum {
     IDLE_DEPTHS = TT_METRIC_IDLE3 - TT_METRIC_IDLE + 1,
     MILLI = 1000,
+    SWITCHES_PER_CHANCE_MIGRATION = 25,
 };
 
 typedef struct {
@@ -126,6 +127,8 @@ tt_status tt_schedule_probe_start(tt_schedule_probe *probe, tt_trace *trace, tt_
 {
     *probe = (tt_schedule_probe){
         .alloc = trace->alloc,
+        .before_window_ns = trace->window_start_ns > 0 ? trace->window_start_ns - 1 : -1,
+        .span = tt_trace_span(trace),
         .ruler = tt_ruler_over(tt_trace_span(trace)),
         .has_runs = tt_count_events(trace, "sched_switch"),
         .has_waits = tt_has_wait_events(trace),
@@ -141,7 +144,8 @@ tt_status tt_schedule_probe_start(tt_schedule_probe *probe, tt_trace *trace, tt_
     if (status != TT_OK)
         return status;
     /* A CPU that takes no interrupt has a time of 0 for them. */
-    if (!tt_vector_extend(&probe->cpus, trace->alloc, sizeof(cpu_sums),
+    if (!tt_list_events(probe, trace) ||
+        !tt_vector_extend(&probe->cpus, trace->alloc, sizeof(cpu_sums),
                           trace->summary.cpus < TT_MAX_CPUS ? trace->summary.cpus : TT_MAX_CPUS))
         return tt_fail_memory(err);
     return tt_replay_new(trace, &listener, &probe->replay, err);
@@ -154,6 +158,7 @@ void tt_schedule_probe_free(tt_schedule_probe *probe)
     tt_vector_free(&probe->tasks, probe->alloc);
     tt_vector_free(&probe->zones, probe->alloc);
     tt_vector_free(&probe->cpus, probe->alloc);
+    tt_vector_free(&probe->events, probe->alloc);
 }
 
 static void add_task(tt_sheet *sheet, tt_str key, const task_sums *task)
@@ -162,6 +167,10 @@ static void add_task(tt_sheet *sheet, tt_str key, const task_sums *task)
     const bool brief = key.len && tt_series_is_brief(&task->run_time);
     for (unsigned i = 0; i < sizeof series / sizeof(const tt_series *); i++) {
         tt_estimate sum = tt_estimate_sum(series[i]);
+        /* A few migrations more or less are a matter of where tasks happened to start. */
+        if (series[i] == &task->migrations)
+            sum.noise =
+                fmax(sum.noise, tt_series_total(&task->switches) / SWITCHES_PER_CHANCE_MIGRATION);
         if (brief)
             sum.noise = INFINITY;
         tt_sheet_add(sheet, TT_METRIC_RUN_TIME + i, key, sum);
@@ -259,12 +268,13 @@ static void add_zones(const tt_schedule_probe *probe, tt_sheet *sheet)
 
 tt_status tt_schedule_probe_run(tt_schedule_probe *probe, tt_sheet *sheet, tt_error *err)
 {
-    const tt_status status = tt_replay_play(probe->replay, err);
+    const tt_status status = tt_play_and_count(probe, err);
     if (status != TT_OK)
         return status;
     add_tasks(probe, sheet);
     add_cpus(probe, sheet);
     add_zones(probe, sheet);
+    tt_add_events(probe, sheet);
     if (probe->has_waits && !probe->waits.count)
         tt_sheet_add(sheet, TT_METRIC_LATENCY_COUNT, tt_str_of(""), (tt_estimate){0});
     return tt_add_samples(sheet, TT_METRIC_LATENCY_COUNT, &probe->waits,

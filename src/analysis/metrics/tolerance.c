@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* Of the whole trace's sum: a part of it that changes by less does not matter. */
-static const double least_share = 0.01;
+static const double least_share = 0.02;
 
 /* Work goes to whichever of these threads is free, so no name keeps its share of it. */
 static bool is_pool_thread(const char *name)
@@ -33,21 +33,36 @@ static double own_tolerance(const tt_reading *reading, double whole)
     if (keyed && (spec->form == TT_FORM_LONGEST ||
                   (spec->key == TT_KEY_TASK && is_pool_thread(reading->key))))
         return INFINITY;
-    const double margin = fmin(reading->noise, default_tolerance(reading));
+    /* Noise is itself an estimate, so it gets a margin. A tenth of a temperature is too wide for
+     * one. */
+    const double margin =
+        spec->unit == TT_UNIT_CELSIUS ? 0 : fmin(reading->noise, default_tolerance(reading));
     const double share = keyed && spec->form == TT_FORM_SUM ? least_share * whole : 0;
     return fmax(reading->noise + margin, fmax(spec->least_change, share));
 }
 
-/* A task may settle on another CPU in each capture, so each CPU may do as badly as the worst. */
+/*
+ * A task may settle on another CPU in each capture, and beside other tasks. So each CPU may do as
+ * badly as the worst would with the load of the second worst on top.
+ */
 static void share_worst_limit(tt_reading *cpus, size_t count, double sign)
 {
+    double worst_limit = -INFINITY;
     double worst = -INFINITY;
-    for (size_t i = 0; i < count; i++)
+    double second = -INFINITY;
+    double best = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        const double badness = sign * cpus[i].value;
         if (isfinite(cpus[i].tolerance))
-            worst = fmax(worst, sign * cpus[i].value +
-                                    fmax(cpus[i].tolerance, default_tolerance(&cpus[i])));
+            worst_limit =
+                fmax(worst_limit, badness + fmax(cpus[i].tolerance, default_tolerance(&cpus[i])));
+        second = fmax(second, fmin(worst, badness));
+        worst = fmax(worst, badness);
+        best = fmin(best, badness);
+    }
     for (size_t i = 0; count > 1 && i < count; i++)
-        cpus[i].tolerance = fmax(cpus[i].tolerance, worst - sign * cpus[i].value);
+        cpus[i].tolerance =
+            fmax(cpus[i].tolerance, worst_limit + (second - best) - sign * cpus[i].value);
 }
 
 /* The readings of one metric, of which the whole trace's is the first. */

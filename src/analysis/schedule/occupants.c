@@ -11,19 +11,30 @@ typedef struct {
 typedef struct {
     const tt_long_wait *waits;
     size_t count;
-    tt_map keys;     /* a wait and a tid */
-    tt_vector stays; /* stay, numbered as in keys */
+    tt_map keys;              /* a wait and a tid */
+    tt_vector stays;          /* stay, numbered as in keys */
+    tt_vector quiet_until_ns; /* int64_t by CPU: when its next wait begins, as last worked out */
 } search;
 
 static tt_status add_run(void *user, const tt_run *run, tt_error *err)
 {
     search *found = user;
+    if (!tt_vector_extend(&found->quiet_until_ns, found->keys.alloc, sizeof(int64_t), run->cpu + 1))
+        return tt_fail_memory(err);
+    int64_t *quiet_until_ns = (int64_t *)found->quiet_until_ns.items + run->cpu;
+    if (run->time.end_ns <= *quiet_until_ns)
+        return TT_OK;
+    *quiet_until_ns = INT64_MAX;
     for (size_t i = 0; i < found->count; i++) {
         const tt_long_wait *wait = &found->waits[i];
+        if (wait->cpu != run->cpu)
+            continue;
+        if (wait->end_ns > run->time.end_ns && wait->start_ns < *quiet_until_ns)
+            *quiet_until_ns = wait->start_ns;
         const int64_t start_ns =
             run->time.start_ns > wait->start_ns ? run->time.start_ns : wait->start_ns;
         const int64_t end_ns = run->time.end_ns < wait->end_ns ? run->time.end_ns : wait->end_ns;
-        if (end_ns <= start_ns || run->cpu != wait->cpu)
+        if (end_ns <= start_ns)
             continue;
         const int64_t key[] = {(int64_t)i, run->tid};
         const size_t number = tt_map_add(&found->keys, tt_bytes_of(key, sizeof key));
@@ -68,5 +79,6 @@ tt_status tt_find_occupants(tt_trace *trace, tt_long_wait *waits, size_t count, 
     }
     tt_map_free(&found.keys);
     tt_vector_free(&found.stays, trace->alloc);
+    tt_vector_free(&found.quiet_until_ns, trace->alloc);
     return status;
 }

@@ -13,6 +13,12 @@ enum {
     WAITS = RUNS << 1U,
 };
 
+enum {
+    ROWS_AHEAD = 16,
+    LINE_BYTES = 64,
+    RECORD_BYTES = 3 * LINE_BYTES, /* of a sched_switch */
+};
+
 typedef struct {
     const char *table;
     unsigned serves;
@@ -57,10 +63,23 @@ bool tt_has_wait_events(const tt_trace *trace)
             tt_count_events(trace, "sched_wakeup_new"));
 }
 
+/* systrace adds a clock sync marker at 0.000000, which is boot and not the start of the capture. */
+static int64_t capture_start(const tt_trace *trace)
+{
+    static const char sync[] = "trace_event_clock_sync";
+    tt_cursor cursor = {.trace = trace};
+    const tt_row *first = tt_cursor_next(&cursor);
+    const tt_row *second = first ? tt_cursor_next(&cursor) : NULL;
+    const bool stray =
+        second && first->ts_ns == 0 &&
+        (tt_str_find(first->record->payload, sync) || strcmp(tt_row_table(first)->name, sync) == 0);
+    return stray ? second->ts_ns : trace->summary.start_ns;
+}
+
 tt_interval tt_trace_span(const tt_trace *trace)
 {
-    tt_interval span = {trace->summary.start_ns, trace->summary.end_ns};
-    return tt_clip(trace, &span) ? span : (tt_interval){0, 0};
+    tt_interval span = {capture_start(trace), trace->summary.end_ns};
+    return tt_clip(trace, &span) ? span : (tt_interval){-1, -1};
 }
 
 tt_status tt_need_tables(tt_parser *parser, const char *names, tt_error *err)
@@ -102,7 +121,7 @@ tt_status tt_replay_new(tt_trace *trace, const tt_listener *listener, tt_replay 
         .trace = trace,
         .listener = *listener,
         .sources = tt_alloc_zeroed(trace->alloc, trace->tables.count, sizeof *made->sources),
-        .lost = tt_trace_find(trace, tt_str_of("_lost")),
+        .cursor = {.trace = trace},
         .cpus = tt_alloc_zeroed(trace->alloc, TT_MAX_CPUS, sizeof *made->cpus),
         .names = {.alloc = trace->alloc},
         .tids = {.alloc = trace->alloc},
@@ -112,7 +131,9 @@ tt_status tt_replay_new(tt_trace *trace, const tt_listener *listener, tt_replay 
 
     const unsigned wanted =
         listener->level_kinds | (listener->run ? RUNS : 0U) | (listener->wait ? WAITS : 0U);
-    tt_status status = TT_OK;
+    made->next_row = tt_cursor_next(&made->cursor);
+    tt_status status =
+        tt_find_gaps(trace, tt_trace_find(trace, tt_str_of("_lost")), &made->gaps, err);
     for (size_t i = 0; i < sizeof events / sizeof *events && status == TT_OK; i++)
         if (events[i].serves & wanted)
             status = add_source(made, &events[i], err);
@@ -130,6 +151,7 @@ void tt_replay_free(tt_replay *replay)
     tt_map_free(&replay->tids);
     tt_vector_free(&replay->tasks, alloc);
     tt_vector_free(&replay->zones, alloc);
+    tt_vector_free(&replay->gaps, alloc);
     tt_free(alloc, replay);
 }
 
@@ -143,46 +165,57 @@ static tt_status enter_gap(tt_replay *replay, const tt_gap *gap, tt_error *err)
     return status == TT_OK ? tt_abandon_levels(replay, gap->cpu, gap->time.start_ns, err) : status;
 }
 
-/* Plays the events up to and including until_ns. *row is the next to play, NULL after the last. */
-static tt_status play_until(tt_replay *replay, tt_cursor *cursor, const tt_row **row,
-                            int64_t until_ns, tt_error *err)
+/* Records lie anywhere in memory, and waiting for them is most of the work. */
+static void fetch_early(const tt_row *row)
 {
-    const tt_event_source *sources = replay->sources;
-    const tt_row *next = *row;
-    for (; next && next->ts_ns <= until_ns; next = tt_cursor_next(cursor)) {
-        const tt_event_source *source = &sources[next->record->shape->table_id];
-        const tt_status status =
-            source->handle ? source->handle(replay, next, source->fields, err) : TT_OK;
-        if (status != TT_OK)
-            return status;
-    }
-    *row = next;
-    return TT_OK;
+    const char *record = (const char *)row->record;
+    for (size_t offset = 0; offset < RECORD_BYTES; offset += LINE_BYTES)
+        __builtin_prefetch(record + offset);
+    __builtin_prefetch(&row->context->values[TT_CONTEXT_CPU]);
 }
 
-static tt_status play_around_gaps(tt_replay *replay, const tt_vector *gaps, tt_error *err)
+static tt_status play_events(tt_replay *replay, int64_t until_ns, tt_error *err)
 {
-    tt_cursor cursor = {.trace = replay->trace};
-    const tt_row *row = tt_cursor_next(&cursor);
-    for (size_t i = 0; i < gaps->count; i++) {
-        const tt_gap *gap = (const tt_gap *)gaps->items + i;
-        tt_status status = play_until(replay, &cursor, &row, gap->time.start_ns, err);
+    tt_event_source *sources = replay->sources;
+    tt_cursor cursor = replay->cursor;
+    const tt_row *row = replay->next_row;
+    tt_status status = TT_OK;
+    for (; row && row->ts_ns <= until_ns && status == TT_OK; row = tt_cursor_next(&cursor)) {
+        if (cursor.end - row > ROWS_AHEAD)
+            fetch_early(row + ROWS_AHEAD);
+        tt_event_source *source = &sources[row->record->shape->table_id];
+        source->played++;
+        if (source->handle)
+            status = source->handle(replay, row, source->fields, err);
+    }
+    replay->cursor = cursor;
+    replay->next_row = row;
+    return status;
+}
+
+tt_status tt_replay_play_until(tt_replay *replay, int64_t until_ns, tt_error *err)
+{
+    for (; replay->next_gap < replay->gaps.count; replay->next_gap++) {
+        const tt_gap *gap = (const tt_gap *)replay->gaps.items + replay->next_gap;
+        if (gap->time.start_ns > until_ns)
+            break;
+        tt_status status = play_events(replay, gap->time.start_ns, err);
         if (status == TT_OK)
             status = enter_gap(replay, gap, err);
         if (status != TT_OK)
             return status;
     }
-    return play_until(replay, &cursor, &row, INT64_MAX, err);
+    return play_events(replay, until_ns, err);
+}
+
+uint64_t tt_replay_count(const tt_replay *replay, uint32_t table_id)
+{
+    return replay->sources[table_id].played;
 }
 
 tt_status tt_replay_play(tt_replay *replay, tt_error *err)
 {
-    tt_vector gaps = {0};
-    tt_status status = tt_find_gaps(replay->trace, replay->lost, &gaps, err);
-    if (status == TT_OK)
-        status = play_around_gaps(replay, &gaps, err);
-    tt_vector_free(&gaps, replay->trace->alloc);
-
+    tt_status status = tt_replay_play_until(replay, INT64_MAX, err);
     for (uint32_t cpu = 0; cpu < replay->cpu_count && status == TT_OK; cpu++)
         status = tt_abandon_run(replay, cpu, replay->trace->summary.end_ns, err);
     return status == TT_OK ? tt_finish_levels(replay, err) : status;

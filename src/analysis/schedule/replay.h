@@ -108,6 +108,12 @@ void tt_replay_free(tt_replay *replay);
 /* Looks nothing up and changes nothing in the trace, so another thread may be adding a table. */
 tt_status tt_replay_play(tt_replay *replay, tt_error *err);
 
+/* Likewise, but stops after the events at until_ns. tt_replay_play() then plays the rest. */
+tt_status tt_replay_play_until(tt_replay *replay, int64_t until_ns, tt_error *err);
+
+/* How many events of a table have been played, whether or not the listener wants them. */
+uint64_t tt_replay_count(const tt_replay *replay, uint32_t table_id);
+
 /* Notes on the trace what could not be measured, unless an earlier replay has. */
 tt_status tt_replay_add_notes(const tt_replay *replay, tt_error *err);
 
@@ -121,7 +127,7 @@ uint64_t tt_count_events(const tt_trace *trace, const char *table);
 
 bool tt_has_wait_events(const tt_trace *trace);
 
-/* The part of the trace that is in the window. */
+/* The part of the trace that is in the window; if there is none, an instant before all events. */
 tt_interval tt_trace_span(const tt_trace *trace);
 
 /* tt_parser_need() for each of some names between spaces. */

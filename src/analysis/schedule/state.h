@@ -42,6 +42,7 @@ typedef tt_status tt_handler(tt_replay *replay, const tt_row *row, const size_t 
                              tt_error *err);
 
 typedef struct {
+    uint64_t played;
     tt_handler *handle;
     size_t fields[TT_SOURCE_FIELDS];
 } tt_event_source;
@@ -50,7 +51,10 @@ struct tt_replay {
     tt_trace *trace;
     tt_listener listener;
     tt_event_source *sources; /* by table id */
-    const tt_table *lost;
+    tt_cursor cursor;
+    const tt_row *next_row; /* NULL after the last */
+    tt_vector gaps;         /* tt_gap */
+    size_t next_gap;
     tt_cpu_state *cpus; /* TT_MAX_CPUS of them, of which the first cpu_count are in use */
     uint32_t cpu_count;
     tt_map names;

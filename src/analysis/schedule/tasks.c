@@ -41,11 +41,16 @@ static size_t find_task(tt_replay *replay, int64_t tid)
     return number;
 }
 
+static bool is_same_name(tt_str a, tt_str b)
+{
+    return a.len == b.len && (a.ptr == b.ptr || tt_str_equal(a, b));
+}
+
 /* Tasks seldom change their names, so a comparison spares most look-ups. */
 static bool rename_task(tt_replay *replay, task *named, tt_value name)
 {
     const tt_str text = tt_value_str(name);
-    if (named->name.text.ptr && (name.kind == TT_NULL || tt_str_equal(named->name.text, text)))
+    if (named->name.text.ptr && (name.kind == TT_NULL || is_same_name(named->name.text, text)))
         return true;
     const size_t number = tt_add_name(&replay->names, text);
     named->name = (tt_name){text, (uint32_t)number};

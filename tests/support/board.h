@@ -1,0 +1,34 @@
+/*
+ * A simulated HiKey960 running one noisy workload, printed as `trace-cmd report -N` would: two
+ * clusters of four CPUs, the board's frequencies, its `cls0` zone, and markers as `print`.
+ */
+#ifndef TT_TESTS_BOARD_H
+#define TT_TESTS_BOARD_H
+
+#include "support/support.h"
+
+typedef enum {
+    FAULT_NONE,
+    FAULT_SLOW_WAKEUPS,   /* every wakeup takes half as long again */
+    FAULT_LATE_AUDIO,     /* one task's wakeups take twice as long */
+    FAULT_HICCUPS,        /* one wakeup in thirty takes 2 ms longer */
+    FAULT_STALL,          /* one wait of 200 ms */
+    FAULT_SLOW_FRAMES,    /* one task does twice the work */
+    FAULT_HIGH_FREQUENCY, /* the governor picks two steps too high */
+    FAULT_SHALLOW_IDLE,   /* the deepest idle state is never entered */
+    FAULT_SLOW_IRQS,      /* handlers take twice as long */
+    FAULT_HOT,            /* 12 °C more */
+    FAULT_KINDS,
+} board_fault;
+
+/*
+ * A capture of at least this many milliseconds, and up to 15% more. The same arguments give the
+ * same bytes on every machine. Free its data with free().
+ */
+blob capture_board(uint64_t seed, unsigned milliseconds, board_fault fault);
+
+/* The same, loaded. */
+tt_trace *load_board(uint64_t seed, unsigned milliseconds, board_fault fault,
+                     const tt_options *options);
+
+#endif

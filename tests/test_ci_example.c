@@ -1,0 +1,86 @@
+/*
+ * The example in docs/ci.md and docs/analyses.md: its traces, and each command with its output.
+ * `test_ci_example FOLDER` writes the traces anew, to be packed with xz.
+ */
+#include "support/board.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MILLISECONDS = 4000
+};
+
+static const char folder[] = "testdata/generated/hikey960";
+
+static const struct {
+    const char *name;
+    board_fault fault;
+} captures[] = {
+    {"good1", FAULT_NONE}, {"good2", FAULT_NONE},     {"good3", FAULT_NONE},
+    {"new", FAULT_NONE},   {"bad", FAULT_LATE_AUDIO},
+};
+
+enum {
+    CAPTURES = sizeof captures / sizeof *captures
+};
+
+static void the_traces_are_the_simulation_s(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < CAPTURES; i++) {
+        tt_trace *stored = load_path(formatted("%s/%s.txt.xz", folder, captures[i].name));
+        tt_trace *simulated = load_board(i + 1, MILLISECONDS, captures[i].fault, NULL);
+        assert_true(strcmp(trace_csv(stored), trace_csv(simulated)) == 0);
+        tt_trace_free(stored);
+        tt_trace_free(simulated);
+    }
+}
+
+/* Runs each "$ " line of a console block, and compares its output with the lines after it. */
+static size_t run_block(char *block)
+{
+    size_t commands = 0;
+    for (char *next = strstr(block, "$ "); next; commands++) {
+        char *output = next + 2;
+        const char *command = strsep(&output, "\n");
+        next = output[0] == '$' ? output : strstr(output, "\n$ ");
+        next += next && next != output;
+        const char *expected = formatted("%.*s", (int)(next ? next - output : INT32_MAX), output);
+        const command_result result = run("(%s) 2>&1", command);
+        assert_string_equal(result.out, expected);
+    }
+    return commands;
+}
+
+static void the_commands_print_what_the_docs_show(void **state)
+{
+    static const char *const pages[] = {"ci.md", "analyses.md"};
+    (void)state;
+    assert_int_equal(run("cp %s/* .", folder).status, 0);
+    for (size_t i = 0; i < sizeof pages / sizeof *pages; i++) {
+        size_t commands = 0;
+        char *page = read_file(formatted("testdata/../docs/%s", pages[i])).data;
+        for (char *block = NULL; (block = strstr(page, "```console\n"));) {
+            page = strstr(block + 1, "```");
+            assert_non_null(page);
+            *page++ = '\0';
+            commands += run_block(block);
+        }
+        assert_true(commands > 1);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    for (size_t i = 0; argc == 2 && i < CAPTURES; i++) {
+        const blob capture = capture_board(i + 1, MILLISECONDS, captures[i].fault);
+        write_file(formatted("%s/%s.txt", argv[1], captures[i].name), capture.data, capture.len);
+        free(capture.data);
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_traces_are_the_simulation_s),
+        cmocka_unit_test(the_commands_print_what_the_docs_show),
+    };
+    return argc == 2 ? 0 : cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,271 @@
+/* The metrics of a trace, and baselines made of them. */
+#include "support/board.h"
+#include "support/script.h"
+
+#include <math.h>
+#include <string.h>
+#include <tracetab/metrics.h>
+
+static const char everything[] =
+    "0 0 run 0 5; 0 1 run 9 0; 0 0 cpu_frequency: state=1000 cpu_id=0;"
+    "0 1 cpu_idle: state=2 cpu_id=1;"
+    "0 0 thermal_temperature: thermal_zone=cls0 id=0 temp_prev=0 temp=40000;"
+    "10 0 softirq_entry: vec=1 [action=TIMER]; 12 0 irq_handler_entry: irq=3 name=timer;"
+    "15 0 irq_handler_exit: irq=3 ret=handled; 20 0 softirq_exit: vec=1 [action=TIMER];"
+    "21 0 tracing_mark_write: B|7|draw; 24 0 tracing_mark_write: E|7;"
+    "25 0 cpu_frequency: state=2000 cpu_id=0;"
+    "26 0 tracing_mark_write: B|7|draw; 35 0 tracing_mark_write: E|7;"
+    "40 0 run 5 0; 50 1 cpu_idle: state=4294967295 cpu_id=1; 50 1 wake 5; 56 1 run 0 5;"
+    "75 0 thermal_temperature: thermal_zone=cls0 id=0 temp_prev=0 temp=61000;"
+    "76 1 run 5 0; 80 1 cpu_idle: state=0 cpu_id=1; 100 0 tracing_mark_write: B|7|unfinished";
+
+static tt_metrics *measure_and_free(tt_trace *trace)
+{
+    tt_metrics *metrics = NULL;
+    tt_error err;
+    assert_ok(tt_metrics_measure(trace, &metrics, &err), &err);
+    tt_trace_free(trace);
+    return metrics;
+}
+
+static char *csv_of(tt_metrics *metrics)
+{
+    const tt_table *table = NULL;
+    tt_error err;
+    assert_ok(tt_metrics_table(metrics, &table, &err), &err);
+    char *csv = table_csv(table, NULL);
+    tt_metrics_free(metrics);
+    return csv;
+}
+
+typedef struct {
+    const char *name;
+    const char *key;
+    double value; /* NaN if it is absent */
+} expectation;
+
+static void assert_values(tt_trace *trace, const expectation *cases, size_t count)
+{
+    tt_metrics *metrics = measure_and_free(trace);
+    for (size_t i = 0; i < count; i++) {
+        tt_metric metric = {.value = NAN};
+        const tt_status status =
+            tt_metrics_find(metrics, cases[i].name, cases[i].key, &metric, NULL);
+        if (isnan(cases[i].value) ? status != TT_ERR_NOT_FOUND : metric.value != cases[i].value)
+            fail_msg("%s[%s] is %g", cases[i].name, cases[i].key, metric.value);
+    }
+    tt_metrics_free(metrics);
+}
+
+static void each_metric_has_its_value(void **state)
+{
+    static const expectation cases[] = {
+        {"trace.duration", "", 100},
+        {"sched_latency.count", "", 1},
+        {"sched_latency.mean", "t5", 6},
+        {"task.run_time", "t5", 60},
+        {"task.run_time", "t0", NAN},
+        {"task.switches", "t5", 2},
+        {"task.migrations", "", 1},
+        {"cpu.busy", "0", 40},
+        {"cpu.busy", "", 30},
+        {"cpu.frequency", "0", 1750},
+        {"cpu.frequency", "1", NAN},
+        {"cpu.idle", "1", 70},
+        {"cpu.idle1", "1", 50},
+        {"cpu.idle2", "1", 50},
+        {"cpu.idle3", "1", 0},
+        {"irq.time", "0", 3},
+        {"irq.time", "1", 0},
+        {"softirq.time", "", 7},
+        {"temperature.mean", "cls0", 45.25},
+        {"temperature.max", "cls0", 61},
+        {"slice.count", "draw", 2},
+        {"slice.total", "draw", 12},
+        {"slice.p50", "draw", 3},
+        {"slice.p99", "draw", 9},
+        {"slice.max", "unfinished", NAN},
+        {"event.count", "sched_switch", 5},
+        {"event.count", "thermal_temperature", 2},
+        {"event.count", "", 22},
+    };
+    (void)state;
+    assert_values(load_script(everything, NULL), cases, sizeof cases / sizeof *cases);
+}
+
+static void a_window_clips_and_state_carries_in(void **state)
+{
+    static const expectation cases[] = {
+        {"trace.duration", "", 40},  {"task.run_time", "t5", 24},
+        {"task.switches", "t5", 1},  {"cpu.frequency", "0", 2000},
+        {"cpu.idle", "1", 50},       {"irq.time", "", 0},
+        {"temperature.max", "", 40}, {"event.count", "sched_switch", 2},
+    };
+    (void)state;
+    const tt_options options = windowed(30, 70);
+    assert_values(load_script(everything, &options), cases, sizeof cases / sizeof *cases);
+}
+
+static void names_become_keys_that_survive_a_file(void **state)
+{
+    static const expectation cases[] = {
+        {"task.run_time", "(unnamed)", 1},
+        {"task.run_time", "caf\xef\xbf\xbd", 6},
+    };
+    static const char *const names[] = {"", "caf\xc3", "caf\xc4", "end"};
+    (void)state;
+    blob steps = {0};
+    for (unsigned i = 0; i < 4; i++)
+        append(&steps,
+               "%u 0 sched_switch: prev_comm=a prev_pid=%u prev_prio=1 prev_state=S ==> "
+               "next_comm=%s next_pid=%u next_prio=1;",
+               1U << i, i, names[i], i + 1);
+    assert_values(load_script(steps.data, NULL), cases, sizeof cases / sizeof *cases);
+}
+
+static void slices_that_are_numbered_share_a_key(void **state)
+{
+    static const expectation cases[] = {
+        {"slice.count", "doFrame *", 30},
+        {"slice.max", "doFrame *", 29},
+        {"slice.count", "doFrame 3", NAN},
+        {"slice.count", "layer1", 15},
+    };
+    (void)state;
+    blob steps = {0};
+    for (int i = 0; i < 30; i++)
+        append(&steps,
+               "%d00 0 print: B|7|doFrame %d; %d00 0 print: B|7|layer%d; %d00 0 print: E|7;"
+               "%d%02d 0 print: E|7;",
+               i, i, i, i % 2, i, i, i);
+    assert_values(load_script(steps.data, NULL), cases, sizeof cases / sizeof *cases);
+}
+
+static void a_clock_sync_at_zero_is_not_the_start(void **state)
+{
+    static const expectation cases[] = {{"trace.duration", "", 30}, {"event.count", "", 3}};
+    (void)state;
+    assert_values(load_script("900 0 run 0 5; 930 0 run 5 0;"
+                              "0 0 tracing_mark_write: trace_event_clock_sync: parent_ts=0.0",
+                              NULL),
+                  cases, sizeof cases / sizeof *cases);
+}
+
+static void absent_metrics_name_their_events(void **state)
+{
+    (void)state;
+    tt_metrics *metrics = measure_and_free(load_script("1 0 run 0 5; 2 0 wake 6", NULL));
+    assert_contains(tt_metrics_lacking(metrics), "cpu_frequency, cpu_idle, ");
+    tt_metric metric;
+    tt_error err;
+    assert_int_equal(tt_metrics_find(metrics, "cpu.idle", "", &metric, &err), TT_ERR_NOT_FOUND);
+    assert_contains(err.message, "enable cpu_idle");
+    assert_int_equal(tt_metrics_find(metrics, "sched_latency.p50", "", &metric, &err),
+                     TT_ERR_NOT_FOUND);
+    assert_contains(err.message, "sched_latency.count is 0");
+    tt_metrics_free(metrics);
+}
+
+static void threads_and_parking_change_nothing(void **state)
+{
+    (void)state;
+    const tt_options plain = {sizeof plain, .threads = 1};
+    const tt_options strained = {sizeof strained, .threads = 4, .memory_budget = 1};
+    assert_string_equal(csv_of(measure_and_free(load_board(3, 5000, FAULT_NONE, &plain))),
+                        csv_of(measure_and_free(load_board(3, 5000, FAULT_NONE, &strained))));
+}
+
+/* t5 waits the same every millisecond, and another task is woken once. */
+static tt_metrics *steady(int wait_us, int other_task)
+{
+    blob steps = {0};
+    for (int ms = 0; ms < 320; ms++)
+        append(&steps, "%d000000 0 wake 5; %d%03d000 0 run 0 5; %d500000 0 run 5 0;", ms, ms,
+               wait_us, ms);
+    append(&steps, "319600000 0 wake %d; 319700000 0 run 0 %d", other_task, other_task);
+    return measure_and_free(load_script(steps.data, NULL));
+}
+
+static void a_baseline_allows_for_the_spread(void **state)
+{
+    (void)state;
+    const char *alone = csv_of(steady(100, 6));
+    assert_contains(alone, "\nsched_latency.p50,t5,100000,ns,\n");
+    assert_contains(alone, "\nsched_latency.p50,t6,100000,ns,any\n");
+
+    tt_metrics *captures[] = {steady(95, 6), steady(100, 6), steady(105, 7)};
+    tt_metrics *combined = NULL;
+    tt_error err;
+    assert_ok(tt_metrics_combine((const tt_metrics *const *)captures, 3, &combined, &err), &err);
+    const char *together = csv_of(combined);
+    assert_contains(together, "\nsched_latency.p50,t5,100000,ns,45%\n");
+    assert_contains(together, "\ntask.switches,t7,1,count,any\n");
+    for (size_t i = 0; i < 3; i++)
+        tt_metrics_free(captures[i]);
+}
+
+static void quantities_read_well(void **state)
+{
+    static const struct {
+        double value;
+        tt_unit unit;
+        const char *text;
+    } cases[] = {
+        {0, TT_UNIT_NS, "0 ns"},
+        {999700, TT_UNIT_NS, "1 ms"},
+        {1234567, TT_UNIT_NS, "1.23 ms"},
+        {4e12, TT_UNIT_NS, "4000 s"},
+        {1844000, TT_UNIT_KHZ, "1.84 GHz"},
+        {12.34, TT_UNIT_PERCENT, "12.3%"},
+        {-5.5, TT_UNIT_CELSIUS, "-5.5 C"},
+        {123456, TT_UNIT_COUNT, "123456"},
+    };
+    (void)state;
+    tt_number_text scratch;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_string_equal(tt_quantity_text(cases[i].value, cases[i].unit, &scratch),
+                            cases[i].text);
+}
+
+static tt_status make_baseline(const tt_options *options, void *path)
+{
+    tt_trace *trace = NULL;
+    tt_metrics *metrics = NULL;
+    tt_metrics *combined = NULL;
+    const tt_table *table = NULL;
+    tt_status status = tt_load(path, options, &trace, NULL);
+    if (status == TT_OK)
+        status = tt_metrics_measure(trace, &metrics, NULL);
+    if (status == TT_OK)
+        status = tt_metrics_combine((const tt_metrics *[]){metrics, metrics}, 2, &combined, NULL);
+    if (status == TT_OK)
+        status = tt_metrics_table(combined, &table, NULL);
+    tt_metrics_free(combined);
+    tt_metrics_free(metrics);
+    tt_trace_free(trace);
+    return status;
+}
+
+static void each_allocation_may_fail(void **state)
+{
+    (void)state;
+    write_text("trace.txt", scripted(everything));
+    fail_each_allocation(make_baseline, formatted("trace.txt"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_metric_has_its_value),
+        cmocka_unit_test(a_window_clips_and_state_carries_in),
+        cmocka_unit_test(names_become_keys_that_survive_a_file),
+        cmocka_unit_test(slices_that_are_numbered_share_a_key),
+        cmocka_unit_test(a_clock_sync_at_zero_is_not_the_start),
+        cmocka_unit_test(absent_metrics_name_their_events),
+        cmocka_unit_test(threads_and_parking_change_nothing),
+        cmocka_unit_test(a_baseline_allows_for_the_spread),
+        cmocka_unit_test(quantities_read_well),
+        cmocka_unit_test(each_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
