@@ -101,7 +101,7 @@ static void one_buffer_printed_every_way_gives_the_same_cells(void **state)
         {"ftrace-dump-source", "ftrace-dump-*", "sched_switch", switches},
         {"perf-script", "perf-script-*", "sched_switch", switches},
         {"function", "function-report", "function", "__ts_ns,ip"},
-        {"function-graph-report", "function-graph*", "funcgraph_exit", "depth,duration_ns"},
+        {"function-graph", "function-graph-abstime-proc", "funcgraph_exit", "depth,duration_ns"},
         {"stacktrace", "stacktrace-report", "kernel_stack", "__ts_ns,stack"},
         {"syscalls", "syscalls-report", "sys_enter_openat", "filename,flags,mode"},
         {"raw-syscalls", "raw-syscalls-report", "sys_enter", "nr,arg0,arg1,arg5"},

@@ -12,7 +12,8 @@ static void expect_refusal(const char *path, const tt_options *options, tt_statu
 {
     tt_error err;
     tt_trace *trace = NULL;
-    assert_int_equal(tt_load(path, options, &trace, &err), status);
+    if (tt_load(path, options, &trace, &err) != status)
+        fail_msg("not refused as \"%s\"", cause);
     assert_contains(err.message, path);
     assert_contains(err.message, cause);
 }

@@ -98,7 +98,8 @@ static tt_status take_extra_lines(tt_line_reader *reader, const tt_event_kind *k
         joined->len = 0;
         tt_buffer_add(joined, *text);
     }
-    for (size_t taken = 0; taken < kind->extra_lines && reader->next_line < reader->line_count;
+    const size_t most = kind->extra_lines == TT_ALL_FRAMES ? SIZE_MAX : kind->extra_lines;
+    for (size_t taken = 0; taken < most && reader->next_line < reader->line_count;
          taken++, reader->next_line++) {
         const tt_str line = line_at(reader, reader->next_line);
         if (!continues_event(kind, line))

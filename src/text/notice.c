@@ -85,8 +85,9 @@ static tt_notice_kind kind_of_other(tt_str line)
 tt_notice tt_parse_notice(tt_str line)
 {
     line = tt_str_trim(tt_strip_log_prefix(line));
-    /* A file whose lines end in CR alone must not pass as one long comment. */
-    if (tt_str_starts(line, "#") && !tt_str_find(line, "\r#"))
+    if (tt_str_find(line, "\r#")) /* lines that end in CR alone must not pass as one comment */
+        return (tt_notice){.kind = TT_NOTICE_NONE};
+    if (tt_str_starts(line, "#"))
         return parse_comment(line);
     if (is_number_between(line, "cpus=", "")) {
         tt_str_take(&line, "cpus=");
