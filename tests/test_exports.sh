@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # The shared library exports what the public headers declare, and nothing else.
-# shellcheck source=tests/support/script.sh
-source "$TRACETAB_SOURCE/tests/support/script.sh"
+set -euo pipefail
+# shellcheck source=tests/support/packaging.sh
+source "$TRACETAB_SOURCE/tests/support/packaging.sh"
 
 cat "$TRACETAB_SOURCE"/include/tracetab/*.h | grep -Pzo '(?m)^TT_API[^(]*\b\Ktt_\w+(?=\()' |
     tr '\0' '\n' | sort >declared

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # The manual page has every option that help has, and the completions offer the right words.
-# shellcheck source=tests/support/script.sh
-source "$TRACETAB_SOURCE/tests/support/script.sh"
+set -euo pipefail
+# shellcheck source=tests/support/packaging.sh
+source "$TRACETAB_SOURCE/tests/support/packaging.sh"
 generated=$TRACETAB_BUILD/install
 
 groff -man -ww -Tascii -P-cbou "$generated/tracetab.1" >page 2>warnings
