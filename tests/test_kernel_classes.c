@@ -41,6 +41,8 @@ static void each_spelling_gives_the_same_columns(void **state)
         {"rss_stat", "member=1 size=8192B", "member=1;size=8192"},
         {"mm_filemap_add_to_page_cache", "dev 254:3 ino 10 page=ab pfn=77 ofs=4096",
          "dev=254,3;ino=0x10;page=0xab;pfn=77;ofs=4096"},
+        {"mm_shrink_slab_start", "shr=0xab shrink=scan nr_objects_to_shrink=3",
+         "shrink=scan;shr=0xab;nr_objects_to_shrink=3"},
         {"clk_set_rate", "pll1 800000", "name=pll1;rate=800000"},
         {"rpm_idle", "2-1 flags-c cnt--1 dep-0  auto-1 p-0 irq-0 child-11",
          "name=2-1;flags=0xc;usage_count=-1;disable_depth=0;runtime_auto=1;request_pending=0;irq_"

@@ -167,8 +167,10 @@ const tt_builtin tt_kernel_classes[] = {
              "dev {dev:dev} ino {ino:hex} page={page:hex} pfn={pfn:int} ofs={ofs:int}",
              "pfn={pfn:int} i_ino={ino:hex} index={index:int} s_dev={dev:dev}",
          }},
+    /* With a plain blank, "shrink" would be taught as the key of the count. */
     {"mm_shrink_slab_start",
-     .layouts = {"{shrink} {shr:hex}: nid: {nid:int} objects to shrink {nr_objects_to_shrink:int} "
+     .layouts = {"{shrink} {shr:hex}: nid: {nid:int} objects to "
+                 "shrink{_:blanks}{nr_objects_to_shrink:int} "
                  "gfp_flags {gfp_flags} cache items {cache_items:int} delta {delta:int} total_scan "
                  "{total_scan:int} priority {priority:int}"}},
     {"mm_shrink_slab_end",
