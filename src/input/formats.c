@@ -148,7 +148,7 @@ static tt_status read_matches(collector *found, tt_buffer *pattern, tt_error *er
     if (!tt_buffer_terminate(pattern))
         return tt_fail_memory(err);
     glob_t matches = {0};
-    const int result = glob(pattern->data, 0, NULL, &matches); /* NOLINT(concurrency-mt-unsafe) */
+    const int result = glob(pattern->data, 0, NULL, &matches);
     tt_status status = result == GLOB_NOSPACE ? tt_fail_memory(err) : TT_OK;
     for (size_t i = 0; result == 0 && i < matches.gl_pathc && status == TT_OK; i++) {
         found->text.len = 0;

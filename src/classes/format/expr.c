@@ -3,10 +3,8 @@
 #include "base/number.h"
 #include "classes/format/token.h"
 
-/* NOLINTBEGIN(misc-no-recursion): the grammar nests, and MAX_DEPTH bounds it. */
-
 enum {
-    MAX_DEPTH = 100
+    MAX_DEPTH = 100 /* of recursion, here and in any walk of the tree */
 };
 
 typedef struct {
@@ -56,15 +54,35 @@ static const helper printers[] = {
     {"__print_array", TT_EXPR_ARRAY, 3},       {NULL},
 };
 
-/* Kernels before 4.1 leave the names of enums in their formats. */
+/* Enums that kernels leave by name in the formats of much-used events. */
 static const struct {
     const char *name;
     uint8_t value;
 } constants[] = {
-    {"HI_SOFTIRQ", 0},      {"TIMER_SOFTIRQ", 1}, {"NET_TX_SOFTIRQ", 2},
-    {"NET_RX_SOFTIRQ", 3},  {"BLOCK_SOFTIRQ", 4}, {"BLOCK_IOPOLL_SOFTIRQ", 5},
-    {"TASKLET_SOFTIRQ", 6}, {"SCHED_SOFTIRQ", 7}, {"HRTIMER_SOFTIRQ", 8},
-    {"RCU_SOFTIRQ", 9},     {"false", 0},         {"true", 1},
+    {"false", 0},
+    {"true", 1},
+    {"HI_SOFTIRQ", 0},
+    {"TIMER_SOFTIRQ", 1},
+    {"NET_TX_SOFTIRQ", 2},
+    {"NET_RX_SOFTIRQ", 3},
+    {"BLOCK_SOFTIRQ", 4},
+    {"BLOCK_IOPOLL_SOFTIRQ", 5},
+    {"TASKLET_SOFTIRQ", 6},
+    {"SCHED_SOFTIRQ", 7},
+    {"HRTIMER_SOFTIRQ", 8},
+    {"RCU_SOFTIRQ", 9},
+    {"HRTIMER_MODE_ABS", 0},
+    {"HRTIMER_MODE_REL", 1},
+    {"HRTIMER_MODE_ABS_PINNED", 2},
+    {"HRTIMER_MODE_REL_PINNED", 3},
+    {"HRTIMER_MODE_ABS_SOFT", 4},
+    {"HRTIMER_MODE_REL_SOFT", 5},
+    {"HRTIMER_MODE_ABS_PINNED_SOFT", 6},
+    {"HRTIMER_MODE_REL_PINNED_SOFT", 7},
+    {"HRTIMER_MODE_ABS_HARD", 8},
+    {"HRTIMER_MODE_REL_HARD", 9},
+    {"HRTIMER_MODE_ABS_PINNED_HARD", 10},
+    {"HRTIMER_MODE_REL_PINNED_HARD", 11},
 };
 
 static const tt_expr *parse_choice(parser *p);
@@ -403,8 +421,6 @@ static const tt_expr *parse_choice(parser *p)
         return condition->number.bits ? if_true : if_false;
     return make(p, (tt_expr){TT_EXPR_CHOICE, .operands = {condition, if_true, if_false}});
 }
-
-/* NOLINTEND(misc-no-recursion) */
 
 const tt_expr *tt_expr_parse(tt_arena *arena, const tt_format *format, tt_str source)
 {

@@ -45,8 +45,8 @@ const tt_format_field *tt_format_find(const tt_format *format, tt_str name)
 tt_str tt_format_column(const tt_format_field *field)
 {
     tt_str name = field->name;
-    while (name.len > 1 && name.ptr[0] == '_')
-        name = tt_str_from(name, 1);
+    if (name.len > 2)
+        tt_str_take(&name, "__");
     return name;
 }
 
@@ -110,18 +110,24 @@ static const tt_expr *parse_argument(print_reader *reader, tt_str source)
     return expr;
 }
 
+static tt_str keep(print_reader *reader, tt_str text)
+{
+    text.ptr = tt_arena_copy(reader->arena, text);
+    reader->out_of_memory |= !text.ptr;
+    return text;
+}
+
 static tt_str keep_literal(print_reader *reader)
 {
-    const tt_str literal = tt_buffer_str(&reader->literal);
-    const char *copy = tt_arena_copy(reader->arena, literal);
-    reader->out_of_memory |= !copy;
+    const tt_str literal = keep(reader, tt_buffer_str(&reader->literal));
     reader->literal.len = 0;
-    return (tt_str){copy, literal.len};
+    return literal;
 }
 
 static void read_piece(print_reader *reader, tt_piece *piece)
 {
     piece->literal = keep_literal(reader);
+    piece->conversion.extension = keep(reader, piece->conversion.extension);
     if (piece->conversion.width == TT_FROM_ARGUMENT)
         piece->width = parse_argument(reader, take_source(reader));
     if (piece->conversion.precision == TT_FROM_ARGUMENT)

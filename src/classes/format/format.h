@@ -64,7 +64,7 @@ tt_status tt_format_parse(tt_arena *arena, tt_str text, uint8_t long_size, tt_fo
 /* Any but a common field, or NULL. */
 const tt_format_field *tt_format_find(const tt_format *format, tt_str name);
 
-/* Less its leading underscores, which mark the columns that every table has. */
+/* Its name, less the two leading underscores that mark the columns that every table has. */
 tt_str tt_format_column(const tt_format_field *field);
 
 /* Whether it is an address that the kernel prints as a symbol though the format says %lx. */

@@ -1,7 +1,6 @@
 #include "classes/format/layouts.h"
 
 #include "base/error.h"
-#include "base/map.h"
 #include "classes/format/expr.h"
 
 /* Conversions that make one column, such as the two of "dev %d,%d". */
@@ -16,8 +15,6 @@ typedef struct {
     bool could_be_looser;
     bool after_padding; /* the last column was padded on its right */
     tt_buffer source;
-    tt_buffer name;
-    tt_map names;
 } writer;
 
 static bool is_number(const tt_piece *piece)
@@ -37,15 +34,40 @@ static bool is_element(const tt_piece *piece)
            value->operands[1]->kind == TT_EXPR_NUMBER;
 }
 
+/* Whether the expression gives one of some literals, and they all pass the test. */
+static bool gives_only(const tt_expr *expr, bool (*test)(tt_str))
+{
+    if (expr->kind == TT_EXPR_CHOICE)
+        return gives_only(expr->operands[1], test) && gives_only(expr->operands[2], test);
+    return expr->kind == TT_EXPR_STRING && test(expr->text);
+}
+
+static bool cannot_continue_hex(tt_str text)
+{
+    return !text.len || !tt_is_hex_digit(text.ptr[0]);
+}
+
+static bool is_word(tt_str text)
+{
+    return tt_str_take_while(&text, tt_is_not_blank).len && !text.len;
+}
+
+/* With nothing between two values, only a change from digits to text or back shows a border. */
+static bool shows_border(const tt_piece *left, const tt_piece *right)
+{
+    if (tt_conversion_is_decimal(&left->conversion))
+        return !is_number(right);
+    if (tt_conversion_is_hex(&left->conversion))
+        return gives_only(right->value, cannot_continue_hex);
+    return tt_conversion_is_decimal(&right->conversion);
+}
+
 static bool joins_previous(const tt_piece *piece)
 {
     const tt_piece *previous = piece - 1;
-    /* With nothing between them, only a change from digits to text or back shows a border. */
     if (!piece->literal.len)
-        return tt_conversion_is_decimal(&previous->conversion)
-                   ? is_number(piece)
-                   : !tt_conversion_is_decimal(&piece->conversion) || is_number(previous);
-    const bool punctuated = piece->literal.len == 1 && strchr(",:.", piece->literal.ptr[0]);
+        return !shows_border(previous, piece);
+    const bool punctuated = piece->literal.len == 1 && strchr(",:./", piece->literal.ptr[0]);
     return punctuated && shows_only(previous, piece->field) && shows_only(piece, piece->field) &&
            !tt_piece_is_plain(previous) && !tt_piece_is_plain(piece) &&
            !(is_element(piece) && piece->literal.ptr[0] == ',');
@@ -76,46 +98,39 @@ static tt_str printed_key(tt_str literal)
 /* Whether the column is what the kernel's name for its field stands for. */
 static bool owns_field(const tt_format *format, column shown)
 {
-    const tt_format_field *field = shown.first->field;
-    if (!field ||
-        (shown.first->mixes_fields && tt_expr_uncast(shown.first->value)->kind < TT_EXPR_BITMASK))
-        return false;
-    if (tt_piece_is_plain(shown.first))
+    const tt_expr *value = tt_expr_uncast(shown.first->value);
+    if (value->kind == TT_EXPR_FIELD)
         return true;
+    const bool is_computed = value->kind == TT_EXPR_BINARY || value->kind == TT_EXPR_UNKNOWN;
+    if ((is_computed && shown.first == shown.last) ||
+        (shown.first->mixes_fields && !tt_expr_is_helper(value)))
+        return false;
     for (const tt_piece *p = format->pieces; p < format->pieces + format->piece_count; p++)
-        if (p < shown.first || p > shown.last ? shows_only(p, field)
-                                              : !shows_only(p, field) && p != shown.first)
+        if ((p < shown.first || p > shown.last) && shows_only(p, shown.first->field))
             return false;
     return true;
 }
 
+/* The decoder numbers the names that repeat. */
 static void write_name(writer *w, column shown)
 {
     const tt_piece *piece = shown.first;
     const tt_str key = printed_key(piece->literal);
     const bool element = shown.first == shown.last && is_element(piece);
-    w->name.len = 0;
     if (piece->field && (element || !key.len || owns_field(w->format, shown)))
-        tt_buffer_add(&w->name, tt_format_column(piece->field));
+        tt_buffer_add(&w->source, tt_format_column(piece->field));
     else
-        tt_buffer_add(&w->name, key.len ? key : tt_str_of("value"));
+        tt_buffer_add(&w->source, key.len ? key : tt_str_of("value"));
     if (element)
-        tt_buffer_add_int(&w->name,
+        tt_buffer_add_int(&w->source,
                           (uint16_t)tt_expr_uncast(piece->value)->operands[1]->number.bits);
-
-    const size_t len = w->name.len;
-    for (size_t n = 2;
-         !w->name.failed && tt_map_find(&w->names, tt_buffer_str(&w->name)) != TT_MAP_NONE; n++) {
-        w->name.len = len;
-        tt_buffer_printf(&w->name, "_%zu", n);
-    }
-    w->name.failed |= tt_map_add(&w->names, tt_buffer_str(&w->name)) == TT_MAP_NONE;
-    tt_buffer_add(&w->source, tt_buffer_str(&w->name));
 }
 
 static const char *choose_type(writer *w, column shown)
 {
     const tt_piece *piece = shown.first;
+    if (shown.last == piece + 1 && piece->field && piece->field->is_device)
+        return "dev";
     if (shown.first != shown.last || (piece->field && tt_format_is_probe_address(piece->field)))
         return "text";
     if (tt_conversion_is_decimal(&piece->conversion))
@@ -130,7 +145,7 @@ static const char *choose_type(writer *w, column shown)
         w->could_be_looser = true;
         return w->loose ? "text" : "array";
     }
-    return "text";
+    return gives_only(piece->value, is_word) ? "word" : "text";
 }
 
 static void write_literal(writer *w, tt_str literal)
@@ -188,7 +203,7 @@ static tt_status write_layout(writer *w, tt_arena *arena, tt_vector *sources, tt
     while (tail.len && (tt_is_blank(tail.ptr[tail.len - 1]) || tt_str_ends(tail, "\n")))
         tail.len--;
     write_literal(w, tail);
-    if (w->source.failed || w->name.failed)
+    if (w->source.failed)
         return tt_fail_memory(err);
 
     const char *copy = tt_arena_copy(arena, tt_buffer_str(&w->source));
@@ -204,16 +219,12 @@ static tt_status write_layout(writer *w, tt_arena *arena, tt_vector *sources, tt
 tt_status tt_format_layouts(tt_arena *arena, const tt_format *format, tt_vector *sources,
                             tt_error *err)
 {
-    const tt_allocator *alloc = arena->store->alloc;
     tt_status status = TT_OK;
     for (bool loose = false, wanted = format->has_print; wanted && status == TT_OK; loose = true) {
-        writer w = {format, loose, .source.alloc = alloc, .name.alloc = alloc,
-                    .names.alloc = alloc};
+        writer w = {format, loose, .source.alloc = arena->store->alloc};
         status = write_layout(&w, arena, sources, err);
         wanted = !loose && w.could_be_looser;
         tt_buffer_free(&w.source);
-        tt_buffer_free(&w.name);
-        tt_map_free(&w.names);
     }
     return status;
 }

@@ -105,13 +105,27 @@ static bool is_syscall(const tt_format *format)
             tt_str_is(format->fields[0].name, "nr"));
 }
 
-/* The first piece that shows the whole field as it is, or NULL. */
+static bool is_field(const tt_expr *expr)
+{
+    return tt_expr_uncast(expr)->kind == TT_EXPR_FIELD;
+}
+
+/* As in __print_symbolic(REC->state, ...), or REC->flags ? __print_flags(REC->flags, ...) : "-". */
+static bool names_whole_field(const tt_expr *expr)
+{
+    if (expr->kind == TT_EXPR_CHOICE && is_field(expr->operands[0]))
+        expr = expr->operands[1];
+    return expr->names && is_field(expr->operands[0]);
+}
+
+/* The first piece that shows all of the field, or NULL. */
 static const tt_piece *find_piece(const tt_format *format, const tt_format_field *field)
 {
     for (size_t i = 0; i < format->piece_count; i++) {
         const tt_piece *piece = &format->pieces[i];
-        if (piece->field == field &&
-            (tt_piece_is_plain(piece) || piece->value->kind == TT_EXPR_BITMASK))
+        if (piece->field == field && !piece->mixes_fields &&
+            (is_field(piece->value) || names_whole_field(piece->value) ||
+             piece->value->kind == TT_EXPR_BITMASK))
             return piece;
     }
     return NULL;

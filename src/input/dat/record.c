@@ -18,8 +18,6 @@ tt_str tt_dat_field_bytes(const tt_dat_record *record, const tt_format_field *fi
                    own.len == 2 ? SIZE_MAX : place >> 16);
 }
 
-/* NOLINTBEGIN(misc-no-recursion): a tree's height is bounded. */
-
 const tt_expr *tt_dat_choose(const tt_dat_record *record, const tt_expr *expr)
 {
     while (expr->kind == TT_EXPR_CHOICE) {

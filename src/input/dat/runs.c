@@ -124,16 +124,20 @@ static tt_str find_unlisted_stats(const tt_dat *dat, tt_str *name)
     return tt_str_of("");
 }
 
-/* A CPU from which nothing was read takes no room in the file. */
+/* A CPU from which nothing was read takes no room, unless its entries were read afterwards. */
 static bool take_busy_cpu(tt_str *stats, uint32_t *cpu)
 {
+    uint64_t unread = 0;
     while (stats->len) {
         tt_str line = tt_str_take_until(stats, '\n');
         uint64_t number = 0;
         if (tt_str_take(&line, "CPU: ") && tt_take_uint(&line, &number))
             *cpu = number < TT_MAX_CPUS ? (uint32_t)number : TT_MAX_CPUS;
-        else if (tt_str_take(&line, "read events: ") && tt_take_uint(&line, &number) && number)
-            return true;
+        else if (tt_str_take(&line, "entries: "))
+            tt_take_uint(&line, &unread);
+        else if (tt_str_take(&line, "read events: ") && tt_take_uint(&line, &number) &&
+                 (number || unread))
+            return number > 0;
     }
     return false;
 }
