@@ -108,9 +108,32 @@ def writer_packets(rng: random.Random, writer: int, times: range) -> Iterator[by
         yield packet(sequence, timestamp_8=times.step, flags_13=2, event_11=event + message(thread_time_12=times.step // 2))
 
 
+def rare_packets() -> Iterator[bytes]:
+    """The less common encodings, once each, so that a small trace is a good seed for fuzzing."""
+    clocks = [message(id_1=3, ns_2=START_NS), message(id_1=6, ns_2=START_NS)]
+    yield packet(4, cleared_41=1, snapshot_6=message(clocks_1=clocks), thread_44=message(pid_1=600, tid_2=601, base_6=START_NS // 1000))
+    nested = message(name_10="name", nested_8=message(kind_1=1, keys_2="n", values_3=message(int_5=1)))
+    for phase in b"BXIEbneSFC":
+        legacy = message(phase_2=phase, duration_3=1, local_id_10=7, scope_14=2)
+        yield packet(4, event_11=message(delta_1=1, thread_delta_2=1, name_23="old", category_22="c", annotations_4=nested, legacy_6=legacy))
+    yield packet(4, descriptor_60=message(uuid_1=300, process_3=message(pid_1=600, name_6="browser")))
+    yield packet(4, descriptor_60=message(uuid_1=301, parent_5=300, name_2="load", counter_8=message(unit_4=10)))
+    yield packet(4, timestamp_8=START_NS, event_11=message(type_9=4, track_11=301, double_44=0.5))
+
+    described = message(id_1=65536, proto_2=message(name_1="vendor_idle", fields_2=message(name_1="depth", number_3=1, type_5=5)))
+    bodies = [message(described_65536=message(depth_1=-1)), message(blocked_18=message(pid_1=601, caller_2=1)),
+              message(sys_enter_329=message(id_1=63, args_2=bytes([3, 16]))), message(marker_333=message(pid_1=600, name_2="bw", type_3=ord("C"))),
+              message(print_3=message(buf_2="N|600|net|ping\n"))]
+    events = [message(timestamp_1=START_NS, pid_2=601) + body for body in bodies]
+    yield packet(5, interned_12=message(symbols_26=message(iid_1=1, name_2="io_schedule")),
+                 ftrace_events_1=message(events_2=events, clock_5=3, ftrace_6=START_NS, boot_7=START_NS, descriptors_11=described))
+    yield packet(5, ftrace_stats_34=message(cpus_2=message(cpu_1=0, overrun_3=0)))
+
+
 def packets(events: int) -> Iterator[bytes]:
     rng = random.Random(1)
     yield packet(1, system_info_45=message(utsname_1=message(release_3="5.15.78")))
+    yield from rare_packets()
     streams = CPUS + WRITERS
     running = [0] * CPUS
     per_stream = max(4, events // streams // 4 * 4)
