@@ -1,37 +1,36 @@
-/* Timed entries in a list, which is put in order without moving them or taking more memory. */
+/* Timed items that are appended in any order, and read in time order. */
 #ifndef TT_TABLE_LOG_H
 #define TT_TABLE_LOG_H
 
-#include "base/store.h"
+#include "table/merger.h"
 
-/* The first member of whatever is logged. */
-typedef struct tt_log_entry {
-    struct tt_log_entry *next;
-    int64_t ts_ns;
-} tt_log_entry;
-
-/* Start from {0}. */
+/* Start from {.store = store, .item_size = size}. Each item starts with its time. */
 typedef struct {
-    tt_log_entry *first;
-    tt_log_entry *last;
+    tt_store *store;
+    size_t item_size;
+    tt_vector spans; /* tt_span */
+    char *next;
+    size_t room; /* in items */
 } tt_log;
 
-static inline void tt_log_append(tt_log *log, tt_log_entry *entry)
+bool tt_log_make_room(tt_log *log);
+
+/* Room for an item, which the caller fills. After NULL, return tt_store_failure(). */
+static inline void *tt_log_add(tt_log *log, int64_t ts_ns)
 {
-    entry->next = NULL;
-    *(log->last ? &log->last->next : &log->first) = entry;
-    log->last = entry;
+    if (!log->room && !tt_log_make_room(log))
+        return NULL;
+    tt_span *span = (tt_span *)log->spans.items + log->spans.count - 1;
+    span->count++;
+    span->min_ns = ts_ns < span->min_ns ? ts_ns : span->min_ns;
+    log->room--;
+    log->next += log->item_size;
+    return log->next - log->item_size;
 }
 
-/* Ties keep their order. store is where the entries lie. */
-void tt_log_sort(tt_log *log, tt_store *store);
+/* End with tt_merger_free(). */
+tt_merger tt_log_read(const tt_log *log);
 
-/* Steps along a log in a store. steps starts from 0. */
-static inline tt_log_entry *tt_log_next(const tt_log_entry *entry, tt_store *store, size_t *steps)
-{
-    if (++*steps % 1024 == 0)
-        tt_store_relieve(store);
-    return entry->next;
-}
+void tt_log_free(tt_log *log);
 
 #endif

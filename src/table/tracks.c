@@ -12,6 +12,8 @@ static void free_tracks(void *state)
     tt_vector_free(&tracks->families, alloc);
     tt_map_free(&tracks->family_keys);
     tt_buffer_free(&tracks->key);
+    tt_log_free(&tracks->slice_events);
+    tt_log_free(&tracks->samples);
     tt_id_map_free(&tracks->tasks, alloc);
     tt_id_map_free(&tracks->threads, alloc);
     tt_id_map_free(&tracks->processes, alloc);
@@ -25,7 +27,9 @@ tt_status tt_trace_tracks(tt_trace *trace, tt_tracks **tracks, tt_error *err)
         if (!made)
             return tt_fail_memory(err);
         made->trace = trace;
-        made->arena.store = &trace->store;
+        made->arena.store = made->event_arena.store = &trace->store;
+        made->slice_events = (tt_log){&trace->store, sizeof(tt_slice_event)};
+        made->samples = (tt_log){&trace->store, sizeof(tt_counter_sample)};
         made->family_keys.alloc = made->key.alloc = trace->alloc;
         trace->tracks = (tt_attachment){made, free_tracks};
     }
@@ -143,11 +147,10 @@ tt_track *tt_tracks_counter(tt_tracks *tracks, int64_t pid, const tt_value *name
 
 void tt_tracks_sample(tt_tracks *tracks, const tt_track *track, int64_t ts_ns, tt_value value)
 {
-    tt_counter_sample *sample = track ? tt_tracks_take(tracks, sizeof *sample) : NULL;
-    if (!sample)
-        return;
-    *sample = (tt_counter_sample){.entry.ts_ns = ts_ns, .track = track, .value = value};
-    tt_log_append(&tracks->samples, &sample->entry);
+    tt_counter_sample *sample = tracks->failed ? NULL : tt_log_add(&tracks->samples, ts_ns);
+    if (sample)
+        *sample = (tt_counter_sample){ts_ns, track, value};
+    tracks->failed |= !sample;
 }
 
 const tt_track *tt_track_owner(const tt_track *track)

@@ -90,7 +90,7 @@ typedef enum {
 } tt_slice_phase;
 
 typedef struct {
-    tt_log_entry entry;
+    int64_t ts_ns;
     tt_track *track;
     const tt_value *name;
     const tt_value *category;
@@ -101,14 +101,15 @@ typedef struct {
 } tt_slice_event;
 
 typedef struct {
-    tt_log_entry entry;
+    int64_t ts_ns;
     const tt_track *track;
     tt_value value;
 } tt_counter_sample;
 
 typedef struct {
     tt_trace *trace;
-    tt_arena arena;
+    tt_arena arena;       /* what many events share, close together so that few pages hold it */
+    tt_arena event_arena; /* what belongs to one */
     bool failed;
 
     tt_track *first_track;
@@ -139,6 +140,13 @@ tt_status tt_tracks_status(const tt_tracks *tracks, tt_error *err);
 static inline void *tt_tracks_take(tt_tracks *tracks, size_t size)
 {
     void *block = tt_arena_take(&tracks->arena, size);
+    tracks->failed |= !block;
+    return block;
+}
+
+static inline void *tt_tracks_take_for_event(tt_tracks *tracks, size_t size)
+{
+    void *block = tt_arena_take(&tracks->event_arena, size);
     tracks->failed |= !block;
     return block;
 }

@@ -40,8 +40,8 @@ typedef struct {
     tt_slicer slicer;
     marker_table tables[MARKER_TABLES];
     tt_buffer text;
-    const tt_log_entry *next_event;
-    size_t steps;
+    tt_merger events;
+    const tt_slice_event *next_event;
     uint64_t malformed;
     known_marker markers[1 << CACHE_BITS];
     known_context contexts[1 << CACHE_BITS];
@@ -163,7 +163,7 @@ static void add_marker(assembler *a, const marker_table *source, const tt_row *r
     if (marker->record != row->record)
         *marker = read_marker(a, source, row->record);
     tt_slice_event event = {
-        .entry.ts_ns = row->ts_ns,
+        .ts_ns = row->ts_ns,
         .name = marker->name,
         .thread_ns = TT_UNKNOWN,
         .phase = marker->phase,
@@ -187,8 +187,8 @@ static void add_marker(assembler *a, const marker_table *source, const tt_row *r
 static void add_track_events_until(assembler *a, int64_t ts_ns)
 {
     while (a->next_event && a->next_event->ts_ns <= ts_ns && !a->tracks->failed) {
-        tt_slicer_add(&a->slicer, (const tt_slice_event *)a->next_event);
-        a->next_event = tt_log_next(a->next_event, a->tracks->arena.store, &a->steps);
+        tt_slicer_add(&a->slicer, a->next_event);
+        a->next_event = tt_merger_next(&a->events);
     }
 }
 
@@ -242,11 +242,13 @@ static tt_status assemble(assembler *a, tt_error *err)
     tt_status status = tt_slicer_start(&a->slicer, tracks, err);
     if (status != TT_OK)
         return status;
-    tt_log_sort(&tracks->slice_events, tracks->arena.store);
-    a->next_event = tracks->slice_events.first;
+    a->events = tt_log_read(&tracks->slice_events);
+    a->next_event = tt_merger_next(&a->events);
     if (find_marker_tables(a))
         walk_timeline(a);
     add_track_events_until(a, INT64_MAX);
+    tracks->failed |= a->events.failed;
+    tt_merger_free(&a->events);
     for (tt_track *track = tracks->first_track; track; track = track->next)
         complete_track(tracks, track);
 

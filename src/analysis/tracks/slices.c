@@ -78,7 +78,7 @@ static void add_row(tt_slicer *slicer, const tt_track *track, const tt_slice_eve
         tracks->failed = true;
         return;
     }
-    cells[START] = tt_int(event->entry.ts_ns);
+    cells[START] = tt_int(event->ts_ns);
     cells[TRACK] = tt_int(track->id);
     cells[DEPTH] = tt_int(slice->depth);
     cells[NAME] = tt_cell_or_null(event->name);
@@ -105,7 +105,7 @@ static void unlink_slice(tt_slicer *slicer, open_slice **link)
 
 static void begin_slice(tt_slicer *slicer, tt_track *track, const tt_slice_event *event)
 {
-    const int64_t ts_ns = event->entry.ts_ns;
+    const int64_t ts_ns = event->ts_ns;
     open_slice slice = {
         .outer = track->open,
         .name = event->name,
@@ -154,13 +154,13 @@ static void end_slice(tt_slicer *slicer, tt_track *track, const tt_slice_event *
 {
     open_slice **link = track ? find_begin(track, end) : NULL;
     if (!link) {
-        slicer->unmatched_ends += tt_trace_in_window(slicer->tracks->trace, end->entry.ts_ns);
+        slicer->unmatched_ends += tt_trace_in_window(slicer->tracks->trace, end->ts_ns);
         return;
     }
     tt_value *cells = (*link)->cells;
     if (cells) {
         int64_t thread_dur_ns = 0;
-        cells[DUR] = tt_int(end->entry.ts_ns - cells[START].i);
+        cells[DUR] = tt_int(end->ts_ns - cells[START].i);
         if (end->thread_ns != TT_UNKNOWN && cells[THREAD_START].kind != TT_NULL &&
             !__builtin_sub_overflow(end->thread_ns, cells[THREAD_START].i, &thread_dur_ns))
             cells[THREAD_DUR] = tt_int(thread_dur_ns);
@@ -172,8 +172,7 @@ static void end_slice(tt_slicer *slicer, tt_track *track, const tt_slice_event *
 
 static void add_on_track(tt_slicer *slicer, tt_track *track, const tt_slice_event *event)
 {
-    while (track->open && track->open->end_ns != TT_UNKNOWN &&
-           track->open->end_ns <= event->entry.ts_ns)
+    while (track->open && track->open->end_ns != TT_UNKNOWN && track->open->end_ns <= event->ts_ns)
         unlink_slice(slicer, &track->open);
     if (event->phase == TT_SLICE_END)
         end_slice(slicer, track, event);

@@ -16,6 +16,24 @@ static tt_status build_annotations(tt_trace *trace, tt_error *err)
     return status == TT_OK ? tt_builder_publish(&tracks->annotations, NULL, err) : status;
 }
 
+static bool add_samples(tt_builder *builder, tt_merger *samples)
+{
+    unsigned traits = TT_TRAIT_INTEGER;
+    for (const tt_counter_sample *sample; (sample = tt_merger_next(samples));) {
+        traits |= tt_value_traits(sample->value);
+        if (!tt_trace_in_window(builder->table.trace, sample->ts_ns))
+            continue;
+        tt_value *cells = tt_builder_add(builder);
+        if (!cells)
+            return false;
+        cells[0] = tt_int(sample->ts_ns);
+        cells[1] = tt_int(sample->track->id);
+        cells[2] = sample->value;
+    }
+    builder->table.columns[2].type = tt_type_of_traits(traits);
+    return true;
+}
+
 static tt_status build_counters(tt_trace *trace, tt_error *err)
 {
     static const tt_column_spec columns[] = {
@@ -28,24 +46,10 @@ static tt_status build_counters(tt_trace *trace, tt_error *err)
     if (status != TT_OK)
         return status;
 
-    tt_log_sort(&tracks->samples, &trace->store);
-    unsigned traits = TT_TRAIT_INTEGER;
-    size_t steps = 0;
-    for (const tt_log_entry *entry = tracks->samples.first; entry;
-         entry = tt_log_next(entry, &trace->store, &steps)) {
-        const tt_counter_sample *sample = (const tt_counter_sample *)entry;
-        traits |= tt_value_traits(sample->value);
-        if (!tt_trace_in_window(trace, entry->ts_ns))
-            continue;
-        tt_value *cells = tt_builder_add(&builder);
-        if (!cells)
-            return tt_arena_failure(&builder.arena, err);
-        cells[0] = tt_int(entry->ts_ns);
-        cells[1] = tt_int(sample->track->id);
-        cells[2] = sample->value;
-    }
-    builder.table.columns[2].type = tt_type_of_traits(traits);
-    return tt_builder_publish(&builder, NULL, err);
+    tt_merger samples = tt_log_read(&tracks->samples);
+    const bool added = add_samples(&builder, &samples) && !samples.failed;
+    tt_merger_free(&samples);
+    return added ? tt_builder_publish(&builder, NULL, err) : tt_arena_failure(&builder.arena, err);
 }
 
 static tt_status build_tracks(tt_trace *trace, tt_error *err)

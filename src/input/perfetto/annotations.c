@@ -68,7 +68,7 @@ static tt_value cell_of(tt_perfetto *p, value_form form, tt_wire_value value)
 /* One with no value of its own, such as an empty array, is null. */
 static void add_leaf(flattener *f, const tt_message *message, const value_form *forms)
 {
-    tt_annotation *leaf = tt_tracks_take(f->p->tracks, sizeof *leaf);
+    tt_annotation *leaf = tt_tracks_take_for_event(f->p->tracks, sizeof *leaf);
     const tt_value *key = tt_keep_scratch(f->p);
     if (!leaf || !key)
         return;

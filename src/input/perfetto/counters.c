@@ -135,6 +135,6 @@ void tt_add_legacy_counters(tt_perfetto *p, const tt_slice_event *event, int64_t
             tt_buffer_add(&p->text, key);
         }
         tt_tracks_sample(p->tracks, tt_tracks_counter(p->tracks, pid, tt_keep_scratch(p)),
-                         event->entry.ts_ns, series->value);
+                         event->ts_ns, series->value);
     }
 }

@@ -36,9 +36,9 @@ struct tt_kernel_reader {
     tt_id_map contexts;
     tt_id_map schemas; /* by field number */
     unsigned version;  /* 100 * major + minor, or 0 */
-    tt_kernel_event unshared;
-    tt_memo messages;
-    tt_memo compact_events;
+    tt_kernel_event latest;
+    tt_map known_keys;
+    tt_vector known_events; /* tt_kernel_event, numbered as in known_keys */
     tt_fields fields;
 };
 
@@ -60,10 +60,11 @@ tt_status tt_decode_kernel_message(tt_perfetto *p, uint32_t field, tt_str key, t
                                    const tt_kernel_event **event, tt_error *err);
 
 typedef struct {
+    uint32_t zero;          /* no field's tag, so that no message has these bytes */
+    uint32_t field;         /* TT_SCHED_SWITCH_FIELD or TT_SCHED_WAKING_FIELD */
     tt_named_task previous; /* of a switch */
     tt_named_task task;
     int64_t detail; /* prev_state, or target_cpu */
-    int64_t field;  /* TT_SCHED_SWITCH_FIELD or TT_SCHED_WAKING_FIELD */
 } tt_compact_event;
 
 tt_status tt_decode_compact_event(tt_perfetto *p, const tt_compact_event *compact,

@@ -22,6 +22,8 @@ enum {
     TARGET_CPU = 5,
 
     KEPT_NUMBERS = 8,
+    MOST_KNOWN = 1 << 17,
+    MOST_KNOWN_BYTES = 8 << 20,
     KERNEL_MINOR_BITS = 20,
 };
 
@@ -229,16 +231,16 @@ static draft start_draft(tt_perfetto *p, tt_kernel_schema *schema)
 {
     p->kernel->fields.count = 0;
     p->kernel->fields.overflowed = false;
-    p->kernel->unshared = (tt_kernel_event){.schema = schema};
+    p->kernel->latest = (tt_kernel_event){.schema = schema};
     return (draft){.p = p, .schema = schema};
 }
 
-/* Fills the reader's unshared event. name is a generic event's, or the schema's. */
+/* Fills the reader's latest event. name is a generic event's, or the schema's. */
 static tt_status finish_draft(const draft *d, tt_str name, tt_error *err)
 {
     tt_perfetto *p = d->p;
     const tt_fields *fields = &p->kernel->fields;
-    tt_kernel_event *event = &p->kernel->unshared;
+    tt_kernel_event *event = &p->kernel->latest;
     p->damaged |= fields->overflowed || !tt_is_kernel_name(name);
     if (p->damaged || p->tracks->failed)
         return TT_OK;
@@ -255,25 +257,34 @@ static tt_status finish_draft(const draft *d, tt_str name, tt_error *err)
                             &event->record, err);
 }
 
-static void remember(tt_perfetto *p, tt_memo *memo, tt_str key, uint32_t hash)
+static const tt_kernel_event *recall(const tt_kernel_reader *kernel, tt_str key)
 {
-    if (!p->kernel->unshared.record)
+    const size_t number = tt_map_find(&kernel->known_keys, key);
+    return number == TT_MAP_NONE ? NULL : (tt_kernel_event *)kernel->known_events.items + number;
+}
+
+/* A phone's tasks switch in more ways than a tt_memo holds, so all are kept, up to a bound. */
+static void remember(tt_perfetto *p, tt_str key)
+{
+    tt_kernel_reader *kernel = p->kernel;
+    if (!kernel->latest.record)
         return;
-    tt_kernel_event *kept = tt_tracks_take(p->tracks, sizeof *kept);
-    tt_memo_entry *entry = tt_memo_add(memo, &p->tracks->arena, key, hash);
-    if (kept && entry) {
-        *kept = p->kernel->unshared;
-        entry->value = kept;
-    }
-    p->tracks->failed |= !entry;
+    if (kernel->known_keys.count == MOST_KNOWN || kernel->known_keys.keys.len > MOST_KNOWN_BYTES)
+        tt_map_free(&kernel->known_keys);
+    const size_t number = tt_vector_extend(&kernel->known_events, p->trace->alloc,
+                                           sizeof kernel->latest, kernel->known_keys.count + 1)
+                              ? tt_map_add(&kernel->known_keys, key)
+                              : TT_MAP_NONE;
+    if (number != TT_MAP_NONE)
+        ((tt_kernel_event *)kernel->known_events.items)[number] = kernel->latest;
+    p->tracks->failed |= number == TT_MAP_NONE;
 }
 
 tt_status tt_decode_kernel_message(tt_perfetto *p, uint32_t field, tt_str key, tt_str message,
                                    const tt_kernel_event **event, tt_error *err)
 {
     tt_kernel_reader *kernel = p->kernel;
-    const uint32_t hash = tt_memo_hash(key);
-    *event = tt_memo_find(&kernel->messages, key, hash);
+    *event = recall(kernel, key);
     if (*event && !(*event)->schema->source.len)
         return TT_OK;
     tt_kernel_schema *schema = tt_kernel_schema_of(p, field);
@@ -281,14 +292,14 @@ tt_status tt_decode_kernel_message(tt_perfetto *p, uint32_t field, tt_str key, t
         return TT_OK;
 
     draft d = start_draft(p, schema);
-    *event = &kernel->unshared;
+    *event = &kernel->latest;
     if (!schema) {
         tt_tally_kind(p->tally.kernel_events, field);
         return TT_OK;
     }
     tt_status status = TT_OK;
     if (field == TT_PRINT_FIELD) {
-        status = decode_print(p, message, &kernel->unshared.record, err);
+        status = decode_print(p, message, &kernel->latest.record, err);
     } else if (field == TT_GENERIC_FIELD) {
         status = finish_draft(&d, add_generic(p, message), err);
     } else {
@@ -297,7 +308,7 @@ tt_status tt_decode_kernel_message(tt_perfetto *p, uint32_t field, tt_str key, t
     }
     if (status == TT_OK &&
         !schema->has_symbols) /* whose ids mean something else in each sequence */
-        remember(p, &kernel->messages, key, hash);
+        remember(p, key);
     return status;
 }
 
@@ -320,13 +331,12 @@ tt_status tt_decode_compact_event(tt_perfetto *p, const tt_compact_event *compac
                                   const tt_kernel_event **event, tt_error *err)
 {
     const tt_str key = tt_bytes_of(compact, sizeof *compact);
-    const uint32_t hash = tt_memo_hash(key);
-    *event = tt_memo_find(&p->kernel->compact_events, key, hash);
+    *event = recall(p->kernel, key);
     if (*event)
         return TT_OK;
 
-    draft d = start_draft(p, tt_kernel_schema_of(p, (uint32_t)compact->field));
-    *event = &p->kernel->unshared;
+    draft d = start_draft(p, tt_kernel_schema_of(p, compact->field));
+    *event = &p->kernel->latest;
     if (!d.schema)
         return tt_tracks_status(p->tracks, err);
     if (compact->field == TT_SCHED_SWITCH_FIELD) {
@@ -340,6 +350,6 @@ tt_status tt_decode_compact_event(tt_perfetto *p, const tt_compact_event *compac
     }
     const tt_status status = finish_draft(&d, d.schema->name, err);
     if (status == TT_OK)
-        remember(p, &p->kernel->compact_events, key, hash);
+        remember(p, key);
     return status;
 }

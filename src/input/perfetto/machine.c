@@ -120,6 +120,8 @@ void tt_kernel_reader_free(tt_kernel_reader *kernel, const tt_allocator *alloc)
 {
     tt_vector_free(&kernel->cpus, alloc);
     tt_vector_free(&kernel->comms, alloc);
+    tt_vector_free(&kernel->known_events, alloc);
+    tt_map_free(&kernel->known_keys);
     tt_id_map_free(&kernel->contexts, alloc);
     tt_id_map_free(&kernel->schemas, alloc);
 }

@@ -188,7 +188,7 @@ tt_status tt_read_perfetto(const tt_load_job *job, tt_source *source, tt_error *
     tt_perfetto *p = &state->perfetto;
     p->trace = job->trace;
     p->kernel = &state->kernel;
-    p->text.alloc = alloc;
+    p->text.alloc = p->kernel->known_keys.alloc = alloc;
 
     tt_status status = tt_trace_tracks(p->trace, &p->tracks, err);
     if (status == TT_OK)

@@ -158,33 +158,36 @@ static void log_event(draft *d, tt_slice_phase phase, tt_track *track)
 {
     tt_tracks *tracks = d->p->tracks;
     const bool detailed = d->details.annotations || d->details.family || phase == TT_SLICE_COMPLETE;
-    tt_slice_event *event = tt_tracks_take(tracks, sizeof *event);
-    tt_slice_details *details = detailed ? tt_tracks_take(tracks, sizeof *details) : NULL;
-    if (tracks->failed)
+    tt_slice_details *details = detailed ? tt_tracks_take_for_event(tracks, sizeof *details) : NULL;
+    tt_slice_event *event =
+        tracks->failed ? NULL : tt_log_add(&tracks->slice_events, d->event.ts_ns);
+    if (!event) {
+        tracks->failed = true;
         return;
+    }
     if (details)
         *details = d->details;
     *event = d->event;
     event->track = track;
     event->phase = phase;
     event->details = details;
-    tt_log_append(&tracks->slice_events, &event->entry);
-    count_event(d->p, event->entry.ts_ns);
+
+    count_event(d->p, event->ts_ns);
 }
 
 static void log_complete(draft *d)
 {
     const bool timed = tt_message_has(&d->legacy, LEGACY_DURATION_US);
     const int64_t dur_ns = timed ? tt_field_micros(&d->legacy, LEGACY_DURATION_US) : 0;
-    if (dur_ns < 0 || dur_ns > INT64_MAX - d->event.entry.ts_ns) {
+    if (dur_ns < 0 || dur_ns > INT64_MAX - d->event.ts_ns) {
         d->p->tally.reasons[TT_TALLY_NO_TIME]++;
         return;
     }
     d->details.dur_ns = dur_ns;
     d->details.thread_dur_ns = tt_field_micros(&d->legacy, LEGACY_THREAD_DURATION_US);
     log_event(d, TT_SLICE_COMPLETE, event_track(d));
-    if (d->event.entry.ts_ns + dur_ns > d->p->last_ns)
-        d->p->last_ns = d->event.entry.ts_ns + dur_ns;
+    if (d->event.ts_ns + dur_ns > d->p->last_ns)
+        d->p->last_ns = d->event.ts_ns + dur_ns;
 }
 
 static void log_scoped_instant(draft *d)
@@ -239,7 +242,7 @@ static bool apply_metadata(const draft *d)
     tt_track *track = of_thread ? event_track(d) : tt_tracks_process(d->p->tracks, pid);
     if (!track || (of_thread && track->nature.kind != TT_TRACK_THREAD))
         return false;
-    tt_track_rename(track, &name->value, d->event.entry.ts_ns);
+    tt_track_rename(track, &name->value, d->event.ts_ns);
     return true;
 }
 
@@ -274,7 +277,7 @@ static void decode_phase(draft *d, uint64_t phase)
     case 'C':
         d->event.details = &d->details;
         tt_add_legacy_counters(d->p, &d->event, event_pid(d));
-        count_event(d->p, d->event.entry.ts_ns);
+        count_event(d->p, d->event.ts_ns);
         break;
     default:
         if (phase != 'M' || !apply_metadata(d))
@@ -292,8 +295,8 @@ static void decode_type(draft *d, uint64_t type)
         log_event(d, phases[type], event_track(d));
     else if (type != TYPE_COUNTER)
         p->tally.reasons[TT_TALLY_UNKNOWN_TYPE]++;
-    else if (tt_decode_counter_event(p, d->message, track_uuid(d), d->event.entry.ts_ns))
-        count_event(p, d->event.entry.ts_ns);
+    else if (tt_decode_counter_event(p, d->message, track_uuid(d), d->event.ts_ns))
+        count_event(p, d->event.ts_ns);
     else
         p->tally.reasons[TT_TALLY_NO_COUNTER]++;
 }
@@ -305,16 +308,16 @@ void tt_decode_track_event(tt_perfetto *p, const tt_message *event)
     d.message = event;
     d.details = (tt_slice_details){0};
     d.event = (tt_slice_event){
-        .entry.ts_ns = event_time(p, event),
+        .ts_ns = event_time(p, event),
         .thread_ns = legacy_time(event, THREAD_DELTA_US, THREAD_US, &p->sequence->base_thread_ns),
     };
     tt_message_open(event, LEGACY, &d.legacy);
     uint64_t *tally = p->tally.reasons;
-    if (d.event.entry.ts_ns == TT_UNKNOWN || !p->sequence->id) {
+    if (d.event.ts_ns == TT_UNKNOWN || !p->sequence->id) {
         tally[TT_TALLY_NO_TIME]++;
         return;
     }
-    if (!tt_decode_extra_counters(p, event, d.event.entry.ts_ns, &d.event.thread_ns)) {
+    if (!tt_decode_extra_counters(p, event, d.event.ts_ns, &d.event.thread_ns)) {
         tally[TT_TALLY_NO_COUNTER]++;
         return;
     }
