@@ -5,22 +5,34 @@
 {
   const problems = [];
   addEventListener("error", (event) => problems.push(event.message));
-  addEventListener("securitypolicyviolation", (event) => problems.push(`fetched ${event.blockedURI}`));
+  addEventListener("securitypolicyviolation", (event) =>
+    problems.push(`fetched ${event.blockedURI}`),
+  );
   console.warn = console.error = (message) => problems.push(String(message));
 
   const all = (selector) => [...document.querySelectorAll(selector)];
   const text = (selector) => document.querySelector(selector).textContent;
   const expect = (holds, what) => holds || problems.push(what);
 
-  const isDrawn = (chart) => [...chart.querySelectorAll("canvas")].some((canvas) => {
-    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    return data.some((alpha, i) => i % 4 === 3 && alpha > 128 && Math.min(...data.slice(i - 3, i)) < 160);
-  });
+  const isDrawn = (chart) =>
+    [...chart.querySelectorAll("canvas")].some((canvas) => {
+      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      return data.some(
+        (alpha, i) => i % 4 === 3 && alpha > 128 && Math.min(...data.slice(i - 3, i)) < 160,
+      );
+    });
 
   const mouse = (chart, type, share, extra = {}) => {
     const { left, top, width, height } = chart.getBoundingClientRect();
-    const place = { clientX: left + share * width, clientY: top + height / 3, bubbles: true, ...extra };
-    chart.querySelectorAll("canvas")[1].dispatchEvent(new (type === "wheel" ? WheelEvent : MouseEvent)(type, place));
+    const place = {
+      clientX: left + share * width,
+      clientY: top + height / 3,
+      bubbles: true,
+      ...extra,
+    };
+    chart
+      .querySelectorAll("canvas")[1]
+      .dispatchEvent(new (type === "wheel" ? WheelEvent : MouseEvent)(type, place));
   };
 
   const drag = async (chart, from, to, extra) => {
@@ -51,7 +63,10 @@
     const first = () => text("#waits td");
     expect(first() === all("#facts dd").at(-1).textContent, "the longest wait is not first");
     document.querySelector("#waits th button").click();
-    expect(first() === formatDuration(trace.latency.min), "sorting does not put the shortest first");
+    expect(
+      first() === formatDuration(trace.latency.min),
+      "sorting does not put the shortest first",
+    );
     document.querySelector("#waits tbody tr").click();
     expect(!document.querySelector("#reset").disabled, "clicking a wait does not zoom");
   };
@@ -63,11 +78,15 @@
       expect(!document.querySelector("xmp"), "trace text became markup");
       for (const chart of all(".chart")) await checkChart(chart);
       if (!document.querySelector("#waits").hidden) checkWaits();
-      all("button, tr[tabindex]").slice(0, 80).forEach((control) => control.click());
+      all("button, tr[tabindex]")
+        .slice(0, 80)
+        .forEach((control) => control.click());
     } catch (error) {
       problems.push(error.message);
     }
-    const parts = all("section:not([hidden]) h2, .caption h3").map((heading) => heading.textContent);
+    const parts = all("section:not([hidden]) h2, .caption h3").map(
+      (heading) => heading.textContent,
+    );
     document.title = problems.length ? `FAILED: ${problems.join("; ")}` : parts.join("; ");
   });
 }

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-    BUSIEST_TASKS = 8,
+    BUSIEST_TASKS = 7,
     WHOLE_SHARE = 1000,
 };
 

@@ -36,7 +36,16 @@ function unpackWaits(flat, worst) {
     const [step, latency, name, tid, prio, cpu] = flat.slice(i, i + 6);
     end += step;
     const meanwhile = explained.get(`${end} ${tid}`);
-    unpacked.push({ start: end - latency, end, latency, name: names[name], tid, prio, cpu, meanwhile });
+    unpacked.push({
+      start: end - latency,
+      end,
+      latency,
+      name: names[name],
+      tid,
+      prio,
+      cpu,
+      meanwhile,
+    });
   }
   return unpacked;
 }
@@ -53,7 +62,10 @@ function piecesBetween({ pieces }, from, to) {
     }
     return low;
   };
-  return pieces.slice(firstWhere((piece) => piece.end >= from), firstWhere((piece) => piece.start > to));
+  return pieces.slice(
+    firstWhere((piece) => piece.end >= from),
+    firstWhere((piece) => piece.start > to),
+  );
 }
 
 // The mean, extremes and most common label from one time to another, or null if nothing is known.
@@ -77,7 +89,19 @@ function summarize(lane, from, to) {
   return moment === null ? null : summary;
 }
 
-function sample(lane, from, to, columns) {
-  const edge = (i) => (i === columns ? to : from + ((to - from) * i) / columns);
-  return Array.from({ length: columns }, (_, i) => summarize(lane, edge(i), edge(i + 1)));
+// The same over several lanes together, without a label.
+function summarizeAll(members, from, to) {
+  const parts = members.map((lane) => summarize(lane, from, to)).filter(Boolean);
+  if (!parts.length) return null;
+  return {
+    min: Math.min(...parts.map(({ min }) => min)),
+    mean: parts.reduce((sum, { mean }) => sum + mean, 0) / parts.length,
+    max: Math.max(...parts.map(({ max }) => max)),
+  };
+}
+
+// What valueOf(from, to) gives for each of some equal steps.
+function sample(from, to, steps, valueOf) {
+  const edge = (i) => (i === steps ? to : from + ((to - from) * i) / steps);
+  return Array.from({ length: steps }, (_, i) => valueOf(edge(i), edge(i + 1)));
 }

@@ -15,7 +15,11 @@ const counted = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "
 const formatShare = (share) => `${Math.round(100 * share)}%`;
 
 function formatDuration(ns) {
-  const [size, unit] = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]].find(([at]) => ns >= at * 0.9995) ?? [1, "ns"];
+  const [size, unit] = [
+    [1e9, "s"],
+    [1e6, "ms"],
+    [1e3, "µs"],
+  ].find(([at]) => ns >= at * 0.9995) ?? [1, "ns"];
   const value = ns / size;
   return `${value.toFixed(size === 1 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2)} ${unit}`;
 }

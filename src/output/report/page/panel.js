@@ -40,7 +40,7 @@ function timeTicks(from, to, pixels) {
   const decimals = Math.max(0, 9 - Math.floor(Math.log10(step)));
   const ticks = [];
   for (let at = Math.ceil((from + phase) / step) * step - phase; at <= to; at += step)
-    ticks.push({ v: at, label: formatTime(at, decimals) });
+    ticks.push({ v: at, label: `${formatTime(at, decimals)} s` });
   return ticks;
 }
 
@@ -87,13 +87,17 @@ function listenToMouse(chart, graph, spec) {
     showTooltip(event, inside && [`${formatTime(point.time)} s`, ...spec.describe(point, graph)]);
   });
   chart.addEventListener("mouseleave", (event) => showTooltip(event, null));
-  chart.addEventListener("wheel", (event) => {
-    if (!event.ctrlKey && !event.metaKey) return;
-    event.preventDefault();
-    const { time } = pointOf(event);
-    const scale = event.deltaY > 0 ? 1.3 : 1 / 1.3;
-    view.show(time - (time - view.from) * scale, time + (view.to - time) * scale);
-  }, { passive: false });
+  chart.addEventListener(
+    "wheel",
+    (event) => {
+      if (!event.ctrlKey && !event.metaKey) return;
+      event.preventDefault();
+      const { time } = pointOf(event);
+      const scale = event.deltaY > 0 ? 1.3 : 1 / 1.3;
+      view.show(time - (time - view.from) * scale, time + (view.to - time) * scale);
+    },
+    { passive: false },
+  );
 }
 
 // spec has a title, legend, height and yAxis; options(columns), which gives dygraphs the data for
@@ -101,7 +105,12 @@ function listenToMouse(chart, graph, spec) {
 function addPanel(spec, hasTimeAxis) {
   const chart = element("div", "chart");
   chart.style.height = `${spec.height + (hasTimeAxis ? 20 : 0)}px`;
-  const caption = element("div", "caption", element("h3", "", spec.title), ...spec.legend.map(legendItem));
+  const caption = element(
+    "div",
+    "caption",
+    element("h3", "", spec.title),
+    ...spec.legend.map(legendItem),
+  );
   byId("panels").append(element("div", "panel", caption, chart), cursor);
 
   const optionsForView = () => ({
@@ -124,8 +133,12 @@ function addPanel(spec, hasTimeAxis) {
       x: { ticker: timeTicks, drawAxis: hasTimeAxis, axisLabelWidth: 2 },
       y: { axisLabelWidth: AXIS_WIDTH, ...spec.yAxis },
     },
-    interactionModel: { ...Dygraph.defaultInteractionModel, dblclick: () => view.show(0, view.length) },
-    underlayCallback: (context, area, drawn) => shadeLosses(context, drawn, lanes.lost, area.y, area.h),
+    interactionModel: {
+      ...Dygraph.defaultInteractionModel,
+      dblclick: () => view.show(0, view.length),
+    },
+    underlayCallback: (context, area, drawn) =>
+      shadeLosses(context, drawn, lanes.lost, area.y, area.h),
     drawCallback,
     ...options,
   });

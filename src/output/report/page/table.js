@@ -18,7 +18,8 @@ class Table {
   }
 
   heading(column) {
-    if (!column.title || column.sorts === false) return element("th", column.className, column.title ?? "");
+    if (!column.title || column.sorts === false)
+      return element("th", column.className, column.title ?? "");
     const button = element("button", "", column.title);
     button.onclick = () => {
       this.descending = this.sortBy === column ? !this.descending : column.className === "number";
@@ -42,7 +43,8 @@ class Table {
 
   line(row) {
     const cells = this.columns.map(({ value, show = String, className }) =>
-      element("td", className, value(row) === undefined ? "" : show(value(row), row)));
+      element("td", className, value(row) === undefined ? "" : show(value(row), row)),
+    );
     const line = element("tr", "", ...cells);
     if (this.onPick) {
       line.tabIndex = 0;

@@ -1,7 +1,7 @@
 // The panels of the timeline.
 "use strict";
 
-const PALETTE = ["#3b78c3", "#ee8a2b", "#3d9d5c", "#8d68c4", "#2fb3bd", "#d9b12c", "#d873ac", "#96684d"];
+const PALETTE = ["#3b78c3", "#ee8a2b", "#3d9d5c", "#8d68c4", "#2fb3bd", "#d9b12c", "#d873ac"];
 const OTHER_COLOUR = "#9aa5b3";
 const WARM_PALETTE = ["#d1492e", ...PALETTE.slice(1)];
 
@@ -35,18 +35,26 @@ function plotWaits({ drawingContext: context, dygraph: graph, plotArea: area, po
 
 function latencyPanel() {
   const { p99, max, count } = trace.latency;
-  const drawn = waits.length < count ? `; ${formatCount(waits.length)} of ${formatCount(count)} are drawn` : "";
-  const shortest = waits.reduce((least, { latency }) => Math.min(least, latency || Infinity), max || 1000);
+  const drawn =
+    waits.length < count ? `; ${formatCount(waits.length)} of ${formatCount(count)} are drawn` : "";
+  const shortest = waits.reduce(
+    (least, { latency }) => Math.min(least, latency || Infinity),
+    max || 1000,
+  );
   const floor = 10 ** Math.floor(Math.log10(shortest));
   const ceiling = Math.max(2 * max, 12 * floor);
   const decades = [];
-  for (let ns = floor; ns < ceiling; ns *= 10) decades.push({ v: ns, label: formatRoundDuration(ns) });
+  for (let ns = floor; ns < ceiling; ns *= 10)
+    decades.push({ v: ns, label: formatRoundDuration(ns) });
   const byStart = [...waits].sort((a, b) => a.start - b.start);
   const placeOf = (wait) => [Math.max(wait.start, view.from), Math.max(wait.latency, 0.8 * floor)];
   let shown = [];
   return {
     title: "Wakeup latency",
-    legend: [["#3b78c3", `a wait${drawn}`], ["#d1492e", `above p99, ${formatDuration(p99)}`]],
+    legend: [
+      ["#3b78c3", `a wait${drawn}`],
+      ["#d1492e", `above p99, ${formatDuration(p99)}`],
+    ],
     height: 170,
     yAxis: { ticker: () => decades },
     options() {
@@ -64,25 +72,35 @@ function latencyPanel() {
       for (const wait of shown) {
         const [time, latency] = placeOf(wait);
         const across = graph.toDomXCoord(time) - x;
-        const distance = Math.abs(across) < reach ? Math.hypot(across, graph.toDomYCoord(latency) - y) : reach;
+        const distance =
+          Math.abs(across) < reach ? Math.hypot(across, graph.toDomYCoord(latency) - y) : reach;
         if (distance < reach) [nearest, reach] = [wait, distance];
       }
       if (!nearest) return [];
       const { name, tid, latency, cpu, start, prio } = nearest;
-      return [`${name}-${tid} waited ${formatDuration(latency)} for CPU ${cpu}`, `woken at ${formatTime(start)}, prio ${prio}`];
+      return [
+        `${name}-${tid} waited ${formatDuration(latency)} for CPU ${cpu}`,
+        `woken at ${formatTime(start)}, prio ${prio}`,
+      ];
     },
   };
 }
 
 function drawStrip(context, graph, lane, top, height, { colourOf, nameOf }) {
   const area = graph.getArea();
-  sample(lane, view.from, view.to, Math.round(area.w)).forEach((column, x) => {
-    if (!column) return;
+  const columns = sample(view.from, view.to, Math.round(area.w), (from, to) =>
+    summarize(lane, from, to),
+  );
+  const looksAlike = (a, b) => a?.label === b?.label && Math.abs(a?.mean - b?.mean) < 0.001;
+  for (let x = 0, end = 1; x < columns.length; x = end++) {
+    const column = columns[x];
+    if (!column) continue;
+    while (looksAlike(column, columns[end])) end++;
     context.fillStyle = "#8894a41c";
-    context.fillRect(area.x + x, top, 1, height);
+    context.fillRect(area.x + x, top, end - x, height);
     context.fillStyle = colourOf(column.label);
-    context.fillRect(area.x + x, top + height * (1 - column.mean), 1, height * column.mean);
-  });
+    context.fillRect(area.x + x, top + height * (1 - column.mean), end - x, height * column.mean);
+  }
   if (height < 12) return;
   context.fillStyle = "#fff";
   context.font = "11px sans-serif";
@@ -90,7 +108,12 @@ function drawStrip(context, graph, lane, top, height, { colourOf, nameOf }) {
   for (const { start, end, label, tid } of piecesBetween(lane, view.from, view.to)) {
     const left = graph.toDomXCoord(Math.max(start, view.from)) + 3;
     const room = graph.toDomXCoord(Math.min(end, view.to)) - left - 3;
-    if (label !== NONE && tid !== NONE && room > 20 && context.measureText(nameOf(label)).width < room)
+    if (
+      label !== NONE &&
+      tid !== NONE &&
+      room > 20 &&
+      context.measureText(nameOf(label)).width < room
+    )
       context.fillText(nameOf(label), left, top + height / 2 + 1);
   }
 }
@@ -108,24 +131,44 @@ function stripPanel(strips, spec) {
   const pitch = count <= 4 ? spec.pitch + 6 : count <= 16 ? spec.pitch : count <= 64 ? 12 : 5;
   const tick = (lane, i) => {
     const share = summarize(lane, view.from, view.to);
-    return { v: count - i - 0.5, label: `CPU ${lane.owner}${(share ? formatShare(share.mean) : "–").padStart(5, "\u2007")}` };
+    return {
+      v: count - i - 0.5,
+      label: `CPU ${lane.owner}${(share ? formatShare(share.mean) : "–").padStart(5, "\u2007")}`,
+    };
   };
   const forEachStrip = (graph, draw) =>
-    strips.forEach((lane, i) => draw(lane, Math.round(graph.toDomYCoord(count - i)) + 1, pitch - 2));
+    strips.forEach((lane, i) =>
+      draw(lane, Math.round(graph.toDomYCoord(count - i)) + 1, pitch - 2),
+    );
   return {
     ...spec,
     height: count * pitch,
-    yAxis: { drawGrid: false, ticker: () => strips.map(tick).filter((_, i) => pitch >= 12 || i % 4 === 0) },
+    yAxis: {
+      drawGrid: false,
+      ticker: () => strips.map(tick).filter((_, i) => pitch >= 12 || i % 4 === 0),
+    },
     options: () => ({
-      file: [[view.from, 0], [view.to, count]],
+      file: [
+        [view.from, 0],
+        [view.to, count],
+      ],
       labels: ["time", "CPU"],
       valueRange: [0, count],
-      underlayCallback: (context, area, graph) => forEachStrip(graph, (lane, top, height) =>
-        shadeLosses(context, graph, lanes.lost.filter(({ owner }) => owner === lane.owner), top, height)),
-      plotter: ({ drawingContext: context, dygraph: graph }) => forEachStrip(graph, (lane, top, height) => {
-        drawStrip(context, graph, lane, top, height, spec);
-        if (view.wait?.cpu === lane.owner) markWait(context, graph, top, height);
-      }),
+      underlayCallback: (context, area, graph) =>
+        forEachStrip(graph, (lane, top, height) =>
+          shadeLosses(
+            context,
+            graph,
+            lanes.lost.filter(({ owner }) => owner === lane.owner),
+            top,
+            height,
+          ),
+        ),
+      plotter: ({ drawingContext: context, dygraph: graph }) =>
+        forEachStrip(graph, (lane, top, height) => {
+          drawStrip(context, graph, lane, top, height, spec);
+          if (view.wait?.cpu === lane.owner) markWait(context, graph, top, height);
+        }),
     }),
     describe({ x, y, time }, graph) {
       const lane = strips[Math.floor(count - graph.toDataYCoord(y))];
@@ -134,7 +177,9 @@ function stripPanel(strips, spec) {
       if (!column) return lane ? [`CPU ${lane.owner}: not known`] : [];
       const [piece, ...others] = piecesBetween(lane, time, until);
       if (!others.length && piece.tid !== NONE)
-        return [`CPU ${lane.owner}: ${spec.describePiece(piece)} for ${formatDuration(piece.end - piece.start)}`];
+        return [
+          `CPU ${lane.owner}: ${spec.describePiece(piece)} for ${formatDuration(piece.end - piece.start)}`,
+        ];
       const mostly = column.label === NONE ? "" : `, mostly ${spec.nameOf(column.label)}`;
       return [`CPU ${lane.owner}: ${formatShare(column.mean)} ${spec.shareName}${mostly}`];
     },
@@ -144,7 +189,10 @@ function stripPanel(strips, spec) {
 function activityPanel() {
   const { busiest } = trace.timeline;
   const colours = new Map(busiest.map(({ name }, i) => [name, PALETTE[i]]));
-  const legend = busiest.map(({ name, time }) => [colours.get(name), `${names[name]} ${formatDuration(time)}`]);
+  const legend = busiest.map(({ name, time }) => [
+    colours.get(name),
+    `${names[name]} ${formatDuration(time)}`,
+  ]);
   return stripPanel(lanes.run, {
     title: "CPU busy",
     legend: busiest.length < PALETTE.length ? legend : [...legend, [OTHER_COLOUR, "others"]],
@@ -173,95 +221,138 @@ function idlePanel() {
   });
 }
 
-// A line for each lane, in a band from its least to its greatest value within each pixel.
+// A line for the mean of each group of lanes, in a band from its least to its greatest value.
 function levelPanel({ title, height, groups, scale, format, includeZero = false }) {
-  const series = groups.flatMap(({ members, colour }) => members.map((lane) => ({ lane, colour })));
-  const cell = (column) => (column ? [column.min / scale, column.mean / scale, column.max / scale] : null);
+  const valuesOf = ({ members }, from, to) => {
+    const summary = summarizeAll(members, from, to);
+    return summary && [summary.min / scale, summary.mean / scale, summary.max / scale];
+  };
   // The scale stays as it is through a zoom, so that a small step does not look like a large one.
-  const wholes = series.map(({ lane }) => cell(summarize(lane, 0, view.length))).filter(Boolean).flat();
+  const wholes = groups.flatMap((group) => valuesOf(group, 0, view.length) ?? []);
   const [least, most] = [includeZero ? 0 : Math.min(...wholes), Math.max(...wholes)];
-  const margin = Math.max((most - least) / 12, most === least ? Math.abs(most) / 50 + 0.5 : 0);
+  const margin = most > least ? (most - least) / 12 : Math.abs(most) / 50 + 0.5;
   return {
     title,
-    legend: groups.filter(({ name }) => name).slice(0, 16).map(({ colour, name }) => [colour, name]),
+    legend: groups
+      .filter(({ name }) => name)
+      .slice(0, PALETTE.length)
+      .map(({ colour, name }) => [colour, name]),
     height,
     yAxis: { axisLabelFormatter: format, pixelsPerLabel: 16 },
     options(columns) {
-      const samples = series.map(({ lane }) => sample(lane, view.from, view.to, columns));
-      const rowAt = (i) => [
-        view.from + ((view.to - view.from) * i) / columns,
-        ...samples.map((lane) => cell(lane[Math.min(i, columns - 1)])),
-      ];
+      const rows = sample(view.from, view.to, columns, (from, to) => [
+        from,
+        ...groups.map((group) => valuesOf(group, from, to)),
+      ]);
       return {
-        file: Array.from({ length: columns + 1 }, (_, i) => rowAt(i)),
-        labels: ["time", ...series.map((_, i) => `lane ${i}`)],
-        colors: series.map(({ colour }) => colour),
+        file: [...rows, [view.to, ...rows.at(-1).slice(1)]],
+        labels: ["time", ...groups.map((_, i) => `line ${i}`)],
+        colors: groups.map(({ colour }) => colour),
         customBars: true,
         stepPlot: true,
-        strokeWidth: 1.2,
-        fillAlpha: 0.2,
+        strokeWidth: 1.4,
+        fillAlpha: 0.25,
         valueRange: [includeZero ? 0 : least - margin, most + margin],
       };
     },
-    describe: ({ x, time }, graph) => series.slice(0, 16).map(({ lane }) => {
-      const values = cell(summarize(lane, time, graph.toDataXCoord(x + 1)))?.map(format);
-      const text = !values ? "not known" : values[0] === values[2] ? values[0] : `${values[0]} to ${values[2]}`;
-      return lane.name ? `${lane.name}: ${text}` : text;
-    }),
+    describe: ({ x, time }, graph) =>
+      groups.slice(0, 30).map((group) => {
+        const values = valuesOf(group, time, graph.toDataXCoord(x + 1))?.map(format);
+        const text = !values
+          ? "not known"
+          : values[0] === values[2]
+            ? values[0]
+            : `${values[0]} to ${values[2]}`;
+        return group.name ? `${group.name}: ${text}` : text;
+      }),
   };
 }
 
-// CPUs that share a clock get one colour. Each still has its own line, so nothing is hidden.
+// CPUs that move together share a line, whose band shows any difference between them.
 function frequencyGroups() {
-  const groups = [];
+  const clocks = [];
   for (const lane of lanes.frequency) {
-    lane.name = `CPU ${lane.owner}`;
-    const means = sample(lane, 0, view.length, 100).map((column) => column?.mean ?? 0);
-    const isAlike = (group) => means.filter((mean, i) => Math.abs(mean - group.means[i]) > mean / 100).length <= 5;
-    if (!groups.some(isAlike)) groups.push({ means, members: [], colour: PALETTE[groups.length % PALETTE.length] });
-    groups.find(isAlike).members.push(lane);
+    const means = sample(0, view.length, 100, (from, to) => summarize(lane, from, to)?.mean ?? 0);
+    const isAlike = (clock) =>
+      means.filter((mean, i) => Math.abs(mean - clock.means[i]) > mean / 100).length <= 5;
+    if (!clocks.some(isAlike)) clocks.push({ means, members: [] });
+    clocks.find(isAlike).members.push(lane);
   }
-  return groups.map((group) => ({ ...group, name: `CPU ${formatRanges(group.members.map(({ owner }) => owner))}` }));
+  if (clocks.length > PALETTE.length)
+    return [
+      {
+        members: lanes.frequency,
+        colour: PALETTE[0],
+        name: `mean and range of ${lanes.frequency.length} CPUs`,
+      },
+    ];
+  return clocks.map(({ members }, i) => ({
+    members,
+    colour: PALETTE[i],
+    name: `CPU ${formatRanges(members.map(({ owner }) => owner))}`,
+  }));
 }
 
-const frequencyPanel = () => levelPanel({
-  title: "Frequency",
-  height: 100,
-  groups: frequencyGroups(),
-  scale: 1000,
-  format: (mhz) => `${Math.round(mhz)} MHz`,
-});
+// The hottest zones come first, and only they get a colour.
+function temperatureGroups() {
+  const peaks = new Map(
+    lanes.temperature.map((lane) => [lane, summarize(lane, 0, view.length)?.max ?? 0]),
+  );
+  return [...lanes.temperature]
+    .sort((a, b) => peaks.get(b) - peaks.get(a))
+    .map((lane, i) => ({
+      members: [lane],
+      colour: WARM_PALETTE[i] ?? OTHER_COLOUR,
+      name: names[lane.owner],
+    }));
+}
 
-const temperaturePanel = () => levelPanel({
-  title: "Temperature",
-  height: 80,
-  groups: lanes.temperature.map((lane, i) => {
-    lane.name = names[lane.owner];
-    return { name: lane.name, members: [lane], colour: WARM_PALETTE[i % WARM_PALETTE.length] };
-  }),
-  scale: 1000,
-  format: (degrees) => `${Number(degrees.toFixed(2))} °C`,
-});
+const frequencyPanel = () =>
+  levelPanel({
+    title: "Frequency",
+    height: 100,
+    groups: frequencyGroups(),
+    scale: 1000,
+    format: (mhz) => `${Math.round(mhz)} MHz`,
+  });
 
-const eventRatePanel = () => levelPanel({
-  title: "Events per second",
-  height: lanes.run.length ? 56 : 140,
-  groups: [{ members: lanes.eventRate, colour: "#5f6b7a" }],
-  scale: 1,
-  format: (rate) => rate.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 }),
-  includeZero: true,
-});
+const temperaturePanel = () =>
+  levelPanel({
+    title: "Temperature",
+    height: 80,
+    groups: temperatureGroups(),
+    scale: 1000,
+    format: (degrees) => `${Number(degrees.toFixed(2))} °C`,
+  });
+
+const eventRatePanel = () =>
+  levelPanel({
+    title: "Events per second",
+    height: lanes.run.length ? 56 : 140,
+    groups: [{ members: lanes.eventRate, colour: "#5f6b7a" }],
+    scale: 1,
+    format: (rate) =>
+      rate.toLocaleString("en-US", { notation: "compact", maximumSignificantDigits: 3 }),
+    includeZero: true,
+  });
 
 function timelineNotes(absent) {
   const { grain, lanesLeftOut, strays } = trace.timeline;
   return [
-    trace.zero === "0" ? "Times are seconds on the trace's clock." : "Times are seconds from the first event.",
-    strays && `The axis and the length leave out ${counted(strays, "event")} far from all the rest.`,
+    trace.zero === "0"
+      ? "Times are seconds on the trace's clock."
+      : "Times are seconds from the first event.",
+    strays &&
+      `The axis and the length leave out ${counted(strays, "event")} far from all the rest.`,
+    lanes.run.length + lanes.idle.length && "A strip is white where its CPU's state is not known.",
     lanes.lost.length && "Red shading marks where events were lost.",
-    grain && `Intervals that fit within ${formatDuration(grain)} are merged; --window gives more detail.`,
+    grain &&
+      `Intervals that fit within ${formatDuration(grain)} are merged; --window gives more detail.`,
     lanesLeftOut && "Only the first 256 CPUs and thermal zones are drawn.",
     absent.length && `For more panels, enable ${absent.join(", ")}.`,
-  ].filter(Boolean).join(" ");
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 function showTimeline() {
@@ -277,11 +368,14 @@ function showTimeline() {
   if (!present.length) return;
   byId("timeline").hidden = false;
   present.forEach(([, makePanel], i) => addPanel(makePanel(), i === 0 || i === present.length - 1));
-  const absent = panels.filter(([data, , event]) => !data.length && event).map(([, , event]) => event);
+  const absent = panels
+    .filter(([data, , event]) => !data.length && event)
+    .map(([, , event]) => event);
   byId("timeline-notes").textContent = timelineNotes(absent);
 
   view.listeners.push(() => {
-    byId("view").textContent = `${formatTime(view.from)} to ${formatTime(view.to)} (${formatDuration(view.to - view.from)})`;
+    byId("view").textContent =
+      `${formatTime(view.from)} to ${formatTime(view.to)} (${formatDuration(view.to - view.from)})`;
     byId("reset").disabled = view.to - view.from === view.length;
   });
   byId("reset").onclick = () => {
