@@ -38,17 +38,17 @@ static void the_traces_are_the_simulation_s(void **state)
 }
 
 /* Runs each "$ " line of a console block, and compares its output with the lines after it. */
-static size_t run_block(char *block)
+static size_t run_block(const char *block)
 {
     size_t commands = 0;
-    for (char *next = strstr(block, "$ "); next; commands++) {
-        char *output = next + 2;
-        const char *command = strsep(&output, "\n");
-        next = output[0] == '$' ? output : strstr(output, "\n$ ");
-        next += next && next != output;
-        const char *expected = formatted("%.*s", (int)(next ? next - output : INT32_MAX), output);
-        const command_result result = run("(%s) 2>&1", command);
-        assert_string_equal(result.out, expected);
+    for (const char *prompt = strstr(block, "\n$ "); prompt; commands++) {
+        const char *command = prompt + strlen("\n$ ");
+        const char *command_end = strchr(command, '\n');
+        assert_non_null(command_end);
+        prompt = strstr(command_end, "\n$ ");
+        const size_t len = prompt ? (size_t)(prompt - command_end) : strlen(command_end + 1);
+        const command_result result = run("(%.*s) 2>&1", (int)(command_end - command), command);
+        assert_string_equal(result.out, formatted("%.*s", (int)len, command_end + 1));
     }
     return commands;
 }

@@ -85,6 +85,7 @@ static void baselines_allow_their_tolerance(void **state)
     static const outcome_case cases[] = {
         {"sched_latency.p50,,91000,ns", TT_FINDING_PASSED},
         {"sched_latency.p50,,90000,ns", TT_FINDING_FAILED},
+        {"sched_latency.p50, , 90000, ns", TT_FINDING_FAILED},
         {"sched_latency.p50,,200,us", TT_FINDING_IMPROVED},
         {"sched_latency.p50,,80,us", TT_FINDING_PASSED, "25%"},
         {"sched_latency.p50,,99,us", TT_FINDING_FAILED, "0"},
@@ -241,6 +242,20 @@ static void the_command_never_passes_by_accident(void **state)
     }
 }
 
+static void awkward_names_find_themselves_in_a_baseline(void **state)
+{
+    static const char trace[] = "testdata/captured/comm-control-chars.txt";
+    (void)state;
+    for (int verbatim = 0; verbatim < 2; verbatim++) {
+        run("tracetab metrics %s %s > own.csv", trace, verbatim ? "--verbatim" : "");
+        tt_verdict *verdict = judge_file(tt_gate_load_baseline, "own.csv", NULL, load_path(trace));
+        assert_true(verdict->finding_count > 50);
+        for (size_t i = 0; i < verdict->finding_count; i++)
+            assert_true(verdict->findings[i].metric.value == verdict->findings[i].expected);
+        tt_verdict_free(verdict);
+    }
+}
+
 static void the_worst_comes_first(void **state)
 {
     (void)state;
@@ -300,6 +315,7 @@ int main(void)
         cmocka_unit_test(mistakes_get_their_line_and_cause),
         cmocka_unit_test(the_stored_samples_still_open),
         cmocka_unit_test(the_command_never_passes_by_accident),
+        cmocka_unit_test(awkward_names_find_themselves_in_a_baseline),
         cmocka_unit_test(the_worst_comes_first),
         cmocka_unit_test(a_task_that_has_become_rare_is_not_judged),
         cmocka_unit_test(each_allocation_may_fail),

@@ -26,6 +26,7 @@ static bool verbose;
 
 static void make_gates(uint64_t *seed, tt_gate *gates[BASELINES])
 {
+    static const char path[] = "simulated-baseline.csv";
     tt_error err;
     tt_metrics *captures[MOST_CAPTURES];
     for (size_t i = 0; i < MOST_CAPTURES; i++) {
@@ -40,10 +41,11 @@ static void make_gates(uint64_t *seed, tt_gate *gates[BASELINES])
                                      &combined, &err),
                   &err);
         assert_ok(tt_metrics_table(combined, &table, &err), &err);
-        write_text("baseline.csv", table_csv(table, NULL));
+        write_text(path, table_csv(table, NULL));
         tt_metrics_free(combined);
         assert_ok(tt_gate_new(NULL, &gates[i], &err), &err);
-        assert_ok(tt_gate_load_baseline(gates[i], "baseline.csv", &err), &err);
+        assert_ok(tt_gate_load_baseline(gates[i], path, &err), &err);
+        assert_int_equal(remove(path), 0);
     }
     for (size_t i = 0; i < MOST_CAPTURES; i++)
         tt_metrics_free(captures[i]);

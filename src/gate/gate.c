@@ -104,7 +104,7 @@ tt_status tt_name_expectation(tt_gate *gate, tt_str name, tt_str key, tt_expecta
         return TT_ERR_FORMAT;
     }
     expectation->key = "";
-    if (!key.len)
+    if (!tt_str_trim(key).len)
         return TT_OK;
     const tt_status status = check_key(&tt_catalog[expectation->id], &key, err);
     if (status != TT_OK)

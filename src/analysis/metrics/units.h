@@ -12,8 +12,8 @@ const char *tt_unit_name(tt_unit unit);
 /* Keeps three decimals, so that 0.2 ms is exactly 200000 ns and a saved value reads back equal. */
 double tt_round_quantity(double value);
 
-/* How many of unit one of spelling is. An empty spelling is the unit itself. */
-tt_status tt_unit_scale(tt_str spelling, tt_unit unit, double *scale, tt_error *err);
+/* How many of unit there are in one of the unit that is spelled, which if empty is the same. */
+tt_status tt_unit_scale(tt_str spelled, tt_unit unit, double *scale, tt_error *err);
 
 /*
  * Reads a number and perhaps a unit, such as "0.5 ms", as so many of unit. A number with no unit
