@@ -33,6 +33,21 @@ static inline uint32_t tt_memo_hash(tt_str key)
     return (uint32_t)tt_hash(key, 0);
 }
 
+/* For a batch of look-ups, fetch all the slots, then all the entries, so that the waits overlap. */
+static inline void tt_memo_prefetch_slot(const tt_memo *memo, uint32_t hash)
+{
+    __builtin_prefetch(&memo->slots[hash % TT_MEMO_SLOTS]);
+}
+
+static inline void tt_memo_prefetch_entry(const tt_memo *memo, uint32_t hash)
+{
+    const tt_memo_slot *slot = &memo->slots[hash % TT_MEMO_SLOTS];
+    const char *entry = slot->entry ? (const char *)slot->entry : (const char *)slot;
+    __builtin_prefetch(entry);
+    __builtin_prefetch(entry + slot->len / 2);
+    __builtin_prefetch(entry + slot->len);
+}
+
 /* The value, or NULL. */
 static inline const void *tt_memo_find(const tt_memo *memo, tt_str key, uint32_t hash)
 {

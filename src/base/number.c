@@ -112,12 +112,9 @@ char *tt_put_hex(char *out, uint64_t number, unsigned min_digits, bool upper_cas
 
 char *tt_put_seconds(char *out, int64_t ns)
 {
-    const uint64_t fraction = (uint64_t)ns % TT_NS_PER_SECOND;
     out = tt_put_uint(out, (uint64_t)ns / TT_NS_PER_SECOND);
-    out[0] = '.';
-    out[1] = (char)('0' + fraction / 100000000);
-    const uint64_t digits = tt_eight_digits(fraction % 100000000);
-    return tt_put_digits(out + 2, digits, digits >> 40 ? 8 : 5);
+    *out = '.';
+    return tt_put_nanoseconds(out + 1, (uint64_t)ns % TT_NS_PER_SECOND, true);
 }
 
 /*

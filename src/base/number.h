@@ -40,7 +40,8 @@ bool tt_parse_real(tt_str text, double *out);
 static inline uint64_t tt_eight_digits(uint64_t number)
 {
     /* Halve the digits three times, dividing every lane at once by a scaled reciprocal. */
-    const uint64_t fours = number / 10000 | (number % 10000) << 32;
+    const uint64_t high = (uint32_t)number / 10000;
+    const uint64_t fours = high | (number - high * 10000) << 32;
     const uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
     const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
     const uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
@@ -74,6 +75,14 @@ static inline char *tt_put_int(char *out, int64_t number)
 
 /* With 0x, and padded to min_digits, which is at most 32. */
 char *tt_put_hex(char *out, uint64_t number, unsigned min_digits, bool upper_case);
+
+/* The nine digits of a second's fraction, or if it may, six where the last three are 0. */
+static inline char *tt_put_nanoseconds(char *out, uint64_t ns, bool may_shorten)
+{
+    *out = (char)('0' + ns / 100000000);
+    const uint64_t digits = tt_eight_digits(ns % 100000000);
+    return tt_put_digits(out + 1, digits, may_shorten && !(digits >> 40) ? 5 : 8);
+}
 
 /* Nanoseconds, not negative, as seconds with six decimals, or nine where they are needed. */
 char *tt_put_seconds(char *out, int64_t ns);

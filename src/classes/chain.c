@@ -18,7 +18,9 @@ static void skip_symbol_details(tt_str *text)
 static bool take_link(tt_str *text, tt_str *word)
 {
     tt_str rest = *text;
-    *word = tt_str_take_while(&rest, tt_is_not_blank);
+    const char *blank = memchr(rest.ptr, ' ', rest.len);
+    *word = blank ? tt_str_span(rest.ptr, blank) : rest;
+    rest = tt_str_from(rest, word->len);
     if (tt_str_ends(*word, ":")) {
         word->len--;
     } else {
@@ -26,8 +28,8 @@ static bool take_link(tt_str *text, tt_str *word)
         if (!tt_str_take(&rest, ":") || (rest.len && !tt_is_blank(rest.ptr[0])))
             return false;
     }
-    const char *offset = tt_str_find(*word, "+0x");
-    if (offset)
+    const char *offset = memchr(word->ptr, '+', word->len);
+    if (offset && tt_str_starts(tt_str_span(offset, tt_str_end(*word)), "+0x"))
         *word = tt_str_span(word->ptr, offset);
     if (!word->len || memchr(word->ptr, '\0', word->len))
         return false;
@@ -59,10 +61,10 @@ static void route_to(tt_route *route, tt_str word, tt_str payload)
 {
     tt_str rest = payload;
     tt_str link;
+    const bool has_link =
+        tt_str_starts(rest, "0x") ? take_link(&rest, &link) : take_raw_link(&rest, &link);
     route->word = word;
-    route->payload = (take_link(&rest, &link) || take_raw_link(&rest, &link)) && is_address(link)
-                         ? rest
-                         : payload;
+    route->payload = has_link && is_address(link) ? rest : payload;
     tt_str_take(&route->payload, "[FAILED TO PARSE] ");
 }
 

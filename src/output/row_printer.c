@@ -1,14 +1,16 @@
 #include "output/row_printer.h"
 
+#include "output/time_text.h"
+
 enum {
-    PREFETCH_ROWS = 16
+    GROUP_ROWS = 64
 };
 
 tt_row_printer *tt_row_printer_new(const tt_allocator *alloc)
 {
     tt_row_printer *printer = tt_alloc_zeroed(alloc, 1, sizeof *printer);
     if (printer)
-        printer->out.alloc = printer->cache.texts.alloc = alloc;
+        printer->out.alloc = printer->spans.alloc = printer->cache.texts.alloc = alloc;
     return printer;
 }
 
@@ -17,72 +19,143 @@ void tt_row_printer_free(tt_row_printer *printer)
     if (!printer)
         return;
     tt_buffer_free(&printer->cache.texts);
+    tt_buffer_free(&printer->spans);
     tt_buffer_free(&printer->out);
     tt_free(printer->out.alloc, printer);
 }
 
-/* Makes room for size bytes at out, which may move. NULL when out of memory. */
-static inline char *room_at(tt_buffer *buffer, char *out, size_t size)
+typedef struct {
+    uint32_t start;
+    uint32_t len;
+} span;
+
+static inline bool is_shared(const tt_piece *piece)
 {
-    if (size < (size_t)(buffer->data + buffer->capacity - out))
-        return out;
-    tt_buffer_commit(buffer, out);
-    return tt_buffer_grow(buffer, size);
+    return piece->source == TT_SOURCE_CONTEXT || piece->source == TT_SOURCE_FIELD;
 }
 
-static bool spell_into_cache(tt_row_printer *printer, uint32_t index, const tt_row *row,
-                             const void *object, tt_cached_text *slot)
+/*
+ * Finds one piece's text in the cache for each row, and returns their total length. What is not
+ * there is fetched from memory for all the rows at once, and only then spelled.
+ */
+static size_t find_texts(tt_row_printer *printer, uint32_t index, const tt_row *const *rows,
+                         size_t count, span *spans)
 {
-    tt_buffer *text =
-        tt_text_cache_open(&printer->cache, slot, object, printer->first_part + index);
-    printer->spell(printer, &printer->pieces[index], row, text);
-    return tt_text_cache_close(&printer->cache, slot);
-}
-
-static inline char *put_shared(tt_row_printer *printer, uint32_t index, const tt_row *row,
-                               const void *object, char *out)
-{
-    const uint32_t part = printer->first_part + index;
-    tt_cached_text *slot = tt_text_cache_slot(&printer->cache, object, part);
-    if (!tt_cached_text_is(slot, object, part) &&
-        !spell_into_cache(printer, index, row, object, slot))
-        return NULL;
-    out = room_at(&printer->out, out, slot->len + TT_COPY_STRIDE);
-    return out ? tt_put_cached_text(out, &printer->cache, slot) : NULL;
-}
-
-static inline char *put_piece(tt_row_printer *printer, uint32_t index, const tt_row *row, char *out)
-{
+    tt_text_cache *cache = &printer->cache;
     const tt_piece *piece = &printer->pieces[index];
-    if (piece->source == TT_SOURCE_CONTEXT)
-        return put_shared(printer, index, row, row->context, out);
-    if (piece->source == TT_SOURCE_FIELD)
-        return put_shared(printer, index, row, row->record, out);
+    const uint32_t part = printer->first_part + index;
+    const bool of_record = piece->source == TT_SOURCE_FIELD;
+    uint8_t missing[GROUP_ROWS + 1];
+    size_t missing_count = 0;
+    size_t total = 0;
+    for (size_t r = 0; r < count; r++) {
+        const void *object = of_record ? (const void *)rows[r]->record : rows[r]->context;
+        const tt_cached_text *slot = tt_text_cache_slot(cache, object, part);
+        const bool found = tt_cached_text_is(slot, object, part);
+        const char *wanted = found ? cache->texts.data + slot->start : object;
+        __builtin_prefetch(wanted);
+        spans[r] = (span){slot->start, slot->len};
+        total += found ? slot->len : 0;
+        missing[missing_count] = (uint8_t)r;
+        missing_count += !found;
+    }
+    for (size_t i = 0; i < missing_count; i++) {
+        const tt_row *row = rows[missing[i]];
+        __builtin_prefetch((of_record ? (const char *)row->record : (const char *)row->context) +
+                           64);
+    }
+    for (size_t i = 0; i < missing_count; i++) {
+        const tt_row *row = rows[missing[i]];
+        const void *object = of_record ? (const void *)row->record : row->context;
+        tt_cached_text *slot = tt_text_cache_slot(cache, object, part);
+        if (!tt_cached_text_is(slot, object, part)) {
+            const size_t start = cache->texts.len;
+            printer->spell(printer, piece, row, &cache->texts);
+            *slot = (tt_cached_text){object, part, (uint32_t)start,
+                                     (uint32_t)(cache->texts.len - start)};
+        }
+        spans[missing[i]] = (span){slot->start, slot->len};
+        total += slot->len;
+    }
+    return total;
+}
 
-    out = room_at(&printer->out, out, TT_NUMBER_ROOM + 2);
-    if (!out)
-        return NULL;
-    const char after = piece->after;
-    if (piece->source == TT_SOURCE_TIME)
-        out = tt_put_time(out, row->ts_ns - printer->origin_ns, row->steps);
-    else if (piece->source == TT_SOURCE_LINE)
-        out = tt_put_uint(out, row->line);
-    else
-        out = tt_put_uint(out, (uint64_t)row->ts_ns);
-    *out = after;
-    return out + (after != 0);
+/* Copies in whole strides, so both sides need one stride to spare. */
+static inline char *put_text(char *out, const char *text, size_t len)
+{
+    memcpy(out, text, TT_COPY_STRIDE);
+    for (size_t done = TT_COPY_STRIDE; done < len; done += TT_COPY_STRIDE)
+        memcpy(out + done, text + done, TT_COPY_STRIDE);
+    return out + len;
+}
+
+static char *put_lines(tt_row_printer *printer, const tt_row *const *rows, size_t count,
+                       const span *spans, char *out)
+{
+    const tt_piece *const end = printer->pieces + printer->piece_count;
+    const tt_piece *const begin = printer->pieces;
+    const char *const texts = printer->cache.texts.data;
+    const int64_t origin_ns = printer->origin_ns;
+    tt_second_text time_second = {0};
+    tt_second_text ts_second = {0};
+    for (size_t r = 0; r < count; r++) {
+        const tt_row row = *rows[r];
+        const span *next = &spans[r];
+        for (const tt_piece *piece = begin; piece != end; piece++) {
+            const char after = piece->after;
+            if (is_shared(piece)) {
+                out = put_text(out, texts + next->start, next->len);
+                next += count;
+                continue;
+            }
+            if (piece->source == TT_SOURCE_TIME)
+                out = tt_put_time(out, &time_second, row.ts_ns - origin_ns, row.steps);
+            else if (piece->source == TT_SOURCE_LINE)
+                out = tt_put_uint(out, row.line);
+            else
+                out = tt_put_timestamp(out, &ts_second, row.ts_ns);
+            *out = after;
+            out += after != 0;
+        }
+    }
+    return out;
+}
+
+static bool print_group(tt_row_printer *printer, const tt_row *const *rows, size_t count,
+                        span *spans)
+{
+    tt_text_cache *cache = &printer->cache;
+    if (cache->texts.len > TT_TEXT_CACHE_BYTES)
+        tt_text_cache_clear(cache);
+    size_t room = TT_COPY_STRIDE;
+    span *next = spans;
+    for (uint32_t i = 0; i < printer->piece_count; i++) {
+        if (is_shared(&printer->pieces[i])) {
+            room += find_texts(printer, i, rows, count, next);
+            next += count;
+        } else {
+            room += count * (TT_NUMBER_ROOM + 2);
+        }
+    }
+    char *out = tt_buffer_reserve(&printer->out, room);
+    if (!out || !tt_buffer_reserve(&cache->texts, TT_COPY_STRIDE) || cache->texts.failed)
+        return false;
+    tt_buffer_commit(&printer->out, put_lines(printer, rows, count, spans, out));
+    return true;
 }
 
 bool tt_print_rows(tt_row_printer *printer, const tt_row *const *rows, size_t count)
 {
-    char *out = tt_buffer_reserve(&printer->out, 0);
-    for (size_t r = 0; r < count && out; r++) {
-        if (r + PREFETCH_ROWS < count)
-            __builtin_prefetch(rows[r + PREFETCH_ROWS]);
-        for (uint32_t i = 0; i < printer->piece_count && out; i++)
-            out = put_piece(printer, i, rows[r], out);
+    span *spans = (void *)tt_buffer_reserve(&printer->spans, (size_t)printer->piece_count *
+                                                                 GROUP_ROWS * sizeof *spans);
+    if (!spans)
+        return false;
+    for (size_t first = 0; first < count; first += GROUP_ROWS) {
+        const size_t end = count - first < GROUP_ROWS ? count : first + GROUP_ROWS;
+        for (size_t r = end; r < count && r < end + GROUP_ROWS; r++)
+            __builtin_prefetch(rows[r]);
+        if (!print_group(printer, rows + first, end - first, spans))
+            return false;
     }
-    if (out)
-        tt_buffer_commit(&printer->out, out);
-    return out != NULL;
+    return true;
 }

@@ -19,7 +19,6 @@ typedef struct {
 
 typedef struct tt_row_printer tt_row_printer;
 
-/* Start from zeroes, with the allocator in out and in the cache. */
 struct tt_row_printer {
     /* Appends a context's or record's piece. It may depend on nothing else in the row. */
     void (*spell)(const tt_row_printer *printer, const tt_piece *piece, const tt_row *row,
@@ -30,6 +29,7 @@ struct tt_row_printer {
     uint32_t first_part; /* numbers the pieces in the cache; other pieces need other numbers */
     int64_t origin_ns;
     tt_buffer out;
+    tt_buffer spans; /* scratch */
     tt_text_cache cache;
 };
 

@@ -32,7 +32,7 @@ static inline void tt_text_cache_clear(tt_text_cache *cache)
     memset(cache->slots, 0, sizeof cache->slots);
 }
 
-/* If the slot holds something else, fill it between tt_text_cache_open() and _close(). */
+/* Where the text is if it is anywhere. */
 static inline tt_cached_text *tt_text_cache_slot(tt_text_cache *cache, const void *object,
                                                  uint32_t part)
 {
@@ -42,36 +42,7 @@ static inline tt_cached_text *tt_text_cache_slot(tt_text_cache *cache, const voi
 
 static inline bool tt_cached_text_is(const tt_cached_text *slot, const void *object, uint32_t part)
 {
-    return slot->object == object && slot->part == part;
-}
-
-/* Returns the buffer to append the text to. */
-static inline tt_buffer *tt_text_cache_open(tt_text_cache *cache, tt_cached_text *slot,
-                                            const void *object, uint32_t part)
-{
-    if (cache->texts.len > TT_TEXT_CACHE_BYTES)
-        tt_text_cache_clear(cache);
-    *slot = (tt_cached_text){object, part, (uint32_t)cache->texts.len, 0};
-    return &cache->texts;
-}
-
-/* False when out of memory. */
-static inline bool tt_text_cache_close(tt_text_cache *cache, tt_cached_text *slot)
-{
-    slot->len = (uint32_t)cache->texts.len - slot->start;
-    return tt_buffer_reserve(&cache->texts, TT_COPY_STRIDE) && !cache->texts.failed;
-}
-
-/* Copies in whole strides, so out needs room for the text and one stride more. */
-static inline char *tt_put_cached_text(char *out, const tt_text_cache *cache,
-                                       const tt_cached_text *slot)
-{
-    const char *text = cache->texts.data + slot->start;
-    const size_t len = slot->len;
-    memcpy(out, text, TT_COPY_STRIDE);
-    for (size_t done = TT_COPY_STRIDE; done < len; done += TT_COPY_STRIDE)
-        memcpy(out + done, text + done, TT_COPY_STRIDE);
-    return out + len;
+    return (slot->object == object) & (slot->part == part);
 }
 
 #endif

@@ -50,14 +50,31 @@ static tt_status join_blocks(tt_trace *trace, tt_placed_block *blocks, size_t co
     return tt_tabulate_remarks(&ledger, blocks, count, err);
 }
 
-static void gather_contexts(tt_trace *trace)
+/* Returns the highest CPU that was seen, plus one. */
+static uint32_t gather_contexts(tt_trace *trace)
 {
+    uint32_t cpus = 0;
     tt_recorder *const *recorders = trace->recorders.items;
     for (size_t r = 0; r < trace->recorders.count; r++) {
         trace->has_instances |= recorders[r]->has_instances;
-        if (recorders[r]->cpus > trace->summary.cpus)
-            trace->summary.cpus = recorders[r]->cpus;
+        cpus = recorders[r]->cpus > cpus ? recorders[r]->cpus : cpus;
     }
+    if (cpus > trace->summary.cpus)
+        trace->summary.cpus = cpus;
+    return cpus;
+}
+
+/* The highest CPU nearly always switches early on, which ends the search. */
+static uint32_t count_sched_cpus(const tt_trace *trace, uint32_t seen_cpus)
+{
+    const tt_table *switches = tt_trace_find(trace, tt_str_of("sched_switch"));
+    uint32_t cpus = 0;
+    tt_cursor cursor = {.trace = trace};
+    const tt_row *row = NULL;
+    while (switches && switches->has_shapes && cpus < seen_cpus && (row = tt_cursor_next(&cursor)))
+        if (tt_row_table(row) == switches && tt_row_cpu(row) >= cpus)
+            cpus = tt_row_cpu(row) + 1;
+    return cpus;
 }
 
 tt_status tt_trace_finish(tt_trace *trace, tt_error *err)
@@ -70,11 +87,13 @@ tt_status tt_trace_finish(tt_trace *trace, tt_error *err)
     if (status != TT_OK)
         return status;
 
-    gather_contexts(trace);
+    const uint32_t seen_cpus = gather_contexts(trace);
     tt_trace_set_origin(trace, trace->summary.start_ns);
     status = tt_settle_schema(trace, err);
     if (status == TT_OK && trace->summary.out_of_order && trace->timeline.count)
         status = tt_sort_timeline(trace, err);
+    if (status == TT_OK)
+        trace->summary.sched_cpus = count_sched_cpus(trace, seen_cpus);
     if (trace->binary)
         trace->summary.out_of_order = 0; /* each CPU has a buffer of its own */
     return status == TT_OK ? tt_index_timeline(trace, err) : status;

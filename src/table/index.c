@@ -8,12 +8,14 @@
 #include "table/time.h"
 
 enum {
-    MIN_STRETCH_ROWS = 16384
+    MIN_STRETCH_ROWS = 16384,
 };
 
 /* One table's rows in one stretch. */
 typedef struct {
-    const tt_row **next; /* where the second pass lists the next one */
+    const tt_row **next;   /* where the second pass lists the next one */
+    const tt_row *discard; /* next stays here, with a stride of 0, if the table lists nothing */
+    size_t stride;
     uint32_t events;
     uint32_t in_window;
     uint32_t unsplit;
@@ -24,8 +26,8 @@ typedef struct {
     tt_segment *begin;
     tt_segment *end;
     uint32_t first_index;
-    uint32_t sched_cpus;
     tally *tallies;
+    uint16_t *listings; /* for each row, the id of the table that lists it */
 } stretch;
 
 typedef struct {
@@ -45,42 +47,59 @@ static double step_row(tt_row *row, int64_t origin_ns, double previous)
     return tt_step_seconds(seconds, row->steps);
 }
 
+static void finish_rows(const tt_trace *trace, tt_segment *segment, uint32_t index, double *time)
+{
+    const int64_t origin_ns = trace->time_origin_ns;
+    const uint32_t line_base = segment->line_base;
+    const bool numbered = trace->binary;
+    double previous = *time;
+    for (tt_row *row = segment->rows, *end = row + segment->count; row != end; row++) {
+        __builtin_prefetch(row->record); /* for count_rows() */
+        row->line = numbered ? index++ : row->line + line_base;
+        previous = step_row(row, origin_ns, previous);
+    }
+    segment->line_base = 0;
+    *time = previous;
+}
+
+static void count_rows(const tt_trace *trace, const tt_segment *segment, tally *tallies,
+                       uint16_t *listings)
+{
+    const int64_t start_ns = trace->window_start_ns;
+    const int64_t end_ns = trace->window_end_ns;
+    const uint32_t unlisted = tt_trace_find(trace, tt_str_of("_lost"))->id; /* it lists no event */
+    for (const tt_row *row = segment->rows, *end = row + segment->count; row != end; row++) {
+        const tt_shape *shape = row->record->shape;
+        const bool in_window = (row->ts_ns >= start_ns) & (row->ts_ns <= end_ns);
+        tally *counts = &tallies[shape->table_id];
+        counts->events++;
+        counts->in_window += in_window;
+        counts->unsplit += in_window & (shape->origin == TT_ORIGIN_UNSPLIT);
+        counts->misfits += shape->misfit;
+        *listings++ = (uint16_t)(in_window ? shape->table_id : unlisted);
+    }
+}
+
 static void count_stretch(tt_trace *trace, stretch *part)
 {
-    const tt_table *switches = tt_trace_find(trace, tt_str_of("sched_switch"));
-    tally *const tallies = part->tallies;
-    uint32_t index = part->first_index;
-    uint32_t sched_cpus = 0;
+    size_t done = 0;
     double time = -1;
-    for (tt_segment *segment = part->begin; segment != part->end; segment++) {
+    for (tt_segment *segment = part->begin; segment != part->end; done += segment++->count) {
         tt_store_relieve(&trace->store);
-        for (tt_row *row = segment->rows, *end = row + segment->count; row != end; row++) {
-            row->line = trace->binary ? index++ : row->line + segment->line_base;
-            time = step_row(row, trace->time_origin_ns, time);
-
-            const tt_shape *shape = row->record->shape;
-            const bool in_window = tt_trace_in_window(trace, row->ts_ns);
-            tally *counts = &tallies[shape->table_id];
-            counts->events++;
-            counts->in_window += in_window;
-            counts->unsplit += in_window & (shape->origin == TT_ORIGIN_UNSPLIT);
-            counts->misfits += shape->misfit;
-            const uint32_t cpus = (tt_row_cpu(row) + 1) * (shape->table == switches);
-            sched_cpus = cpus > sched_cpus ? cpus : sched_cpus;
-        }
-        segment->line_base = 0;
+        finish_rows(trace, segment, part->first_index + (uint32_t)done, &time);
+        count_rows(trace, segment, part->tallies, part->listings + done);
     }
-    part->sched_cpus = sched_cpus;
 }
 
 static void list_stretch(tt_trace *trace, const stretch *part)
 {
+    const uint16_t *listing = part->listings;
     for (const tt_segment *segment = part->begin; segment != part->end; segment++) {
         tt_store_relieve(&trace->store);
         for (const tt_row *row = segment->rows, *end = row + segment->count; row != end; row++) {
-            tally *counts = &part->tallies[row->record->shape->table_id];
-            if (counts->next && tt_trace_in_window(trace, row->ts_ns))
-                *counts->next++ = row;
+            tally *counts = &part->tallies[*listing++];
+            *counts->next = row;
+            counts->next += counts->stride;
         }
     }
 }
@@ -122,13 +141,14 @@ static tt_status list_stretches(tt_crew *crew, void *job, tt_error *err)
 static tt_status size_table(const indexer *x, tt_table *table, tt_error *err)
 {
     for (size_t i = 0; i < x->count; i++) {
-        const tally *counts = &x->stretches[i].tallies[table->id];
+        tally *counts = &x->stretches[i].tallies[table->id];
+        counts->next = &counts->discard;
         table->event_count += counts->events;
         table->row_count += counts->in_window;
         table->unsplit_count += counts->unsplit;
         table->misfit_count += counts->misfits;
     }
-    if (table->skipped || !table->row_count)
+    if (!table->holds_events || table->skipped || !table->row_count)
         return TT_OK;
 
     table->rows = tt_store_take(table->store, table->row_count * sizeof(const tt_row *));
@@ -138,13 +158,14 @@ static tt_status size_table(const indexer *x, tt_table *table, tt_error *err)
     for (size_t i = 0; i < x->count; i++) {
         tally *counts = &x->stretches[i].tallies[table->id];
         counts->next = next;
+        counts->stride = 1;
         next += counts->in_window;
     }
     return TT_OK;
 }
 
 /* Makes up to wanted stretches of about equal size. */
-static void divide_timeline(indexer *x, size_t wanted, tally *tallies)
+static void divide_timeline(indexer *x, size_t wanted, tally *tallies, uint16_t *listings)
 {
     const tt_trace *trace = x->trace;
     tt_segment *segments = trace->timeline.items;
@@ -152,8 +173,9 @@ static void divide_timeline(indexer *x, size_t wanted, tally *tallies)
     size_t rows = 0;
     for (size_t i = 0; i < trace->timeline.count; rows += segments[i++].count) {
         if (rows >= x->count * share) {
-            x->stretches[x->count] = (stretch){&segments[i], NULL, (uint32_t)rows, 0,
-                                               tallies + x->count * trace->tables.count};
+            x->stretches[x->count] =
+                (stretch){&segments[i], NULL, (uint32_t)rows,
+                          tallies + x->count * trace->tables.count, listings + rows};
             x->count++;
         }
         x->stretches[x->count - 1].end = &segments[i + 1];
@@ -165,27 +187,29 @@ static tt_status run_passes(indexer *x, tt_error *err)
     tt_trace *trace = x->trace;
     const size_t threads = trace->options.threads < x->count ? trace->options.threads : x->count;
     tt_status status = tt_run_workers(threads, count_stretches, x, err);
-    for (size_t i = 0; i < x->count; i++) {
-        if (i)
-            carry_steps(trace, &x->stretches[i]);
-        if (x->stretches[i].sched_cpus > trace->summary.sched_cpus)
-            trace->summary.sched_cpus = x->stretches[i].sched_cpus;
-    }
+    for (size_t i = 1; i < x->count; i++)
+        carry_steps(trace, &x->stretches[i]);
     tt_table *const *tables = trace->tables.items;
     for (size_t t = 0; t < trace->tables.count && status == TT_OK; t++)
-        if (tables[t]->holds_events)
-            status = size_table(x, tables[t], err);
+        status = size_table(x, tables[t], err);
     return status == TT_OK ? tt_run_workers(threads, list_stretches, x, err) : status;
 }
 
 tt_status tt_index_timeline(tt_trace *trace, tt_error *err)
 {
+    if (!trace->timeline.count)
+        return TT_OK;
+    if (trace->tables.count > UINT16_MAX)
+        return tt_fail_too_many_tables(err);
+    uint16_t *listings = tt_store_take(&trace->store, trace->summary.events * sizeof *listings);
+    if (!listings)
+        return tt_store_failure(&trace->store, err);
     const size_t wanted = 4 * (size_t)trace->options.threads;
     indexer x = {trace, tt_alloc_zeroed(trace->alloc, wanted, sizeof(stretch)), 0};
     tally *tallies = tt_alloc_zeroed(trace->alloc, wanted * trace->tables.count, sizeof *tallies);
     tt_status status = TT_OK;
     if (x.stretches && tallies) {
-        divide_timeline(&x, wanted, tallies);
+        divide_timeline(&x, wanted, tallies, listings);
         status = run_passes(&x, err);
     } else {
         status = tt_fail_memory(err);

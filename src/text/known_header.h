@@ -5,7 +5,6 @@
 #ifndef TT_TEXT_KNOWN_HEADER_H
 #define TT_TEXT_KNOWN_HEADER_H
 
-#include "base/memo.h"
 #include "text/header.h"
 
 /* What the last line's timestamp was like. Start from {0}. */
@@ -43,37 +42,29 @@ static inline size_t tt_read_time(tt_last_time *last, tt_str line, size_t colon,
     return colon - 7 - last->seconds_len;
 }
 
-static inline const tt_context *tt_context_before(const tt_memo *contexts, tt_last_time *last,
-                                                  tt_str line, size_t colon, int64_t *ts_ns)
-{
-    const tt_str prefix = {line.ptr, tt_read_time(last, line, colon, ts_ns)};
-    return prefix.len ? tt_memo_find(contexts, prefix, tt_memo_hash(prefix)) : NULL;
-}
-
-/* The line's context, or NULL if it needs tt_parse_header(). The colon is left in last. */
-static inline const tt_context *tt_known_header(const tt_memo *contexts, tt_last_time *last,
-                                                tt_str line, int64_t *ts_ns)
+/*
+ * The text before what looks like the line's timestamp, whose colon is left in last. If that text
+ * once began a header, it does here too. Empty if there is no timestamp.
+ */
+static inline tt_str tt_find_time(tt_last_time *last, tt_str line, int64_t *ts_ns)
 {
     /* The kernel's columns are fixed, but systrace's are not. A task name has few colons. */
     size_t colon = last->colon;
-    size_t searched = 0;
+    size_t searched = line.len < 16 ? line.len : 16;
     for (int tries = 0; tries < 5; tries++) {
-        if (colon < line.len && line.ptr[colon] == ':') {
-            const tt_context *context = tt_context_before(contexts, last, line, colon, ts_ns);
-            if (context) {
-                last->colon = colon;
-                return context;
-            }
+        const bool likely = colon < line.len && line.ptr[colon] == ':';
+        const size_t start = likely ? tt_read_time(last, line, colon, ts_ns) : 0;
+        if (start) {
+            last->colon = colon;
+            return (tt_str){line.ptr, start};
         }
-        if (!searched)
-            searched = line.len < 16 ? line.len : 16;
         const char *next = memchr(line.ptr + searched, ':', line.len - searched);
         if (!next)
             break;
         colon = (size_t)(next - line.ptr);
         searched = colon + 1;
     }
-    return NULL;
+    return (tt_str){line.ptr, 0};
 }
 
 #endif

@@ -3,6 +3,10 @@
 #include "base/error.h"
 #include "text/notice.h"
 
+enum {
+    BATCH_LINES = 32
+};
+
 /* An event on its way to a row. */
 typedef struct {
     uint32_t line;
@@ -148,10 +152,10 @@ static tt_status read_new_event(tt_line_reader *reader, event e, tt_error *err)
     return status == TT_OK ? add_row(reader, &e, record, err) : status;
 }
 
-static inline tt_status read_event(tt_line_reader *reader, const event *e, tt_error *err)
+static inline tt_status read_event(tt_line_reader *reader, const event *e, uint32_t hash,
+                                   tt_error *err)
 {
-    const tt_record *record =
-        tt_memo_find(&reader->decoder->records, e->text, tt_memo_hash(e->text));
+    const tt_record *record = tt_memo_find(&reader->decoder->records, e->text, hash);
     return record ? add_row(reader, e, record, err) : read_new_event(reader, *e, err);
 }
 
@@ -207,8 +211,11 @@ static tt_status check_last_line(tt_line_reader *reader, tt_str text, bool *whol
 
 static tt_status read_any_line(tt_line_reader *reader, uint32_t number, bool ended, tt_error *err)
 {
+    const tt_str line = line_at(reader, number);
+    if (line.len > TT_MAX_LINE)
+        return tt_fail_long_line(err, line);
     tt_header header;
-    if (!tt_parse_header(line_at(reader, number), &header))
+    if (!tt_parse_header(line, &header))
         return read_other_line(reader, number, err);
     tt_status status = header.graph_word ? name_graph_event(reader, &header, err) : TT_OK;
     bool whole = ended;
@@ -222,27 +229,72 @@ static tt_status read_any_line(tt_line_reader *reader, uint32_t number, bool end
     reader->timeless_lines += !header.has_time;
     event e = {number, header.ts_ns, NULL, header.event};
     status = keep_context(reader, &header, &e, err);
-    return status == TT_OK ? read_event(reader, &e, err) : status;
+    return status == TT_OK ? read_event(reader, &e, tt_memo_hash(e.text), err) : status;
+}
+
+/* A line, split on the guess that its header was seen before. */
+typedef struct {
+    tt_str prefix; /* empty if it cannot have been */
+    tt_str event;
+    int64_t ts_ns;
+    uint32_t prefix_hash;
+    uint32_t event_hash;
+} guess;
+
+static inline void make_guess(tt_line_reader *reader, tt_str line, guess *g)
+{
+    g->prefix = tt_find_time(&reader->last_time, line, &g->ts_ns);
+    g->prefix_hash = g->event_hash = 0;
+    if (!g->prefix.len || line.len > TT_MAX_LINE) {
+        g->prefix.len = 0;
+        return;
+    }
+    g->event = tt_event_after_time(tt_str_from(line, reader->last_time.colon + 1));
+    g->prefix_hash = tt_memo_hash(g->prefix);
+    g->event_hash = tt_memo_hash(g->event);
+    tt_memo_prefetch_slot(&reader->decoder->contexts, g->prefix_hash);
+    tt_memo_prefetch_slot(&reader->decoder->records, g->event_hash);
+}
+
+/* Most of a line's time would go in waiting for the memos, so lines wait for them together. */
+static tt_status read_batch(tt_line_reader *reader, uint32_t count, tt_error *err)
+{
+    const tt_decoder *decoder = reader->decoder;
+    const uint32_t first = reader->next_line;
+    guess guesses[BATCH_LINES];
+    for (uint32_t i = 0; i < count; i++)
+        make_guess(reader, line_at(reader, first + i), &guesses[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        tt_memo_prefetch_entry(&decoder->contexts, guesses[i].prefix_hash);
+        tt_memo_prefetch_entry(&decoder->records, guesses[i].event_hash);
+    }
+
+    tt_status status = TT_OK;
+    while (status == TT_OK && reader->next_line < first + count) {
+        const guess *g = &guesses[reader->next_line - first];
+        event e = {.line = reader->next_line++};
+        if (g->prefix.len && !reader->next_instance.len)
+            e.context = tt_memo_find(&decoder->contexts, g->prefix, g->prefix_hash);
+        if (e.context) {
+            e.ts_ns = g->ts_ns;
+            e.text = g->event;
+            status = read_event(reader, &e, g->event_hash, err);
+        } else {
+            status = read_any_line(reader, e.line, true, err);
+        }
+    }
+    return status;
 }
 
 static tt_status read_lines(tt_line_reader *reader, uint32_t ended_lines, tt_error *err)
 {
-    const tt_memo *contexts = &reader->decoder->contexts;
     tt_status status = TT_OK;
-    while (status == TT_OK && reader->next_line < reader->line_count) {
-        event e = {.line = reader->next_line++};
-        const tt_str line = line_at(reader, e.line);
-        if (line.len > TT_MAX_LINE)
-            return tt_fail_long_line(err, line);
-        if (e.line < ended_lines && !reader->next_instance.len)
-            e.context = tt_known_header(contexts, &reader->last_time, line, &e.ts_ns);
-        if (e.context) {
-            e.text = tt_event_after_time(tt_str_from(line, reader->last_time.colon + 1));
-            status = read_event(reader, &e, err);
-        } else {
-            status = read_any_line(reader, e.line, e.line < ended_lines, err);
-        }
+    while (status == TT_OK && reader->next_line < ended_lines) {
+        const uint32_t left = ended_lines - reader->next_line;
+        status = read_batch(reader, left < BATCH_LINES ? left : BATCH_LINES, err);
     }
+    if (status == TT_OK && reader->next_line < reader->line_count)
+        status = read_any_line(reader, reader->next_line++, false, err);
     return status;
 }
 
