@@ -114,7 +114,7 @@ char *tt_put_seconds(char *out, int64_t ns)
 {
     out = tt_put_uint(out, (uint64_t)ns / TT_NS_PER_SECOND);
     *out = '.';
-    return tt_put_nanoseconds(out + 1, (uint64_t)ns % TT_NS_PER_SECOND, true);
+    return tt_put_fraction(out + 1, tt_fraction_of((uint32_t)(ns % TT_NS_PER_SECOND)), true);
 }
 
 /*

@@ -76,12 +76,22 @@ static inline char *tt_put_int(char *out, int64_t number)
 /* With 0x, and padded to min_digits, which is at most 32. */
 char *tt_put_hex(char *out, uint64_t number, unsigned min_digits, bool upper_case);
 
-/* The nine digits of a second's fraction, or if it may, six where the last three are 0. */
-static inline char *tt_put_nanoseconds(char *out, uint64_t ns, bool may_shorten)
+/* The nine digits of the nanoseconds in a second. */
+typedef struct {
+    uint32_t first;
+    uint64_t others;
+} tt_fraction;
+
+static inline tt_fraction tt_fraction_of(uint32_t ns)
 {
-    *out = (char)('0' + ns / 100000000);
-    const uint64_t digits = tt_eight_digits(ns % 100000000);
-    return tt_put_digits(out + 1, digits, may_shorten && !(digits >> 40) ? 5 : 8);
+    return (tt_fraction){ns / 100000000, tt_eight_digits(ns % 100000000)};
+}
+
+/* If it may shorten them, it writes six where the last three are 0. */
+static inline char *tt_put_fraction(char *out, tt_fraction fraction, bool may_shorten)
+{
+    *out = (char)('0' + fraction.first);
+    return tt_put_digits(out + 1, fraction.others, may_shorten && !(fraction.others >> 40) ? 5 : 8);
 }
 
 /* Nanoseconds, not negative, as seconds with six decimals, or nine where they are needed. */

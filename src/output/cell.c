@@ -9,7 +9,8 @@ static void add_number(tt_buffer *out, tt_value value)
 {
     char *room = tt_buffer_reserve(out, TT_NUMBER_ROOM);
     if (room)
-        tt_buffer_commit(out, tt_put_number(room, value));
+        tt_buffer_commit(out, value.kind == TT_INT ? tt_put_int(room, value.i)
+                                                   : tt_put_number(room, value));
 }
 
 static bool is_formula(tt_str text)
@@ -38,23 +39,29 @@ static void quote(tt_buffer *out, size_t start)
 
 static void add_csv_text(tt_buffer *out, tt_str text, bool verbatim)
 {
+    static const bool is_quoted[256] = {[','] = true, ['"'] = true, ['\n'] = true, ['\r'] = true};
+    const size_t start = out->len;
+    char *copy = tt_buffer_reserve(out, text.len);
+    if (!copy)
+        return;
     /* Some readers, libcsv among them, trim blanks that are not inside quotes. */
     bool needs_quotes =
         !text.len || tt_is_blank(text.ptr[0]) || tt_is_blank(text.ptr[text.len - 1]);
-    unsigned char all_bits = 0;
+    unsigned all_bits = 0;
     for (size_t i = 0; i < text.len; i++) {
-        const char c = text.ptr[i];
-        needs_quotes |= (c == ',') | (c == '"') | (c == '\n') | (c == '\r');
-        all_bits |= (unsigned char)c;
+        const unsigned char c = (unsigned char)text.ptr[i];
+        copy[i] = (char)c;
+        needs_quotes |= is_quoted[c];
+        all_bits |= c;
     }
 
-    const size_t start = out->len;
-    if (!verbatim && text.len && is_formula(text))
+    const bool defused = !verbatim && text.len && is_formula(text);
+    if (defused)
         tt_buffer_add_char(out, '\'');
-    if (!verbatim && all_bits & 0x80)
+    if (defused || (!verbatim && all_bits & 0x80))
         tt_buffer_add_utf8(out, text);
     else
-        tt_buffer_add(out, text);
+        out->len += text.len;
     if (needs_quotes)
         quote(out, start);
 }
@@ -63,7 +70,7 @@ void tt_add_csv_cell(tt_buffer *out, tt_value value, bool verbatim)
 {
     if (tt_value_has_text(value))
         add_csv_text(out, tt_value_str(value), verbatim);
-    else
+    else if (value.kind != TT_NULL)
         add_number(out, value);
 }
 

@@ -9,7 +9,7 @@
 
 enum {
     BATCH_ROWS = 4096,
-    GROUP_ROWS = 1024,
+    GROUP_ROWS = 2048,
     EARLY_WRITE_BYTES = 2 << 20,
 };
 

@@ -34,6 +34,11 @@ static inline bool is_shared(const tt_piece *piece)
     return piece->source == TT_SOURCE_CONTEXT || piece->source == TT_SOURCE_FIELD;
 }
 
+static inline const void *shared_object(const tt_row *row, bool record)
+{
+    return record ? (const void *)row->record : row->context;
+}
+
 /*
  * Finds one piece's text in the cache for each row, and returns their total length. What is not
  * there is fetched from memory for all the rows at once, and only then spelled.
@@ -47,26 +52,23 @@ static size_t find_texts(tt_row_printer *printer, uint32_t index, const tt_row *
     const bool of_record = piece->source == TT_SOURCE_FIELD;
     uint8_t missing[GROUP_ROWS + 1];
     size_t missing_count = 0;
-    size_t total = 0;
     for (size_t r = 0; r < count; r++) {
-        const void *object = of_record ? (const void *)rows[r]->record : rows[r]->context;
+        const void *object = shared_object(rows[r], of_record);
         const tt_cached_text *slot = tt_text_cache_slot(cache, object, part);
         const bool found = tt_cached_text_is(slot, object, part);
-        const char *wanted = found ? cache->texts.data + slot->start : object;
-        __builtin_prefetch(wanted);
         spans[r] = (span){slot->start, slot->len};
-        total += found ? slot->len : 0;
         missing[missing_count] = (uint8_t)r;
         missing_count += !found;
     }
     for (size_t i = 0; i < missing_count; i++) {
-        const tt_row *row = rows[missing[i]];
-        __builtin_prefetch((of_record ? (const char *)row->record : (const char *)row->context) +
-                           64);
+        const char *object = shared_object(rows[missing[i]], of_record);
+        __builtin_prefetch(object);
+        __builtin_prefetch(object + 64);
+        __builtin_prefetch(of_record ? object - 64 : object + 128); /* where its text lies */
     }
     for (size_t i = 0; i < missing_count; i++) {
         const tt_row *row = rows[missing[i]];
-        const void *object = of_record ? (const void *)row->record : row->context;
+        const void *object = shared_object(row, of_record);
         tt_cached_text *slot = tt_text_cache_slot(cache, object, part);
         if (!tt_cached_text_is(slot, object, part)) {
             const size_t start = cache->texts.len;
@@ -75,8 +77,10 @@ static size_t find_texts(tt_row_printer *printer, uint32_t index, const tt_row *
                                      (uint32_t)(cache->texts.len - start)};
         }
         spans[missing[i]] = (span){slot->start, slot->len};
-        total += slot->len;
     }
+    size_t total = 0;
+    for (size_t r = 0; r < count; r++)
+        total += spans[r].len;
     return total;
 }
 
@@ -89,17 +93,18 @@ static inline char *put_text(char *out, const char *text, size_t len)
     return out + len;
 }
 
+/* Meanwhile fetches the rows that stand `ahead` places further on. */
 static char *put_lines(tt_row_printer *printer, const tt_row *const *rows, size_t count,
-                       const span *spans, char *out)
+                       size_t ahead, const span *spans, char *out)
 {
     const tt_piece *const end = printer->pieces + printer->piece_count;
     const tt_piece *const begin = printer->pieces;
     const char *const texts = printer->cache.texts.data;
     const int64_t origin_ns = printer->origin_ns;
-    tt_second_text time_second = {0};
-    tt_second_text ts_second = {0};
+    tt_time_text time = {0};
     for (size_t r = 0; r < count; r++) {
         const tt_row row = *rows[r];
+        __builtin_prefetch(rows[r + ahead]);
         const span *next = &spans[r];
         for (const tt_piece *piece = begin; piece != end; piece++) {
             const char after = piece->after;
@@ -109,11 +114,11 @@ static char *put_lines(tt_row_printer *printer, const tt_row *const *rows, size_
                 continue;
             }
             if (piece->source == TT_SOURCE_TIME)
-                out = tt_put_time(out, &time_second, row.ts_ns - origin_ns, row.steps);
+                out = tt_put_time(out, &time, row.ts_ns - origin_ns, row.steps);
             else if (piece->source == TT_SOURCE_LINE)
                 out = tt_put_uint(out, row.line);
             else
-                out = tt_put_timestamp(out, &ts_second, row.ts_ns);
+                out = tt_put_timestamp(out, &time, row.ts_ns);
             *out = after;
             out += after != 0;
         }
@@ -122,7 +127,7 @@ static char *put_lines(tt_row_printer *printer, const tt_row *const *rows, size_
 }
 
 static bool print_group(tt_row_printer *printer, const tt_row *const *rows, size_t count,
-                        span *spans)
+                        size_t ahead, span *spans)
 {
     tt_text_cache *cache = &printer->cache;
     if (cache->texts.len > TT_TEXT_CACHE_BYTES)
@@ -140,7 +145,7 @@ static bool print_group(tt_row_printer *printer, const tt_row *const *rows, size
     char *out = tt_buffer_reserve(&printer->out, room);
     if (!out || !tt_buffer_reserve(&cache->texts, TT_COPY_STRIDE) || cache->texts.failed)
         return false;
-    tt_buffer_commit(&printer->out, put_lines(printer, rows, count, spans, out));
+    tt_buffer_commit(&printer->out, put_lines(printer, rows, count, ahead, spans, out));
     return true;
 }
 
@@ -152,9 +157,8 @@ bool tt_print_rows(tt_row_printer *printer, const tt_row *const *rows, size_t co
         return false;
     for (size_t first = 0; first < count; first += GROUP_ROWS) {
         const size_t end = count - first < GROUP_ROWS ? count : first + GROUP_ROWS;
-        for (size_t r = end; r < count && r < end + GROUP_ROWS; r++)
-            __builtin_prefetch(rows[r]);
-        if (!print_group(printer, rows + first, end - first, spans))
+        if (!print_group(printer, rows + first, end - first,
+                         end + GROUP_ROWS <= count ? GROUP_ROWS : 0, spans))
             return false;
     }
     return true;

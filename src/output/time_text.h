@@ -1,4 +1,7 @@
-/* Timestamps as text. Neighbouring rows share their whole seconds, so those digits are kept. */
+/*
+ * Timestamps as text. Neighbouring rows share their whole seconds, and a row's Time and __ts_ns
+ * share all their digits, so the last ones are kept.
+ */
 #ifndef TT_OUTPUT_TIME_TEXT_H
 #define TT_OUTPUT_TIME_TEXT_H
 
@@ -6,43 +9,48 @@
 
 /* Start from {0}. */
 typedef struct {
-    uint64_t start_ns;
-    size_t len; /* 0 until it holds a second */
-    char digits[TT_NUMBER_ROOM];
-} tt_second_text;
+    uint64_t ns;
+    tt_fraction fraction;
+    uint64_t second_ns;
+    size_t second_len; /* 0 until it holds a time */
+    char second[TT_NUMBER_ROOM];
+} tt_time_text;
 
-/* Each needs TT_NUMBER_ROOM. This one writes the whole seconds, and leaves the rest in *ns. */
-static inline char *tt_put_second(char *out, tt_second_text *second, uint64_t *ns)
+/* Each needs TT_NUMBER_ROOM. This one writes the whole seconds, and leaves the rest in last. */
+static inline char *tt_put_second(char *out, tt_time_text *last, uint64_t ns)
 {
-    if (*ns - second->start_ns >= TT_NS_PER_SECOND || !second->len) {
-        second->start_ns = *ns - *ns % TT_NS_PER_SECOND;
-        second->len =
-            (size_t)(tt_put_uint(second->digits, *ns / TT_NS_PER_SECOND) - second->digits);
+    if (ns - last->second_ns >= TT_NS_PER_SECOND || !last->second_len) {
+        last->second_ns = ns - ns % TT_NS_PER_SECOND;
+        last->second_len =
+            (size_t)(tt_put_uint(last->second, ns / TT_NS_PER_SECOND) - last->second);
     }
-    *ns -= second->start_ns;
-    memcpy(out, second->digits, 16);
-    return out + second->len;
+    if (ns != last->ns)
+        last->fraction = tt_fraction_of((uint32_t)(ns - last->second_ns));
+    last->ns = ns;
+    memcpy(out, last->second, 16);
+    return out + last->second_len;
 }
 
 /* Time, from the integer's own digits unless it stepped. */
-static inline char *tt_put_time(char *out, tt_second_text *second, int64_t ns, uint32_t steps)
+static inline char *tt_put_time(char *out, tt_time_text *last, int64_t ns, uint32_t steps)
 {
     if (steps)
         return tt_put_real(out, tt_time_of(ns, steps));
-    *out = '-'; /* in a stream, an event may be earlier than the first */
-    uint64_t rest = (uint64_t)(ns < 0 ? -ns : ns);
-    out = tt_put_second(out + (ns < 0), second, &rest);
+    if (ns < 0) { /* in a stream, an event may be earlier than the first */
+        *out++ = '-';
+        ns = -ns;
+    }
+    out = tt_put_second(out, last, (uint64_t)ns);
     *out = '.';
-    return tt_put_nanoseconds(out + 1, rest, true);
+    return tt_put_fraction(out + 1, last->fraction, true);
 }
 
-static inline char *tt_put_timestamp(char *out, tt_second_text *second, int64_t ns)
+static inline char *tt_put_timestamp(char *out, tt_time_text *last, int64_t ns)
 {
-    uint64_t rest = (uint64_t)ns;
-    if (rest < TT_NS_PER_SECOND)
-        return tt_put_uint(out, rest);
-    out = tt_put_second(out, second, &rest);
-    return tt_put_nanoseconds(out, rest, false);
+    if (ns < TT_NS_PER_SECOND)
+        return tt_put_uint(out, (uint64_t)ns);
+    out = tt_put_second(out, last, (uint64_t)ns);
+    return tt_put_fraction(out, last->fraction, false);
 }
 
 #endif

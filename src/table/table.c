@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/suggest.h"
-#include "table/time.h"
 #include "table/trace.h"
 
 const tt_column tt_common_columns[TT_COMMON_COLUMNS + 1] = {
@@ -42,22 +41,6 @@ size_t tt_table_field(const tt_table *table, const char *name)
             return column->index;
     }
     return TT_NO_FIELD;
-}
-
-tt_value tt_row_cell(const tt_row *row, const tt_column *column, int64_t origin_ns)
-{
-    switch (column->source) {
-    case TT_SOURCE_TIME:
-        return tt_real(tt_time_of(row->ts_ns - origin_ns, row->steps));
-    case TT_SOURCE_LINE:
-        return tt_int(row->line);
-    case TT_SOURCE_TS:
-        return tt_int(row->ts_ns);
-    case TT_SOURCE_CONTEXT:
-        return row->context->values[column->index];
-    default:
-        return tt_record_field(row->record, column->index);
-    }
 }
 
 const char *tt_table_name(const tt_table *table)

@@ -4,6 +4,7 @@
 
 #include "base/store.h"
 #include "table/row.h"
+#include "table/time.h"
 
 #include <tracetab/trace.h>
 
@@ -79,6 +80,20 @@ static inline const tt_row *tt_table_row(const tt_table *table, size_t row)
 size_t tt_table_field(const tt_table *table, const char *name);
 
 /* origin_ns is the timestamp at which Time is 0. */
-tt_value tt_row_cell(const tt_row *row, const tt_column *column, int64_t origin_ns);
+static inline tt_value tt_row_cell(const tt_row *row, const tt_column *column, int64_t origin_ns)
+{
+    switch (column->source) {
+    case TT_SOURCE_TIME:
+        return tt_real(tt_time_of(row->ts_ns - origin_ns, row->steps));
+    case TT_SOURCE_LINE:
+        return tt_int(row->line);
+    case TT_SOURCE_TS:
+        return tt_int(row->ts_ns);
+    case TT_SOURCE_CONTEXT:
+        return row->context->values[column->index];
+    default:
+        return tt_record_field(row->record, column->index);
+    }
+}
 
 #endif
