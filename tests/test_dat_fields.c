@@ -113,6 +113,11 @@ static void classes_get_what_the_kernel_would_print(void **state)
          "\"dev %d,%d ino %lu ret %d\", ((unsigned int) ((REC->dev) >> 20)), "
          "((unsigned int) ((REC->dev) & ((1U << 20) - 1))), (unsigned long) REC->ino, REC->ret",
          "4:0x800001;4:12;4:-5;4:0", "dev=8,1;inode=12;ret=-5"},
+        {"console", "char msg[8]:8", "\"%s\", REC->msg", "8'  a b", "msg=a b"},
+        {"hrtimer_init", "void * h:L;int mode:4",
+         "\"hrtimer=%p clockid=%s mode=%s\", REC->h, \"X\", __print_symbolic(REC->mode, { "
+         "HRTIMER_MODE_REL, \"REL\" })",
+         "L:16;4:1", "hrtimer=0x10;clockid=X;mode=REL"},
         {"sched_load_avg_cpu", "int cpu:4;int x:4", "\"cpu=%d load=%d\", REC->cpu, REC->x",
          "4:1;4:20", "cpu=1;load=20"},
         {"thermal_power_cpu_get_power",

@@ -159,10 +159,13 @@ void dat_lose(dat_file *file, dat_cpu *cpu, int64_t count)
 static void make_sections(const dat_file *file, blob sections[SECTIONS])
 {
     add_string(&sections[0], "header_page");
-    add_counted(
-        file, &sections[0],
-        formatted("\tfield: local_t commit;\toffset:8;\tsize:%zu;\tsigned:1;\n", file->long_size),
-        8);
+    const size_t header = 8 + file->long_size;
+    add_counted(file, &sections[0],
+                formatted("\tfield: u64 timestamp;\toffset:0;\tsize:8;\tsigned:0;\n"
+                          "\tfield: local_t commit;\toffset:8;\tsize:%zu;\tsigned:1;\n"
+                          "\tfield: char data;\toffset:%zu;\tsize:%zu;\tsigned:1;\n",
+                          file->long_size, header, DAT_PAGE - header),
+                8);
     add_string(&sections[0], "header_event");
     add_counted(file, &sections[0], NULL, 8);
     dat_number(file, &sections[1], 0, 4);

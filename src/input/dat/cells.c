@@ -109,11 +109,22 @@ static void print_field(tt_buffer *out, const tt_dat_record *record, const tt_ce
     }
 }
 
+static void drop_leading_blanks(tt_buffer *text, size_t start)
+{
+    const tt_str kept = tt_str_trim_start(tt_str_from(tt_buffer_str(text), start));
+    if (kept.len)
+        memmove(text->data + start, kept.ptr, kept.len);
+    text->len = start + kept.len;
+}
+
 static tt_value printed_value(tt_buffer *text, const tt_dat_record *record, const tt_cell *cell)
 {
     const size_t start = text->len;
-    if (cell->kind == TT_CELL_PRINTED && print_pieces(text, record, cell))
+    if (cell->kind == TT_CELL_PRINTED && print_pieces(text, record, cell)) {
+        if (cell->starts_payload)
+            drop_leading_blanks(text, start);
         return printed_since(text, start, cell->typed_by_look);
+    }
     text->len = start;
     if (!cell->field || start >= MAX_ROW_TEXT)
         return tt_null();

@@ -76,6 +76,7 @@ static bool find_pieces(const tt_format *format, const tt_layout *layout, const 
     if (!cell->first)
         return false;
     cell->suffix = text;
+    cell->starts_payload = cell->first == format->pieces && !tt_str_trim(cell->first->literal).len;
     cell->typed_by_look = type == TT_FIELD_AUTO || type == TT_FIELD_WORD;
     if (cell->first == cell->last && !cell->prefix.len && !cell->suffix.len &&
         is_number_as_declared(&cell->first->conversion, type))

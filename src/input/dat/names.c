@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/number.h"
 
+#include <stdlib.h>
+
 enum {
     MAX_SYMBOL_SIZE = 1 << 20,
     MAX_LAST_SYMBOL_SIZE = 1 << 16,
@@ -71,11 +73,24 @@ static int compare_entries(const void *left, const void *right)
     return (a->name.ptr > b->name.ptr) - (a->name.ptr < b->name.ptr);
 }
 
-static void sort_and_drop_aliases(tt_vector *vector, bool sorted)
+/* The kernel's own symbols, which are most, come in order, and lie below those of its modules. */
+static size_t count_in_place(const entry *entries, size_t count)
 {
-    if (!sorted)
-        tt_vector_sort(vector, sizeof(entry), compare_entries);
+    size_t in_place = count > 0;
+    while (in_place < count && entries[in_place - 1].number <= entries[in_place].number)
+        in_place++;
+    for (size_t i = in_place; i < count; i++)
+        while (in_place && entries[in_place - 1].number > entries[i].number)
+            in_place--;
+    return in_place;
+}
+
+static void sort_and_drop_aliases(tt_vector *vector)
+{
     entry *entries = vector->items;
+    const size_t in_place = count_in_place(entries, vector->count);
+    if (in_place < vector->count)
+        qsort(entries + in_place, vector->count - in_place, sizeof *entries, compare_entries);
     size_t kept = 0;
     for (size_t i = 0; i < vector->count; i++)
         if (!kept || entries[kept - 1].number != entries[i].number)
@@ -97,8 +112,6 @@ tt_status tt_dat_names_load(tt_dat_names *names, tt_dat *dat, tt_dat_section_id 
     if (status != TT_OK)
         return status;
     names->entries.count = 0;
-    bool sorted = true;
-    uint64_t last = 0;
     for (tt_str text = tt_bytes_counted(&section, id == TT_DAT_TASK_NAMES ? 8 : 4); text.len;) {
         entry taken = {0};
         if (!takers[id](&text, &taken))
@@ -107,10 +120,8 @@ tt_status tt_dat_names_load(tt_dat_names *names, tt_dat *dat, tt_dat_section_id 
         if (!added)
             return tt_fail_memory(err);
         *added = taken;
-        sorted &= taken.number >= last;
-        last = taken.number;
     }
-    sort_and_drop_aliases(&names->entries, sorted);
+    sort_and_drop_aliases(&names->entries);
     names->loaded = true;
     return TT_OK;
 }

@@ -35,6 +35,7 @@ typedef struct {
     tt_str prefix; /* the parts of the literals around the pieces that belong to the cell */
     tt_str suffix;
     bool typed_by_look;
+    bool starts_payload; /* text cannot tell its leading blanks from padding, so it has none */
 } tt_cell;
 
 typedef enum {
