@@ -44,13 +44,14 @@ static void add_key(description *d, tt_str key, const tt_layout_field *field)
 static void add_keys(description *d, const tt_class *event_class)
 {
     const tt_layout *const end = event_class->layouts + event_class->spec.layout_count;
+    /* Columns come first, since the word before one field may be the name of another. */
+    for (const tt_layout *layout = event_class->layouts; layout != end; layout++)
+        for (size_t i = 0; i < layout->count; i++)
+            add_key(d, layout->fields[i].name, &layout->fields[i]);
     for (const tt_layout *layout = event_class->layouts; layout != end; layout++)
         for (size_t i = 0; i < layout->count; i++)
             add_key(d, key_before(i ? layout->fields[i - 1].literal : layout->prefix),
                     &layout->fields[i]);
-    for (const tt_layout *layout = event_class->layouts; layout != end; layout++)
-        for (size_t i = 0; i < layout->count; i++)
-            add_key(d, layout->fields[i].name, &layout->fields[i]);
 }
 
 static tt_type type_of_field(tt_field_type type)
