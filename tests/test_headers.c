@@ -154,6 +154,19 @@ static void a_last_line_with_no_newline_is_an_event_if_it_fits(void **state)
     }
 }
 
+static void fewer_events_than_the_header_counts_may_be_a_cut(void **state)
+{
+    (void)state;
+    run("head -200 testdata/captured/same-default.txt > cut");
+    tt_trace *trace = load_path("cut");
+    assert_true(tt_trace_summary(trace)->may_be_cut);
+    assert_int_equal(tt_trace_note(trace, 0).count, 354 - 188);
+    tt_trace_free(trace);
+    trace = load_path("testdata/captured/same-default.txt");
+    assert_false(tt_trace_summary(trace)->may_be_cut);
+    tt_trace_free(trace);
+}
+
 static void function_graph_has_its_own_header(void **state)
 {
     (void)state;
@@ -203,6 +216,7 @@ int main(void)
         cmocka_unit_test(every_line_is_accounted_for),
         cmocka_unit_test(with_no_header_only_a_prompt_may_stand_above),
         cmocka_unit_test(a_last_line_with_no_newline_is_an_event_if_it_fits),
+        cmocka_unit_test(fewer_events_than_the_header_counts_may_be_a_cut),
         cmocka_unit_test(function_graph_has_its_own_header),
         cmocka_unit_test(a_stack_is_one_row),
     };

@@ -19,6 +19,8 @@ typedef struct {
     uint32_t cpus;         /**< As declared, or the highest seen plus one. */
     uint32_t sched_cpus;   /**< The highest CPU with a sched_switch, plus one. */
     const char *damage;    /**< Why the input ended early, or NULL if it is whole. */
+    bool may_be_cut;       /**< Text whose last line has no newline, or with fewer events than it
+                              declares. */
 } tt_summary;
 
 /** Something the tables do not show, such as "slices that never end", and how often. */

@@ -12,7 +12,6 @@
 enum {
     CACHE_LINE = 64,
     FIRST_REGION = 64 << 10,
-    HUGE_PAGE = 2 << 20,
     LARGEST_REGION = 16 << 20,
     RESIDENT_FILE_BYTES = 48 << 20,
     FIRST_PIECE = 4 << 10,
@@ -115,6 +114,8 @@ static tt_status map_region(tt_store *store, size_t size, region *added, tt_erro
     if (start == MAP_FAILED)
         return tt_fail_system(err, errno, "cannot map the temporary file in %s", store->temp_dir);
 
+    if (len == LARGEST_REGION)
+        madvise(start, len, MADV_POPULATE_WRITE); /* far quicker than a fault for each page */
     *added = (region){start, len, true};
     store->file_bytes += len;
     store->free_start = start;
@@ -125,8 +126,8 @@ static tt_status map_region(tt_store *store, size_t size, region *added, tt_erro
 static tt_status allocate_region(tt_store *store, size_t len, region *added, tt_error *err)
 {
     /* Huge pages spare most page faults, which otherwise cost a third of the parse. */
-    const bool huge = len >= HUGE_PAGE && !store->alloc->resize;
-    const size_t alignment = huge ? HUGE_PAGE : CACHE_LINE;
+    const bool huge = len >= TT_HUGE_PAGE && !store->alloc->resize;
+    const size_t alignment = huge ? TT_HUGE_PAGE : CACHE_LINE;
     len = round_up(len, alignment);
     char *start = tt_alloc(store->alloc, len + alignment);
     if (!start)

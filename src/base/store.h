@@ -11,6 +11,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+enum {
+    TT_HUGE_PAGE = 2 << 20,
+    TT_ROWS_PER_RELIEF = 64, /* for a loop that goes through the store in no fixed order */
+};
+
 typedef struct {
     const tt_allocator *alloc;
     size_t budget;
@@ -38,10 +43,15 @@ tt_status tt_store_failure(tt_store *store, tt_error *err);
 
 void tt_store_release_pages(tt_store *store);
 
+static inline bool tt_store_is_parked(const tt_store *store)
+{
+    return atomic_load_explicit(&store->parked, memory_order_relaxed);
+}
+
 /* Readers call this now and then, so that the pages of the file they touched do not pile up. */
 static inline void tt_store_relieve(tt_store *store)
 {
-    if (atomic_load_explicit(&store->parked, memory_order_relaxed))
+    if (tt_store_is_parked(store))
         tt_store_release_pages(store);
 }
 

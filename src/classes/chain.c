@@ -1,7 +1,5 @@
 #include "classes/chain.h"
 
-#include <stdio.h>
-
 /* What follows a symbol under the options sym-offset and sym-addr, or in a module. */
 static void skip_symbol_details(tt_str *text)
 {
@@ -109,9 +107,8 @@ static bool route_syscall(tt_str text, tt_route *route)
     if (name.len + sizeof "sys_enter_" > sizeof route->composed ||
         !(enters || tt_str_take(&text, " -> ")))
         return false;
-    (void)snprintf(route->composed, sizeof route->composed, "sys_%s_%.*s",
-                   enters ? "enter" : "exit", (int)name.len, name.ptr);
-    route->word = tt_str_of(route->composed);
+    char *end = stpcpy(route->composed, enters ? "sys_enter_" : "sys_exit_");
+    route->word = tt_str_span(route->composed, mempcpy(end, name.ptr, name.len));
     route->payload = tt_str_trim_end(text);
     route->payload.len -= enters && tt_str_ends(route->payload, ")");
     return true;

@@ -55,10 +55,13 @@ static void append_conformed(const tt_class_key *key, tt_field field, bool binar
     tt_fields_add(fields, key->column, field.value, field.element);
 }
 
-void tt_conform_fields(const tt_class *event_class, tt_fields *fields, size_t first, bool binary)
+bool tt_conform_fields(const tt_class *event_class, tt_fields *fields, size_t first, bool binary)
 {
-    if (!event_class || !event_class->key_count)
-        return;
+    while (event_class && first < fields->count &&
+           !tt_class_find_key(event_class, fields->items[first].name))
+        first++;
+    if (!event_class || first == fields->count)
+        return false;
     /* One field may become several, so the results go after the originals, then move down. */
     const size_t end = fields->count;
     for (size_t i = first; i < end; i++) {
@@ -71,4 +74,5 @@ void tt_conform_fields(const tt_class *event_class, tt_fields *fields, size_t fi
     }
     memmove(&fields->items[first], &fields->items[end], (fields->count - end) * sizeof(tt_field));
     fields->count -= end - first;
+    return true;
 }

@@ -81,7 +81,9 @@ static tt_status find_layouts(tt_decoder *decoder, tt_event_kind *kind, tt_str w
             kind->extra_lines = kind->layouts[i].extra_lines;
     kind->layout_shapes =
         tt_arena_zeroed(&decoder->recorder->names, kind->layout_count, sizeof(tt_shape *));
-    return kind->layout_shapes ? TT_OK : tt_fail_memory(err);
+    kind->learned =
+        tt_arena_zeroed(&decoder->recorder->names, kind->layout_count + 1, sizeof(tt_learned *));
+    return kind->layout_shapes && kind->learned ? TT_OK : tt_fail_memory(err);
 }
 
 static tt_status describe_kind(tt_decoder *decoder, tt_event_kind *kind, tt_str word, tt_error *err)

@@ -19,7 +19,7 @@ typedef struct {
     const tt_layout *layouts; /* its class's or its format's */
     size_t layout_count;
     tt_shape **layout_shapes;
-    tt_learned *learned;
+    tt_learned **learned; /* for whole payloads, then for what follows each layout */
     const tt_record *skipped;
 } tt_event_kind;
 
@@ -55,9 +55,9 @@ tt_status tt_decoder_kind(tt_decoder *decoder, tt_str word, tt_event_kind **kind
 tt_status tt_decode_fields(tt_decoder *decoder, tt_event_kind *kind, const tt_field *fields,
                            size_t count, const tt_record **record, tt_error *err);
 
-/* A record from the payload of an event's text. decoder->records then remembers the text. */
-tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str text, tt_str payload,
-                            const tt_record **record, tt_error *err);
+/* A record from the payload of an event's text. decoder->records then has it under hash. */
+tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str text, uint32_t hash,
+                            tt_str payload, const tt_record **record, tt_error *err);
 
 /* Whether the payload fits a layout, or the event has none. Nothing is recorded. */
 bool tt_payload_fits(tt_decoder *decoder, const tt_event_kind *kind, tt_str payload);

@@ -59,15 +59,19 @@ static tt_shape_hint split(tt_decoder *decoder, tt_event_kind *kind, tt_str payl
 
     /* Vendor kernels add fields at the end. */
     tt_str rest = payload;
-    if (!match_layouts(kind, payload, fields, &rest)) {
+    layout = match_layouts(kind, payload, fields, &rest);
+    if (!layout) {
         hint = (tt_shape_hint){TT_ORIGIN_INFERRED, kind->has_format};
         rest = payload;
     }
     const size_t first = fields->count;
-    tt_shape **known = tt_infer_cached(&kind->learned, &decoder->recorder->names, rest, fields);
-    tt_conform_fields(kind->event_class, fields, first, false);
-    if (hint.origin == TT_ORIGIN_INFERRED && !(kind->event_class && kind->event_class->key_count))
-        hint.known = known;
+    tt_learned **learned = &kind->learned[layout ? layout - kind->layouts + 1 : 0];
+    hint.known = tt_infer_cached(learned, &decoder->recorder->names, rest, fields);
+    /* A shape is kept only for names that the class leaves alone, so one that is kept says so. */
+    const bool settled = hint.known && *hint.known;
+    if ((!settled && tt_conform_fields(kind->event_class, fields, first, false)) ||
+        (layout && layout->has_array))
+        hint.known = NULL;
     return hint;
 }
 
@@ -89,11 +93,11 @@ static tt_status decode_lasting(tt_decoder *decoder, tt_event_kind *kind, tt_str
     return tt_make_record(decoder, kind, hint, payload, record, err);
 }
 
-tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str text, tt_str payload,
-                            const tt_record **record, tt_error *err)
+tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str text, uint32_t hash,
+                            tt_str payload, const tt_record **record, tt_error *err)
 {
     tt_arena *arena = &decoder->recorder->arena;
-    tt_memo_entry *entry = tt_memo_add(&decoder->records, arena, text, tt_memo_hash(text));
+    tt_memo_entry *entry = tt_memo_add(&decoder->records, arena, text, hash);
     if (!entry)
         return tt_arena_failure(arena, err);
     payload.ptr = entry->key + (payload.ptr - text.ptr);
@@ -105,15 +109,17 @@ tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str tex
 
 tt_status tt_decode_text(tt_decoder *decoder, tt_str text, const tt_record **record, tt_error *err)
 {
-    *record = tt_memo_find(&decoder->records, text, tt_memo_hash(text));
+    const uint32_t hash = tt_memo_hash(text);
+    *record = tt_memo_find(&decoder->records, text, hash);
     if (*record)
         return TT_OK;
     tt_route route;
     tt_event_kind *kind = NULL;
     tt_route_event(decoder->registry, text, &route);
     const tt_status status = tt_decoder_kind(decoder, route.word, &kind, err);
-    return status == TT_OK ? tt_decode_payload(decoder, kind, text, route.payload, record, err)
-                           : status;
+    return status == TT_OK
+               ? tt_decode_payload(decoder, kind, text, hash, route.payload, record, err)
+               : status;
 }
 
 tt_status tt_decode_fields(tt_decoder *decoder, tt_event_kind *kind, const tt_field *fields,

@@ -11,8 +11,11 @@ typedef struct {
     tt_shape **known; /* where the shape is kept for these names, or NULL */
 } tt_shape_hint;
 
-/* Gives fields from first on the class's names and types. binary numbers were never text. */
-void tt_conform_fields(const tt_class *event_class, tt_fields *fields, size_t first, bool binary);
+/*
+ * Gives fields from first on the class's names and types, and returns whether it knew any of them.
+ * binary numbers were never text.
+ */
+bool tt_conform_fields(const tt_class *event_class, tt_fields *fields, size_t first, bool binary);
 
 /* Of decoder->fields, whose text must last as long as the recorder's arena. */
 tt_status tt_make_record(tt_decoder *decoder, const tt_event_kind *kind, tt_shape_hint hint,

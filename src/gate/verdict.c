@@ -186,8 +186,6 @@ static int by_severity(const void *left, const void *right)
 
 static const char *find_loss(judge *by, const tt_trace *trace)
 {
-    /* The kernel ends every line, so a gate takes this note of the text reader's for a cut. */
-    static const char may_be_cut[] = "the last line has no newline, so it may be cut";
     const tt_summary *summary = &trace->summary;
     tt_error loss;
     if (summary->lost_events)
@@ -199,8 +197,9 @@ static const char *find_loss(judge *by, const tt_trace *trace)
         tt_fail(&loss, TT_ERR_DAMAGED, "the trace has %" PRIu64 " unreadable line%s",
                 summary->unparsed, summary->unparsed == 1 ? "" : "s");
     else
-        return tt_map_find(&trace->note_texts, tt_str_of(may_be_cut)) == TT_MAP_NONE ? NULL
-                                                                                     : may_be_cut;
+        return summary->may_be_cut ? "the trace may be cut: its last line has no newline, or it "
+                                     "has fewer events than its header counts"
+                                   : NULL;
     return keep(by, loss.message);
 }
 

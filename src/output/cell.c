@@ -9,8 +9,7 @@ static void add_number(tt_buffer *out, tt_value value)
 {
     char *room = tt_buffer_reserve(out, TT_NUMBER_ROOM);
     if (room)
-        tt_buffer_commit(out, value.kind == TT_INT ? tt_put_int(room, value.i)
-                                                   : tt_put_number(room, value));
+        tt_buffer_commit(out, tt_put_number(room, value));
 }
 
 static bool is_formula(tt_str text)

@@ -59,10 +59,25 @@ static void spell_cells(const tt_row_printer *printer, const tt_piece *piece, co
 {
     const csv_format *format = printer->format;
     const tt_column *columns = format->file->columns.items;
-    for (size_t i = piece->first; i < piece->end; i++) {
-        tt_add_csv_cell(out, tt_row_cell(row, &columns[i], 0), format->verbatim);
-        tt_buffer_add_char(out, (char)(i + 1 < piece->end ? ',' : piece->after));
+    const size_t end = piece->end;
+    for (size_t i = piece->first; i < end;) {
+        /* Integers are most cells, and a run of them needs no more than this. */
+        char *next = tt_buffer_reserve(out, (end - i) * (TT_NUMBER_ROOM + 1));
+        if (!next)
+            return;
+        tt_value value = tt_null();
+        for (; i < end && (value = tt_row_cell(row, &columns[i], 0)).kind <= TT_INT; i++) {
+            next = value.kind == TT_INT ? tt_put_int(next, value.i) : next;
+            *next++ = ',';
+        }
+        tt_buffer_commit(out, next);
+        if (i++ < end) {
+            tt_add_csv_cell(out, value, format->verbatim);
+            tt_buffer_add_char(out, ',');
+        }
     }
+    if (!out->failed)
+        out->data[out->len - 1] = piece->after;
 }
 
 static tt_status plan_file(tt_csv_file *file, const tt_csv_options *options, tt_error *err)
@@ -118,10 +133,9 @@ static tt_status write_batch(tt_crew *crew, csv_job *job, tt_csv_file *file, siz
         tt_add_csv_header(&printer->out, file->columns.items, file->columns.count,
                           job->options.verbatim);
 
-    for (size_t row = first; row < end && status == TT_OK; row += GROUP_ROWS) {
-        tt_table_relieve(table, row);
-        if (!tt_print_rows(printer, &table->rows[row],
-                           end - row < GROUP_ROWS ? end - row : GROUP_ROWS))
+    for (size_t row = first, count = 0; row < end && status == TT_OK; row += count) {
+        count = tt_table_relieve(table, row, end - row < GROUP_ROWS ? end - row : GROUP_ROWS);
+        if (!tt_print_rows(printer, &table->rows[row], count))
             return tt_fail_memory(err);
         if (printer->out.len > EARLY_WRITE_BYTES)
             status = write_in_turn(crew, file, batch, &printer->out, err);

@@ -54,6 +54,22 @@ static tt_status fail_option(const char *loss, const char *remedy, tt_error *err
                    loss, remedy);
 }
 
+static tt_status note_signs_of_cut(tt_trace *trace, tt_error *err)
+{
+    tt_summary *summary = &trace->summary;
+    const uint64_t found = summary->events + summary->unparsed;
+    /* A NUL in a marker joins two lines, so a few may be missing from a whole trace. */
+    const bool is_short =
+        found < trace->declared_events - trace->declared_events / 100 && !summary->damage;
+    summary->may_be_cut = is_short || trace->ends_open;
+    if (is_short)
+        return tt_trace_add_note(trace, "it may be cut; events that its header counts and it lacks",
+                                 trace->declared_events - found, err);
+    return trace->ends_open
+               ? tt_trace_add_note(trace, "the last line has no newline, so it may be cut", 0, err)
+               : TT_OK;
+}
+
 tt_status tt_judge_input(const tt_parser *parser, tt_error *err)
 {
     const tt_trace *trace = parser->trace;
@@ -62,14 +78,14 @@ tt_status tt_judge_input(const tt_parser *parser, tt_error *err)
         return fail_option("the markers have no task or time",
                            "the ftrace option printk-msg-only is on; write noprintk-msg-only", err);
     if (summary->events)
-        return TT_OK;
+        return note_signs_of_cut(parser->trace, err);
 
     const char *remedy =
         summary->unparsed ? option_behind(tt_str_of(trace->first_unreadable)) : NULL;
     if (trace->has_header && remedy)
         return fail_option("the events cannot be rebuilt", remedy, err);
     if (trace->has_header)
-        return TT_OK;
+        return note_signs_of_cut(parser->trace, err);
     if (summary->damage)
         return tt_fail(err, TT_ERR_DAMAGED, "no event could be read: %s", summary->damage);
     if (trace->binary)

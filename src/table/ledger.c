@@ -41,6 +41,11 @@ void tt_ledger_add(tt_ledger *ledger, const tt_block *block, tt_segment *segment
         trace->has_header = true;
         summary->unparsed = 0;
     }
+    if (!ledger->rows && block->declared_events)
+        trace->declared_events = block->declared_events;
+    if (block->has_graph_lines)
+        trace->declared_events = 0;
+    trace->ends_open |= block->ends_open;
     if (block->declared_cpus > summary->cpus)
         summary->cpus = block->declared_cpus;
 

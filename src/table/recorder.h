@@ -25,7 +25,10 @@ typedef struct {
     uint32_t lines_to_last_text; /* up to its last line that is not blank */
     uint32_t header_end;         /* just past the last trace header above its first event */
     uint32_t declared_cpus;
-    uint64_t descents; /* rows earlier than the row before */
+    uint64_t declared_events;
+    bool has_graph_lines; /* of function_graph, where a line may be two events */
+    bool ends_open;       /* its last line is an event with no newline */
+    uint64_t descents;    /* rows earlier than the row before */
     int64_t first_ns;
     int64_t last_ns;
     size_t first_segment;

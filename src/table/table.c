@@ -24,13 +24,23 @@ bool tt_is_common_column(tt_str name)
     return false;
 }
 
-void tt_table_relieve(const tt_table *table, size_t row)
+/* One touch of a parked row may make a whole huge page of the file resident. */
+static bool share_a_page(const tt_row *a, const tt_row *b)
 {
-    /* Rows that lie close together touch few pages, and can go longer between checks. */
-    const size_t close_together = 256 << 10;
-    const uintptr_t before = row ? (uintptr_t)table->rows[row - TT_ROWS_PER_RELIEF] : 0;
-    if (row % 4096 == 0 || (uintptr_t)table->rows[row] - before > close_together)
+    return ((uintptr_t)a ^ (uintptr_t)b) < TT_HUGE_PAGE;
+}
+
+size_t tt_table_relieve(const tt_table *table, size_t row, size_t most)
+{
+    if (!tt_store_is_parked(table->store))
+        return most;
+    const tt_row *const *rows = &table->rows[row];
+    if (row == 0 || !share_a_page(rows[-1], rows[0]))
         tt_store_relieve(table->store);
+    size_t count = 1;
+    while (count < most && share_a_page(rows[0], rows[count]))
+        count++;
+    return count;
 }
 
 size_t tt_table_field(const tt_table *table, const char *name)

@@ -26,7 +26,6 @@ typedef struct {
 
 enum {
     TT_COMMON_COLUMNS = 8, /* Time to __flags; __instance comes after the fields */
-    TT_ROWS_PER_RELIEF = 64,
 };
 
 /* The common columns, then __instance. */
@@ -67,12 +66,14 @@ static inline bool tt_is_account(const tt_table *table)
     return strcmp(table->name, "_lost") == 0 || strcmp(table->name, "_unparsed") == 0;
 }
 
-void tt_table_relieve(const tt_table *table, size_t row);
+/* Call before reading rows[row] directly. Returns how many rows from there on need no other call.
+ */
+size_t tt_table_relieve(const tt_table *table, size_t row, size_t most);
 
 static inline const tt_row *tt_table_row(const tt_table *table, size_t row)
 {
-    if (row % TT_ROWS_PER_RELIEF == 0)
-        tt_table_relieve(table, row);
+    if (tt_store_is_parked(table->store))
+        tt_table_relieve(table, row, 1);
     return table->rows[row];
 }
 

@@ -37,6 +37,8 @@ struct tt_trace {
     bool has_selection; /* the listed tables are not all that there are */
     bool has_instances;
     bool has_header;           /* so it is a trace, though it may have no events */
+    bool ends_open;            /* its last line is an event with no newline */
+    uint64_t declared_events;  /* by its header, where lines can be held against that; else 0 */
     char first_unreadable[96]; /* tells why a file is no trace */
 
     tt_vector timeline; /* tt_segment: every event in time order, whatever the window */

@@ -53,6 +53,8 @@ static tt_status read_other_line(tt_line_reader *reader, uint32_t number, tt_err
                                  err);
     if (notice.kind == TT_NOTICE_HEADER && !reader->has_rows)
         recorder->block.header_end = number + 1;
+    if (notice.events && !reader->has_rows)
+        recorder->block.declared_events = notice.events;
     if (notice.cpus > recorder->block.declared_cpus)
         recorder->block.declared_cpus = notice.cpus;
     if (notice.kind != TT_NOTICE_LOST && notice.count.kind == TT_NULL)
@@ -135,7 +137,7 @@ static bool is_unprintable(tt_str text)
            tt_str_starts(text, "[UNKNOWN EVENT]");
 }
 
-static tt_status read_new_event(tt_line_reader *reader, event e, tt_error *err)
+static tt_status read_new_event(tt_line_reader *reader, event e, uint32_t hash, tt_error *err)
 {
     if (is_unprintable(e.text) || !e.text.len)
         return remark_unreadable(reader, e.line, "the event was not printed", false, err);
@@ -145,10 +147,12 @@ static tt_status read_new_event(tt_line_reader *reader, event e, tt_error *err)
     tt_status status = find_kind(reader, e.text, &route, &kind, err);
     if (status == TT_OK && kind->extra_lines) {
         status = take_extra_lines(reader, kind, &e.text, &route.payload, err);
-        record = tt_memo_find(&reader->decoder->records, e.text, tt_memo_hash(e.text));
+        hash = tt_memo_hash(e.text);
+        record = tt_memo_find(&reader->decoder->records, e.text, hash);
     }
     if (status == TT_OK && !record)
-        status = tt_decode_payload(reader->decoder, kind, e.text, route.payload, &record, err);
+        status =
+            tt_decode_payload(reader->decoder, kind, e.text, hash, route.payload, &record, err);
     return status == TT_OK ? add_row(reader, &e, record, err) : status;
 }
 
@@ -156,7 +160,7 @@ static inline tt_status read_event(tt_line_reader *reader, const event *e, uint3
                                    tt_error *err)
 {
     const tt_record *record = tt_memo_find(&reader->decoder->records, e->text, hash);
-    return record ? add_row(reader, e, record, err) : read_new_event(reader, *e, err);
+    return record ? add_row(reader, e, record, err) : read_new_event(reader, *e, hash, err);
 }
 
 static tt_status keep_context(tt_line_reader *reader, tt_header *header, event *e, tt_error *err)
@@ -185,6 +189,7 @@ static tt_status keep_context(tt_line_reader *reader, tt_header *header, event *
 static tt_status name_graph_event(tt_line_reader *reader, tt_header *header, tt_error *err)
 {
     tt_buffer *named = &reader->composed;
+    reader->decoder->recorder->block.has_graph_lines = true;
     named->len = 0;
     tt_buffer_add_text(named, header->graph_word);
     tt_buffer_add_text(named, ": ");
@@ -203,10 +208,8 @@ static tt_status check_last_line(tt_line_reader *reader, tt_str text, bool *whol
         return status;
     const bool lone_word = route.payload.ptr == text.ptr && !memchr(text.ptr, ' ', text.len);
     *whole = !reader->cut && !lone_word && tt_payload_fits(reader->decoder, kind, route.payload);
-    if (!*whole)
-        return TT_OK;
-    return tt_trace_add_note(reader->decoder->recorder->trace,
-                             "the last line has no newline, so it may be cut", 0, err);
+    reader->decoder->recorder->block.ends_open = *whole;
+    return TT_OK;
 }
 
 static tt_status read_any_line(tt_line_reader *reader, uint32_t number, bool ended, tt_error *err)

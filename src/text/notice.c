@@ -34,6 +34,7 @@ static tt_notice parse_comment(tt_str line)
     if (tt_take_uint(&line, &kept) && tt_str_take(&line, "/") && tt_take_uint(&line, &written) &&
         written > kept && written <= INT64_MAX)
         notice.count = tt_uint(written - kept);
+    notice.events = kept;
     if (seek(&line, "#P:"))
         notice.cpus = take_cpu_count(&line);
     return notice;

@@ -15,6 +15,7 @@ typedef enum {
 typedef struct {
     tt_notice_kind kind;
     uint32_t cpus;   /* 0 unless it declares them */
+    uint64_t events; /* likewise */
     tt_value cpu;    /* of lost events */
     tt_value count;  /* of lost events, which a header may tell of too */
     tt_str instance; /* of lost events, and so of the next line, which lacks it */

@@ -66,7 +66,7 @@ const option_spec options[OPTION_COUNT] = {
     [OPTION_BASELINE] = {"baseline", 0, "FILE", COMPLETE_PATH, .commands = CHECK | REPORT,
                          .help = "Compare with what `tracetab metrics` printed"},
     [OPTION_TOLERANCE] = {"tolerance", 0, "PERCENT", .commands = CHECK | REPORT,
-                          .help = "How much worse than the baseline still passes (10%)"},
+                          .help = "How much worse passes (10%), unless a row allows more"},
     [OPTION_RULES] = {"rules", 0, "FILE", COMPLETE_PATH, .commands = CHECK,
                       .help = "Check rules such as `sched_latency.p99 <= 500us`"},
     [OPTION_JUNIT] = {"junit", 0, "FILE", COMPLETE_PATH, .commands = CHECK,
