@@ -217,7 +217,7 @@ static void the_command_never_passes_by_accident(void **state)
          "<error message=\"the trace lost"},
         {"lost.txt --rules oom --allow-lost", 0, "PASSED", "errors=\"0\""},
         {"unreadable.txt --rules oom", 2, "1 unreadable line", "errors=\"1\""},
-        {"cut.txt --rules oom", 2, "may be cut; --allow-lost", "errors=\"1\""},
+        {"cut.txt --rules oom", 2, "header counts; --allow-lost", "errors=\"1\""},
         {"empty.txt --rules oom", 2, "has no events", "errors=\"1\""},
         {"empty.txt --baseline own.csv", 1, "enable sched_switch and sched_wakeup", "<failure"},
         {"trace.txt --rules oom --window 9:", 2, "has no events", "errors=\"1\""},

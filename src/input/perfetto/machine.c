@@ -103,7 +103,7 @@ tt_status tt_finish_kernel_events(tt_perfetto *p, tt_error *err)
     for (size_t i = 0; i < kernel->contexts.slot_count; i++)
         if (kernel->contexts.slots[i].value)
             name_context(p->tracks, kernel->contexts.slots[i].value);
-    p->trace->summary.cpus = (uint32_t)kernel->cpus.count;
+    p->decoder->recorder->cpus = (uint32_t)kernel->cpus.count;
 
     const tt_kernel_cpu *cpus = kernel->cpus.items;
     tt_status status = TT_OK;
