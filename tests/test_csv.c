@@ -178,6 +178,9 @@ static void a_full_disk_leaves_the_old_files(void **state)
     assert_contains(result.err, "cannot write");
     assert_string_equal(folder_entries(), "datapackage.json sched_switch.csv ");
     assert_string_equal(read_file("out/sched_switch.csv").data, before);
+    assert_int_equal(
+        run("ulimit -f 4; tracetab csv testdata/captured/same-default.txt -o new/out/").status, 2);
+    assert_string_equal(run("ls -A new").out, "");
 }
 
 int main(void)

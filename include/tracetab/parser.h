@@ -25,7 +25,7 @@ typedef struct {
     tt_allocator allocator;
     unsigned threads;     /**< Default: one for each CPU that the process may use. */
     size_t block_size;    /**< Bytes of text that a worker parses at a time. */
-    size_t memory_budget; /**< Rows past this many bytes wait in a file. Default: 256 MiB. */
+    size_t memory_budget; /**< Rows past this many bytes wait in a file. Default: about 300 MiB. */
     const char *temp_dir; /**< Where that file is. Default: $TMPDIR, else /var/tmp. */
     tt_window window;     /**< Counted from the earliest event. */
     tt_window abs_window; /**< In the trace's own time. With both, rows must be in both. */

@@ -20,8 +20,8 @@ void *tt_alloc_zeroed(const tt_allocator *alloc, size_t count, size_t size)
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes))
         return NULL;
-    if (!alloc->resize)
-        return calloc(1, bytes ? bytes : 1); /* leaves fresh pages untouched */
+    /* Not calloc(): a page that is read before it is written faults twice, and stops all threads.
+     */
     void *block = tt_alloc(alloc, bytes);
     return block ? memset(block, 0, bytes) : NULL;
 }

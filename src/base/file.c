@@ -95,6 +95,28 @@ static tt_status open_hidden(tt_new_file *file, tt_error *err)
     return TT_OK;
 }
 
+static char *copy_path(const tt_allocator *alloc, const char *path)
+{
+    char *copy = tt_alloc(alloc, strlen(path) + 1);
+    return copy ? memcpy(copy, path, strlen(path) + 1) : NULL;
+}
+
+tt_status tt_new_file_stage(tt_new_file *file, const tt_allocator *alloc, const char *path,
+                            const char *temp_path, tt_error *err)
+{
+    *file = (tt_new_file){alloc, -1, copy_path(alloc, path), copy_path(alloc, temp_path)};
+    if (!file->path || !file->temp_path)
+        return tt_fail_memory(err);
+    file->fd = open(temp_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return file->fd < 0 ? tt_fail_system(err, errno, "cannot write %s", path) : TT_OK;
+}
+
+void tt_new_file_keep(tt_new_file *file)
+{
+    tt_free(file->alloc, file->temp_path);
+    file->temp_path = NULL;
+}
+
 tt_status tt_new_file_open(tt_new_file *file, const tt_allocator *alloc, const char *path,
                            tt_error *err)
 {
@@ -105,10 +127,9 @@ tt_status tt_new_file_open(tt_new_file *file, const tt_allocator *alloc, const c
     if (replaces && realpath(path, target))
         path = target; /* a link, such as /dev/stdout, stays a link */
 
-    *file = (tt_new_file){.alloc = alloc, .fd = -1, .path = tt_alloc(alloc, strlen(path) + 1)};
+    *file = (tt_new_file){.alloc = alloc, .fd = -1, .path = copy_path(alloc, path)};
     if (!file->path)
         return tt_fail_memory(err);
-    memcpy(file->path, path, strlen(path) + 1);
     if (exists && !replaces) {
         file->fd = open(path, O_WRONLY | O_CLOEXEC);
         return file->fd < 0 ? tt_fail_system(err, errno, "cannot write %s", path) : TT_OK;
@@ -135,8 +156,7 @@ tt_status tt_new_file_commit(tt_new_file *file, tt_error *err)
         return status;
     if (rename(file->temp_path, file->path) != 0)
         return tt_fail_system(err, errno, "cannot write %s", file->path);
-    tt_free(file->alloc, file->temp_path);
-    file->temp_path = NULL;
+    tt_new_file_keep(file);
     return TT_OK;
 }
 

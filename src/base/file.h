@@ -27,6 +27,14 @@ typedef struct {
 /* Whether or not this succeeds, end with tt_new_file_free(). */
 tt_status tt_new_file_open(tt_new_file *file, const tt_allocator *alloc, const char *path,
                            tt_error *err);
+
+/* The same, for a path that does not exist, with the hidden name chosen by the caller. */
+tt_status tt_new_file_stage(tt_new_file *file, const tt_allocator *alloc, const char *path,
+                            const char *temp_path, tt_error *err);
+
+/* For a staged file that got its name by the renaming of its folder. */
+void tt_new_file_keep(tt_new_file *file);
+
 tt_status tt_new_file_close(tt_new_file *file, tt_error *err);
 
 /* Closes the file if it is open, and gives it its name. */

@@ -13,7 +13,8 @@ enum {
     CACHE_LINE = 64,
     FIRST_REGION = 64 << 10,
     LARGEST_REGION = 16 << 20,
-    RESIDENT_FILE_BYTES = 48 << 20,
+    RESIDENT_FILE_BYTES = 96 << 20,
+    FILE_STEP = 64 << 10,
     FIRST_PIECE = 4 << 10,
     LARGEST_PIECE = 64 << 10,
 };
@@ -91,6 +92,25 @@ void tt_store_release_pages(tt_store *store)
     pthread_mutex_unlock(&store->lock);
 }
 
+/*
+ * Writing now makes a full disk an error here, and not a signal later. Small writes keep the page
+ * cache's folios small; after posix_fallocate(), one touch would make megabytes resident.
+ */
+static tt_status grow_file(const tt_store *store, size_t len, tt_error *err)
+{
+    static const char zeroes[FILE_STEP];
+    for (size_t done = 0; done < len;) {
+        const size_t step = FILE_STEP - done % FILE_STEP;
+        const ssize_t written =
+            pwrite(store->file, zeroes, step, (off_t)(store->file_bytes + done));
+        if (written < 0 && errno != EINTR)
+            return tt_fail_system(err, errno, "cannot grow the temporary file in %s",
+                                  store->temp_dir);
+        done += written > 0 ? (size_t)written : 0;
+    }
+    return TT_OK;
+}
+
 static tt_status map_region(tt_store *store, size_t size, region *added, tt_error *err)
 {
     if (store->file < 0) {
@@ -103,13 +123,11 @@ static tt_status map_region(tt_store *store, size_t size, region *added, tt_erro
     }
     release_pages(store);
 
-    /* Blocks are claimed now, so that a full disk is an error here and not a signal later. */
     const size_t len = round_up(size, LARGEST_REGION);
     const off_t offset = (off_t)store->file_bytes;
-    const int refused = posix_fallocate(store->file, offset, (off_t)len);
-    if (refused)
-        return tt_fail_system(err, refused, "cannot grow the temporary file in %s",
-                              store->temp_dir);
+    const tt_status grown = grow_file(store, len, err);
+    if (grown != TT_OK)
+        return grown;
     void *start = mmap(NULL, len, PROT_READ | PROT_WRITE, MAP_SHARED, store->file, offset);
     if (start == MAP_FAILED)
         return tt_fail_system(err, errno, "cannot map the temporary file in %s", store->temp_dir);

@@ -81,6 +81,12 @@ size_t tt_printable(const char *text, size_t len, char *out, size_t capacity)
     size_t used = 0;
     size_t width = 0;
     while (rest.len) {
+        if (*rest.ptr >= ' ' && *rest.ptr < 0x7f && used + 1 < capacity) {
+            out[used++] = *rest.ptr;
+            width++;
+            rest = tt_str_from(rest, 1);
+            continue;
+        }
         tt_str spelling;
         const int32_t code = take_character(&rest, &spelling);
         size_t columns = code < 0 ? 1 : (size_t)utf8proc_charwidth(code);

@@ -127,7 +127,10 @@ static tt_status write_batch(tt_crew *crew, csv_job *job, tt_csv_file *file, siz
     const size_t end =
         table->row_count - first < BATCH_ROWS ? table->row_count : first + BATCH_ROWS;
     tt_status status = TT_OK;
-    if (batch == 0 && file->path)
+    if (batch == 0 && file->staged_path)
+        status =
+            tt_new_file_stage(&file->file, job->trace->alloc, file->path, file->staged_path, err);
+    else if (batch == 0 && file->path)
         status = tt_new_file_open(&file->file, job->trace->alloc, file->path, err);
     if (batch == 0)
         tt_add_csv_header(&printer->out, file->columns.items, file->columns.count,

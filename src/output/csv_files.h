@@ -12,7 +12,8 @@
 typedef struct {
     const tt_table *table;
     const char *path;
-    tt_new_file file; /* closed when written, but not committed */
+    const char *staged_path; /* may be NULL; see tt_new_file_stage() */
+    tt_new_file file;        /* closed when written, but not committed */
 
     tt_vector columns; /* tt_column: those that are written */
     tt_vector pieces;  /* tt_piece */

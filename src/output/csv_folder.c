@@ -11,9 +11,12 @@ enum {
     LONGEST_STEM = 120
 };
 
+static const char manifest_name[] = "datapackage.json";
+
 typedef struct {
     const tt_trace *trace;
     const char *path;
+    const char *staging; /* a hidden folder that will become path, if that does not exist */
     tt_csv_file *files;
     size_t count;
     tt_old_manifest old;
@@ -23,27 +26,48 @@ typedef struct {
     tt_buffer text;
 } folder;
 
-static const char *path_of(folder *f, const char *file_name)
+static const char *join_path(folder *f, const char *parent, const char *file_name)
 {
-    char *path = tt_arena_take(&f->arena, strlen(f->path) + strlen(file_name) + 2);
+    char *path = tt_arena_take(&f->arena, strlen(parent) + strlen(file_name) + 2);
     if (path)
-        (void)sprintf(path, "%s/%s", f->path, file_name);
+        stpcpy(stpcpy(stpcpy(path, parent), "/"), file_name);
     return path;
 }
 
+static const char *path_of(folder *f, const char *file_name)
+{
+    return join_path(f, f->path, file_name);
+}
+
+/* A new folder is filled under a hidden name, so that one rename does for all of its files. */
 static tt_status make_folders(folder *f, tt_error *err)
 {
-    char *path = tt_arena_copy(&f->arena, tt_str_of(f->path));
-    if (!path)
+    tt_str whole = tt_str_of(f->path);
+    while (whole.len > 1 && tt_str_ends(whole, "/"))
+        whole.len--;
+    char *path = tt_arena_copy(&f->arena, whole);
+    char *staging = tt_arena_take(&f->arena, whole.len + 64);
+    if (!path || !staging)
         return tt_fail_memory(err);
+    int parent_len = 0;
     for (char *slash = path; *path && (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
         mkdir(path, 0777); /* any failure that matters comes again below */
         *slash = '/';
+        parent_len = (int)(slash - path) + 1;
     }
-    if (mkdir(path, 0777) != 0 && errno != EEXIST)
-        return tt_fail_system(err, errno, "cannot make the folder %s", path);
-    return TT_OK;
+    struct stat about;
+    if (lstat(path, &about) == 0)
+        return TT_OK;
+    parent_len += !parent_len && *path == '/';
+    for (unsigned attempt = 0; *path && (attempt == 0 || errno == EEXIST); attempt++) {
+        (void)sprintf(staging, "%.*s.tracetab.%d-%u.part", parent_len, path, getpid(), attempt);
+        if (mkdir(staging, 0777) == 0) {
+            f->staging = staging;
+            return TT_OK;
+        }
+    }
+    return tt_fail_system(err, errno, "cannot make the folder %s", path);
 }
 
 /* Sets *claimed unless the name is taken. False when out of memory. */
@@ -126,6 +150,10 @@ static tt_status name_files(folder *f, tt_error *err)
     for (size_t i = 0; i < f->count && fits; i++)
         if (!f->files[i].path)
             fits = name_file(f, &f->files[i]);
+    for (size_t i = 0; f->staging && i < f->count && fits; i++) {
+        f->files[i].staged_path = join_path(f, f->staging, strrchr(f->files[i].path, '/') + 1);
+        fits = f->files[i].staged_path != NULL;
+    }
     return fits ? TT_OK : tt_fail_memory(err);
 }
 
@@ -165,23 +193,47 @@ static tt_status set_aside(folder *f, const char *manifest_path, tt_error *err)
     }
 }
 
-static tt_status publish(folder *f, const char *manifest_path, tt_error *err)
+/* False if another run has made the folder meanwhile, and so the files must join its own. */
+static bool publish_staging(folder *f, tt_new_file *manifest)
 {
-    const bool merges = f->trace->has_selection;
-    tt_new_file manifest;
-    tt_status status = tt_new_file_open(&manifest, f->trace->alloc, manifest_path, err);
-    f->text.len = 0;
-    tt_add_manifest(&f->text, f->files, f->count, merges ? &f->old : NULL);
-    if (status == TT_OK)
-        status = tt_buffer_flush(&f->text, manifest.fd, manifest_path, err);
-    if (status == TT_OK && !merges)
-        status = remove_stale(f, err);
+    if (!f->staging || rename(f->staging, f->path) != 0)
+        return false;
+    f->staging = NULL;
+    tt_new_file_keep(manifest);
+    for (size_t i = 0; i < f->count; i++)
+        tt_new_file_keep(&f->files[i].file);
+    return true;
+}
+
+static tt_status publish_each(folder *f, tt_new_file *manifest, const char *manifest_path,
+                              tt_error *err)
+{
+    tt_status status = f->trace->has_selection ? TT_OK : remove_stale(f, err);
     for (size_t i = 0; i < f->count && status == TT_OK; i++)
         status = tt_new_file_commit(&f->files[i].file, err);
     if (status == TT_OK && f->old.foreign)
         status = set_aside(f, manifest_path, err);
+    return status == TT_OK ? tt_new_file_commit(manifest, err) : status;
+}
+
+static tt_status publish(folder *f, const char *manifest_path, tt_error *err)
+{
+    const tt_allocator *alloc = f->trace->alloc;
+    const char *staged_path = f->staging ? join_path(f, f->staging, manifest_name) : "";
+    if (!staged_path)
+        return tt_fail_memory(err);
+    tt_new_file manifest;
+    tt_status status = f->staging
+                           ? tt_new_file_stage(&manifest, alloc, manifest_path, staged_path, err)
+                           : tt_new_file_open(&manifest, alloc, manifest_path, err);
+    f->text.len = 0;
+    tt_add_manifest(&f->text, f->files, f->count, f->trace->has_selection ? &f->old : NULL);
     if (status == TT_OK)
-        status = tt_new_file_commit(&manifest, err);
+        status = tt_buffer_flush(&f->text, manifest.fd, manifest_path, err);
+    if (status == TT_OK)
+        status = tt_new_file_close(&manifest, err);
+    if (status == TT_OK && !publish_staging(f, &manifest))
+        status = publish_each(f, &manifest, manifest_path, err);
     tt_new_file_free(&manifest);
     return status;
 }
@@ -203,7 +255,7 @@ static int compare_names(const void *left, const void *right)
 
 static tt_status write_folder(folder *f, const tt_csv_options *options, tt_error *err)
 {
-    const char *manifest_path = path_of(f, "datapackage.json");
+    const char *manifest_path = path_of(f, manifest_name);
     tt_status status = manifest_path ? make_folders(f, err) : tt_fail_memory(err);
     if (status == TT_OK)
         status = tt_read_manifest(&f->old, manifest_path, err);
@@ -234,6 +286,8 @@ tt_status tt_write_csv_folder(const tt_trace *trace, const tt_csv_options *optio
     for (size_t i = 0; i < f.count; i++)
         tt_csv_file_free(&f.files[i]);
     tt_free(alloc, f.files);
+    if (f.staging)
+        rmdir(f.staging);
     tt_old_manifest_free(&f.old);
     tt_map_free(&f.taken);
     tt_buffer_free(&f.text);

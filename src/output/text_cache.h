@@ -10,7 +10,7 @@
 enum {
     TT_TEXT_CACHE_BITS = 12,
     TT_TEXT_CACHE_BYTES = 1 << 20,
-    TT_COPY_STRIDE = 64,
+    TT_COPY_STRIDE = 32,
 };
 
 typedef struct {

@@ -16,6 +16,7 @@ typedef struct {
     tt_vector shapes; /* tt_shape * */
     tt_map draft_keys;
     tt_vector drafts; /* numbered as in draft_keys */
+    tt_vector fields; /* uint16_t: the field of each slot of each shape, in turn */
     tt_buffer key;
     size_t event_tables;
 } schema;
@@ -127,8 +128,10 @@ static tt_status draft_shape(schema *s, tt_shape *shape, tt_error *err)
     size_t previous_rank = 0;
     for (size_t i = 0; i < shape->count; i++) {
         draft *column = draft_of(s, table, shape->slots[i].name);
-        if (!column)
+        uint16_t *field = tt_vector_push(&s->fields, s->trace->alloc, sizeof *field);
+        if (!column || !field)
             return tt_fail_memory(err);
+        *field = (uint16_t)column->field;
         if (shape->slots[i].continues_array)
             column->rank = previous_rank;
         previous_rank = column->rank;
@@ -139,20 +142,20 @@ static tt_status draft_shape(schema *s, tt_shape *shape, tt_error *err)
     return TT_OK;
 }
 
-static tt_status map_slots(schema *s, tt_shape *shape, tt_error *err)
+static tt_status map_slots(schema *s, tt_error *err)
 {
-    const size_t bytes = shape->table->column_count * sizeof *shape->slot_of;
-    uint16_t *slot_of = tt_arena_take(&s->trace->arena, bytes);
-    if (!slot_of)
-        return tt_fail_memory(err);
-    memset(slot_of, 0xff, bytes);
-    for (uint16_t i = 0; i < shape->count; i++) {
-        const draft *column = draft_of(s, shape->table, shape->slots[i].name);
-        if (!column)
+    tt_shape *const *shapes = s->shapes.items;
+    const uint16_t *field = s->fields.items;
+    for (size_t i = 0; i < s->shapes.count; i++) {
+        const size_t bytes = shapes[i]->table->column_count * sizeof *field;
+        uint16_t *slot_of = tt_arena_take(&s->trace->arena, bytes);
+        if (!slot_of)
             return tt_fail_memory(err);
-        slot_of[column->field] = i;
+        memset(slot_of, 0xff, bytes);
+        for (uint16_t slot = 0; slot < shapes[i]->count; slot++)
+            slot_of[*field++] = slot;
+        shapes[i]->slot_of = slot_of;
     }
-    shape->slot_of = slot_of;
     return TT_OK;
 }
 
@@ -202,13 +205,14 @@ tt_status tt_settle_schema(tt_trace *trace, tt_error *err)
         status = draft_declared(&s, err);
     for (size_t i = 0; i < s.shapes.count && status == TT_OK; i++)
         status = draft_shape(&s, shapes[i], err);
-    for (size_t i = 0; i < s.shapes.count && status == TT_OK; i++)
-        status = map_slots(&s, shapes[i], err);
+    if (status == TT_OK)
+        status = map_slots(&s, err);
     if (status == TT_OK)
         status = make_columns(&s, err);
 
     tt_vector_free(&s.shapes, trace->alloc);
     tt_vector_free(&s.drafts, trace->alloc);
+    tt_vector_free(&s.fields, trace->alloc);
     tt_map_free(&s.draft_keys);
     tt_buffer_free(&s.key);
     return status;

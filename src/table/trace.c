@@ -8,7 +8,10 @@
 
 enum {
     DEFAULT_BLOCK_SIZE = 256 << 10,
-    DEFAULT_BUDGET = 256 << 20,
+    /* With the workers' buffers and the resident part of the file, this stays under 512 MiB. */
+    DEFAULT_BUDGET = 300 << 20,
+    WORKER_BYTES = 6 << 20,
+    MOST_COUNTED_WORKERS = 40,
 };
 
 static void fill_defaults(tt_options *options)
@@ -19,8 +22,10 @@ static void fill_defaults(tt_options *options)
         options->threads = TT_MAX_THREADS;
     if (!options->block_size)
         options->block_size = DEFAULT_BLOCK_SIZE;
+    const size_t workers =
+        options->threads < MOST_COUNTED_WORKERS ? options->threads : MOST_COUNTED_WORKERS;
     if (!options->memory_budget)
-        options->memory_budget = DEFAULT_BUDGET;
+        options->memory_budget = DEFAULT_BUDGET - workers * WORKER_BYTES;
     if (!options->temp_dir)
         options->temp_dir = secure_getenv("TMPDIR");
     if (!options->temp_dir || !options->temp_dir[0])

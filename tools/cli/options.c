@@ -88,7 +88,7 @@ const option_spec options[OPTION_COUNT] = {
                         .help = "Split events by the kernel's format files"},
     [OPTION_JOBS] = {"jobs", 'j', "N", .help = "Use N threads (one for each CPU)"},
     [OPTION_MEMORY] = {"memory", 0, "SIZE",
-                       .help = "Park rows past this size in a file in $TMPDIR (256M)"},
+                       .help = "Park rows past this size in $TMPDIR (about 300M)"},
     [OPTION_STRICT] = {"strict", .help = "Fail on lost events, unreadable lines or damage"},
     [OPTION_VERBATIM] = {"verbatim", .help = "Keep invalid UTF-8 and formulas in CSV as they are"},
     [OPTION_HELP] = {"help", 'h', .help = "Show help"},

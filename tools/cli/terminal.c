@@ -76,8 +76,11 @@ void print_padded(const char *text, size_t len, int width)
 {
     char safe[4096];
     const int spare = abs(width) - (int)tt_printable(text, len, safe, sizeof safe);
-    const int padding = spare > 0 ? spare : 0;
-    printf("%*s%s%*s", width < 0 ? padding : 0, "", safe, width < 0 ? 0 : padding, "");
+    if (spare > 0 && width < 0)
+        printf("%*s", spare, "");
+    fputs(safe, stdout);
+    if (spare > 0 && width > 0)
+        printf("%*s", spare, "");
 }
 
 unsigned print_bar(double share, unsigned width)
