@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <tracetab/chrome.h>
+#include <tracetab/gate.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -296,6 +297,24 @@ static void each_allocation_may_fail(void **state)
     fail_each_allocation(load_and_export, formatted("testdata/generated/phone-deflated.pftrace"));
 }
 
+static void an_event_that_was_not_decoded_does_not_pass_as_absent(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_packets("10:1 1{2{1:5 2:0 11{1:1 2:0}} 2{1:6 2:9 150{}}}");
+    write_text("rules", "event.count[ext4_error] == 0\n");
+    tt_error err;
+    tt_gate *gate = NULL;
+    tt_verdict *verdict = NULL;
+    assert_ok(tt_gate_new(NULL, &gate, &err), &err);
+    assert_ok(tt_gate_load_rules(gate, "rules", &err), &err);
+    assert_ok(tt_gate_check(gate, trace, &verdict, &err), &err);
+    assert_int_equal(verdict->result, TT_VERDICT_UNUSABLE);
+    assert_contains(verdict->trouble, "not decoded");
+    tt_verdict_free(verdict);
+    tt_gate_free(gate);
+    tt_trace_free(trace);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -311,6 +330,7 @@ int main(void)
         cmocka_unit_test(a_cut_keeps_the_packets_before_it),
         cmocka_unit_test(a_damaged_packet_is_reported_and_passed),
         cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(an_event_that_was_not_decoded_does_not_pass_as_absent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -203,6 +203,27 @@ static void a_class_belongs_to_its_parser_alone(void **state)
     tt_trace_free(trace);
 }
 
+static void a_class_of_your_own_replaces_one_for_another_subsystem(void **state)
+{
+    static const char *const layouts[] = {"{all}"};
+    (void)state;
+    tt_parser *parser = new_parser();
+    const size_t count = tt_parser_class_count(parser);
+    const tt_class_spec spec = {sizeof spec,   "requests", "block_rq_issue",
+                                TT_SCOPE_NONE, layouts,    1};
+    assert_ok(tt_parser_add_class(parser, &spec, NULL), NULL);
+    assert_int_equal(tt_parser_class_count(parser), count);
+    assert_int_equal(tt_parser_add_class(parser, &spec, NULL), TT_ERR_ARGUMENT);
+
+    const char *line = event_line("0.500000", 0, "block_rq_issue: 254,0 R 512 () 2 + 1 [dd]");
+    assert_ok(tt_parser_feed(parser, line, strlen(line), NULL), NULL);
+    tt_trace *trace = NULL;
+    assert_ok(parse_sample(parser, &trace, NULL), NULL);
+    assert_string_equal(fields_text(table_of(trace, "requests"), 0),
+                        "all=254,0 R 512 () 2 + 1 [dd]");
+    tt_trace_free(trace);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -211,6 +232,7 @@ int main(void)
         cmocka_unit_test(selecting_what_nothing_has_suggests_a_name),
         cmocka_unit_test(a_scope_selects_its_group_and_the_common_one),
         cmocka_unit_test(a_class_belongs_to_its_parser_alone),
+        cmocka_unit_test(a_class_of_your_own_replaces_one_for_another_subsystem),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

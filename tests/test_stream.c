@@ -64,12 +64,13 @@ static void csv_keeps_fields_that_come_after_its_header(void **state)
     (void)state;
     write_text("in",
                "a-1 [000] 2.0: ev: v=1\na-1 [000] 2.5: other: v=2\na-1 [000] 1.0: ev: v=3 w=4\n");
-    assert_string_equal(run("tracetab stream in -e ev --csv | cut -d, -f5,9-").out,
+    assert_string_equal(run("tracetab stream in -e ev | cut -d, -f5,9-").out,
                         "__line,v,__instance,__other\n0,1,,\n2,3,,w=4\n");
     assert_string_equal(run("tracetab stream in -e ev -c v,Time --normalize-time").out,
                         "v,Time\n1,0.000000\n3,-1.000000\n");
     assert_string_equal(run("tracetab stream in -e cpu_idle -c state").out, "state\n");
-    assert_contains(run("tracetab stream in --csv").err, "exactly one event");
+    assert_contains(run("tracetab stream in -e other --json").out, "\"v\":2}");
+    assert_contains(run("tracetab stream in -c v").err, "exactly one event");
 }
 
 static void a_long_stream_equals_the_table(void **state)

@@ -33,6 +33,8 @@ extern const tt_builtin tt_sched_classes[];
 extern const tt_builtin tt_power_classes[];
 extern const tt_builtin tt_tracer_classes[];
 extern const tt_builtin tt_filesystem_classes[];
+
+/* A user's class replaces these. New classes go here, so that stored class files still load. */
 extern const tt_builtin tt_kernel_classes[];
 
 #endif

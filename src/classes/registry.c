@@ -56,7 +56,7 @@ static tt_status check_name(const tt_registry *registry, tt_str name, tt_error *
         return tt_fail(err, TT_ERR_ARGUMENT, "\"%.*s\" is no event name: it must be one word",
                        tt_str_quoted_len(name), name.ptr);
     const meaning *taken = meaning_of(registry, name);
-    if (!taken)
+    if (!taken || (taken->event_class && taken->event_class->yields))
         return TT_OK;
     if (!taken->event_class)
         return tt_fail(err, TT_ERR_ARGUMENT, "\"%.*s\" is the name of a derived table",
@@ -104,6 +104,18 @@ static tt_status compile_class(tt_registry *registry, tt_class *made, const tt_c
     return status == TT_OK ? tt_class_describe(made, &registry->arena, err) : status;
 }
 
+/* Such a class has one name, which is also its word. */
+static void remove_yielding(tt_registry *registry, tt_str name)
+{
+    const tt_class *old = tt_registry_find(registry, name);
+    tt_class **classes = registry->classes.items;
+    size_t kept = 0;
+    for (size_t i = 0; old && i < registry->classes.count; i++)
+        if (classes[i] != old)
+            classes[kept++] = classes[i];
+    registry->classes.count = old ? kept : registry->classes.count;
+}
+
 /* Registers a copy of model. The registry owns its pattern once *added is set. */
 static tt_status enter_class(tt_registry *registry, const tt_class *model, tt_str name, tt_str word,
                              tt_class **added, tt_error *err)
@@ -123,6 +135,8 @@ static tt_status enter_class(tt_registry *registry, const tt_class *model, tt_st
         !tt_vector_push_pointer(&registry->classes, registry->alloc, made))
         return tt_fail_memory(err);
     *added = made;
+    remove_yielding(registry, name);
+    remove_yielding(registry, word);
     status = add_name(registry, name, (meaning){made, false}, err);
     return status == TT_OK ? add_name(registry, word, (meaning){made, true}, err) : status;
 }
@@ -147,12 +161,13 @@ tt_status tt_registry_add(tt_registry *registry, const tt_class_spec *spec, tt_c
     return status;
 }
 
-static tt_status add_builtin(tt_registry *registry, const tt_builtin *builtin, tt_error *err)
+static tt_status add_builtin(tt_registry *registry, const tt_builtin *builtin, bool yields,
+                             tt_error *err)
 {
     tt_class_spec spec = {.scope = builtin->scope, .layouts = builtin->layouts};
     while (spec.layout_count < TT_BUILTIN_LAYOUTS && builtin->layouts[spec.layout_count])
         spec.layout_count++;
-    tt_class model = {.role = builtin->role};
+    tt_class model = {.role = builtin->role, .yields = yields};
     tt_status status = compile_class(registry, &model, &spec, err);
 
     for (tt_str names = tt_str_of(builtin->names); names.len && status == TT_OK;) {
@@ -179,7 +194,7 @@ tt_status tt_registry_init(tt_registry *registry, const tt_allocator *alloc, tt_
     tt_status status = TT_OK;
     for (size_t i = 0; i < sizeof lists / sizeof(const tt_builtin *); i++)
         for (const tt_builtin *builtin = lists[i]; builtin->names && status == TT_OK; builtin++)
-            status = add_builtin(registry, builtin, err);
+            status = add_builtin(registry, builtin, lists[i] == tt_kernel_classes, err);
     return status;
 }
 

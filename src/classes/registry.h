@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     tt_class_spec spec;
     tt_role role;
+    bool yields;  /* a user's class with its name or word replaces it */
     bool implied; /* made by selecting a name that no class has */
     const tt_layout *layouts;
     tt_pattern *pattern;

@@ -18,6 +18,7 @@ typedef struct {
     const tt_metrics *metrics;
     tt_arena *arena;
     double length_ratio;
+    bool counted_an_absence;
     bool out_of_memory;
 } judge;
 
@@ -70,6 +71,7 @@ static tt_finding observe(judge *by, const tt_expectation *expected, bool *prese
     if (!reading) {
         absent.key = keep(by, expected->key);
         absent.value = expected->id == TT_METRIC_EVENT_COUNT ? 0 : NAN;
+        by->counted_an_absence |= expected->id == TT_METRIC_EVENT_COUNT;
         reading = &absent;
     }
     const tt_metric metric = tt_metric_of(reading);
@@ -196,10 +198,13 @@ static const char *find_loss(judge *by, const tt_trace *trace)
     else if (summary->unparsed)
         tt_fail(&loss, TT_ERR_DAMAGED, "the trace has %" PRIu64 " unreadable line%s",
                 summary->unparsed, summary->unparsed == 1 ? "" : "s");
+    else if (summary->may_be_cut)
+        return "the trace may be cut: its last line has no newline, or it has fewer events than "
+               "its header counts";
+    else if (trace->has_nameless_events && by->counted_an_absence)
+        return "an event that counts 0 may be among the kernel events that were not decoded";
     else
-        return summary->may_be_cut ? "the trace may be cut: its last line has no newline, or it "
-                                     "has fewer events than its header counts"
-                                   : NULL;
+        return NULL;
     return keep(by, loss.message);
 }
 

@@ -33,8 +33,9 @@ struct tt_trace {
     int64_t window_start_ns; /* both windows together; INT64_MIN and INT64_MAX when open */
     int64_t window_end_ns;
     int64_t time_origin_ns;
-    bool binary;        /* __line is the event's index, and out-of-order rows are expected */
-    bool has_selection; /* the listed tables are not all that there are */
+    bool binary;              /* __line is the event's index, and out-of-order rows are expected */
+    bool has_selection;       /* the listed tables are not all that there are */
+    bool has_nameless_events; /* kernel events that were counted, but of which kind is not known */
     bool has_instances;
     bool has_header;           /* so it is a trace, though it may have no events */
     bool ends_open;            /* its last line is an event with no newline */

@@ -9,7 +9,11 @@
 
 static bool wants_csv(const invocation *call)
 {
-    return option_value(call, OPTION_CSV) || option_value(call, OPTION_COLUMNS);
+    size_t events = 0;
+    for (size_t i = 0; i < call->option_count; i++)
+        events += call->options[i].id == OPTION_EVENT;
+    const bool one_table = events == 1 && !option_value(call, OPTION_SCOPE);
+    return option_value(call, OPTION_COLUMNS) || (one_table && !option_value(call, OPTION_JSON));
 }
 
 static exit_status stream(const invocation *call, tt_parser *parser, const tt_csv_options *chosen)
@@ -32,7 +36,7 @@ static exit_status stream(const invocation *call, tt_parser *parser, const tt_cs
 exit_status run_stream(const invocation *call)
 {
     if (wants_csv(call) && option_value(call, OPTION_JSON))
-        return complain("--json cannot go with --csv or -c");
+        return complain("--json cannot go with -c");
     csv_choice choice;
     tt_parser *parser = csv_choice_parse(&choice, call) ? open_parser(call) : NULL;
     const exit_status status = parser ? stream(call, parser, &choice.options) : EXIT_TROUBLE;

@@ -109,6 +109,8 @@ static tt_status report_kinds(tt_trace *trace, const char *what, const uint64_t 
 
 tt_status tt_tally_report(const tt_tally *tally, tt_trace *trace, tt_error *err)
 {
+    for (size_t i = 0; i < TT_TALLY_KINDS; i++)
+        trace->has_nameless_events |= tally->kernel_events[i] > 0;
     tt_status status = report_kinds(trace, "packets", tally->packets, packet_names, err);
     if (status == TT_OK)
         status = report_kinds(trace, "kernel events", tally->kernel_events, kernel_families, err);
