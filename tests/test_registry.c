@@ -59,6 +59,7 @@ static void each_event_finds_its_table_and_fields(void **state)
         {"tracing_mark_write: my_event: a=1", "tracing_mark_write", "string=my_event: a=1"},
         {"tracing_mark_write: saw sched_switch: a=1", "tracing_mark_write",
          "string=saw sched_switch: a=1"},
+        {"tracing_mark_write: console: up", "tracing_mark_write", "string=console: up"},
         {"tracing_mark_write: function: f", "tracing_mark_write", "string=function: f"},
         {"tracing_mark_write+0x8/0x10 <ffff0000>: E|7", "tracing_mark_write", "event=E;pid=7"},
         {"tracing_mark_write.llvm.42: E|7", "tracing_mark_write", "event=E;pid=7"},

@@ -34,7 +34,10 @@ extern const tt_builtin tt_power_classes[];
 extern const tt_builtin tt_tracer_classes[];
 extern const tt_builtin tt_filesystem_classes[];
 
-/* A user's class replaces these. New classes go here, so that stored class files still load. */
+/*
+ * These match only a chain's first link, and a user's class replaces them. New classes go here, so
+ * that they take no one's markers and stored class files still load.
+ */
 extern const tt_builtin tt_kernel_classes[];
 
 #endif

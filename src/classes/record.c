@@ -61,8 +61,10 @@ static tt_status add_shape(tt_decoder *decoder, const tt_event_kind *kind, tt_sh
 {
     tt_recorder *recorder = decoder->recorder;
     const tt_allocator *alloc = recorder->trace->alloc;
-    if (recorder->shapes.count == TT_MAX_SHAPES)
-        return tt_fail_too_many_shapes(err);
+    if (recorder->shapes.count == TT_MAX_SHAPES) {
+        tt_fail_too_many_shapes(err);
+        return TT_ERR_LIMIT;
+    }
     tt_shape *made = tt_arena_take(&recorder->names, sizeof *made);
     if (!made)
         return tt_fail_memory(err);

@@ -65,7 +65,6 @@ static size_t find_texts(tt_row_printer *printer, uint32_t index, const tt_row *
         __builtin_prefetch(object);
         __builtin_prefetch(object + 64);
         __builtin_prefetch(object + 128);
-        __builtin_prefetch(object - (of_record ? 64 : 0)); /* where its text lies */
     }
     for (size_t i = 0; i < missing_count; i++) {
         const tt_row *row = rows[missing[i]];

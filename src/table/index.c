@@ -173,9 +173,11 @@ static void divide_timeline(indexer *x, size_t wanted, tally *tallies, uint16_t 
     size_t rows = 0;
     for (size_t i = 0; i < trace->timeline.count; rows += segments[i++].count) {
         if (rows >= x->count * share) {
-            x->stretches[x->count] =
-                (stretch){&segments[i], NULL, (uint32_t)rows,
-                          tallies + x->count * trace->tables.count, listings + rows};
+            stretch *part = &x->stretches[x->count];
+            part->begin = &segments[i];
+            part->first_index = (uint32_t)rows;
+            part->tallies = tallies + x->count * trace->tables.count;
+            part->listings = listings + rows;
             x->count++;
         }
         x->stretches[x->count - 1].end = &segments[i + 1];
