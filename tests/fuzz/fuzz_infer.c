@@ -1,4 +1,5 @@
 /* Seeds: testdata/written/payloads.txt */
+/* Longest input: 1024 */
 /* Each line is a payload of one event. No word may be lost, and the cache may change nothing. */
 #include "classes/infer.h"
 #include "classes/infer_plan.h"

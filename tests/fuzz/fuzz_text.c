@@ -1,4 +1,5 @@
-/* Seeds: testdata/captured/[c-u]*.txt */
+/* Seeds: testdata/captured/[c-u]*.txt testdata/cases/[a-z]*[a-z]/input.txt */
+/* Longest input: 2048 */
 /* The tokenizer, through to CSV. Small blocks must give what one large block does. */
 #include <stdlib.h>
 #include <sys/mman.h>
