@@ -36,7 +36,7 @@ char *format_file(const char *name, unsigned id, size_t long_size, const char *f
 
 static void put_number(const dat_file *file, char *out, uint64_t number, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
+    for (size_t i = 0; i < size && i < sizeof number; i++)
         out[file->big_endian ? size - 1 - i : i] = (char)(number >> 8 * i);
 }
 
