@@ -36,21 +36,21 @@ static void each_event_finds_its_table_and_fields(void **state)
         {"cpu_idle: state=4294967295 cpu_id=2", "cpu_idle", "state=-1;cpu_id=2"},
         {"cpu_idle: state=0xffffffff (-1) cpu_id=0x2 (2)", "cpu_idle", "state=-1;cpu_id=2"},
         {"cpu_frequency: cpu_id=2 state=533000", "cpu_frequency", "frequency=533000;cpu=2"},
-        {"sched_cpu_capacity: cpu=3 capacity=430 rt_capacity=1024", "cpu_capacity",
-         "capacity=430;cpu=3;rt_capacity=1024"},
+        {"sched_cpu_capacity: cpu=2 capacity=512 rt_capacity=900", "cpu_capacity",
+         "capacity=512;cpu=2;rt_capacity=900"},
         {"clock_set_rate: gpu_clk state=200 cpu_id=7", "clock_set_rate",
          "clk_name=gpu_clk;rate=200;cpu_id=7"},
         {"ext4_sync_file_enter: dev 8,13 ino 5 parent 4 datasync 0 ", "ext4_sync_file_enter",
          "dev=8,13;inode=5;parent=4;datasync=0"},
-        {"thermal_power_cpu_get_power: cpus=00000000,000000f0 freq=533000 load={{0x2,0x9}} "
+        {"thermal_power_cpu_get_power: cpus=00000000,0000003c freq=533000 load={{0x2,0x9}} "
          "dynamic_power=1 static_power=0",
          "cpu_in_power",
-         "cpus=00000000,000000f0;freq=533000;load0=2;load1=9;dynamic_power=1;static_power=0"},
-        {"thermal_power_cpu_get_power: [FAILED TO PARSE] cpumask=ARRAY[f0, 00, 00, 00, 00, 00, 00, "
+         "cpus=00000000,0000003c;freq=533000;load0=2;load1=9;dynamic_power=1;static_power=0"},
+        {"thermal_power_cpu_get_power: [FAILED TO PARSE] cpumask=ARRAY[3c, 00, 00, 00, 00, 00, 00, "
          "00] freq=0x82208 "
          "load=ARRAY[02, 00, 00, 00, 09, 00, 00, 00] load_len=2 dynamic_power=1 static_power=0",
          "cpu_in_power",
-         "cpus=00000000,000000f0;freq=533000;load0=2;load1=9;dynamic_power=1;static_power=0"},
+         "cpus=00000000,0000003c;freq=533000;load0=2;load1=9;dynamic_power=1;static_power=0"},
 
         {"tracing_mark_write: B|7|draw|x|y", "tracing_mark_write",
          "event=B;pid=7;func=draw;data=x|y"},

@@ -93,8 +93,8 @@ static void frequencies_hold_until_they_change(void **state)
         {"carried into the window", changes, "0,500,2\n0,900,1\n", {2, 5}},
         {"a window past the end", changes, "", {20, 50}},
         {"devlib",
-         "1 0 tracing_mark_write: 0xffffff800819fac8s: cpu_frequency_devlib:    state=900 cpu_id=4;"
-         "2 0 print: 0xffffff800819fac8s: cpu_frequency_devlib:    state=500 cpu_id=1;"
+         "1 0 tracing_mark_write: 0xffffff8008123450s: cpu_frequency_devlib:    state=900 cpu_id=4;"
+         "2 0 print: 0xffffff8008123450s: cpu_frequency_devlib:    state=500 cpu_id=1;"
          "6 0 cpu_frequency: state=700 cpu_id=4; 10 0 tick: n=1",
          "1,500,8\n4,700,4\n4,900,5\n"},
         {"unknown from a gap until the next change",
