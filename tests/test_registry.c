@@ -72,6 +72,8 @@ static void each_event_finds_its_table_and_fields(void **state)
         {"0xc0441000: hello", "print", "string=hello"},
         {"bprint: caller: text", "bprint", "string=caller: text"},
         {"my_init [my_module]: a=1 a=2 Time=3", "my_init", "a=1;a_2=2;Time_2=3"},
+        {"device_pm_callback_end:  usb1, err=-16", "device_pm_callback_end",
+         "device=usb1;error=-16"},
         {"counter: a=1", "counter_event", "a=1"},
 
         {"sys_read(fd: b, count: 1000)", "sys_enter_read", "fd=0xb;count=0x1000"},

@@ -91,7 +91,7 @@ static void markers_may_be_print_events(void **state)
 {
     (void)state;
     write_text("print.txt",
-               formatted("%s%s", event_line("1.000000", 0, "print: 0xffffff800819fac8s: B|7|a"),
+               formatted("%s%s", event_line("1.000000", 0, "print: 0xffffff8008123450s: B|7|a"),
                          event_line("2.000000", 0, "print: tracing_mark_write: E")));
     assert_string_equal(run("tracetab csv print.txt -e slice -c name,dur_ns").out,
                         "name,dur_ns\na,1000000000\n");
