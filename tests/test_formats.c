@@ -137,6 +137,17 @@ static void a_damaged_format_loses_no_value(void **state)
     }
 }
 
+static void a_name_that_libtraceevent_expands_is_kept_from_it(void **state)
+{
+    (void)state;
+    write_text("format", "name: ev\nID: 1\nformat:\n\tfield:int "
+                         "LOCAL_PR_FMT;\toffset:8;\tsize:4;\n\nprint fmt: \"n=%d\", REC->n\n");
+    write_text("trace", event_line("1.000000", 0, "ev: n=5"));
+    const command_result result = run("tracetab csv trace --formats format -c n");
+    assert_string_equal(result.out, "n\n5\n");
+    assert_int_equal(result.status, 0); /* a sanitizer's report of a leak would change it */
+}
+
 static void deep_nesting_is_no_danger(void **state)
 {
     (void)state;
@@ -170,6 +181,7 @@ int main(void)
         cmocka_unit_test(formats_come_from_anywhere),
         cmocka_unit_test(bad_sources_are_named),
         cmocka_unit_test(a_damaged_format_loses_no_value),
+        cmocka_unit_test(a_name_that_libtraceevent_expands_is_kept_from_it),
         cmocka_unit_test(deep_nesting_is_no_danger),
         cmocka_unit_test(each_allocation_may_fail),
     };

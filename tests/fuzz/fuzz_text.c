@@ -5,42 +5,56 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "parser/parser.h"
+#include "input/reader.h"
+#include "table/finish.h"
 
 #include <tracetab/csv.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+static const tt_allocator alloc = {0};
+
+/* Compiling the classes would take most of each run. */
+static const tt_registry *shared_registry(void)
+{
+    static tt_registry registry;
+    if (!registry.alloc && (tt_registry_init(&registry, &alloc, NULL) != TT_OK ||
+                            tt_registry_reserve(&registry, "_lost", NULL) != TT_OK ||
+                            tt_registry_reserve(&registry, "_unparsed", NULL) != TT_OK))
+        abort();
+    return &registry;
+}
+
+static void add_csv(const tt_trace *trace, tt_buffer *csv)
+{
+    const int fd = memfd_create("csv", 0);
+    tt_table *const *tables = trace->tables.items;
+    for (size_t i = 0; i < trace->tables.count; i++)
+        if (tables[i]->row_count && tt_write_csv(tables[i], NULL, fd, NULL) != TT_OK)
+            abort();
+    csv->len = (size_t)lseek(fd, 0, SEEK_CUR);
+    csv->data = tt_alloc(&alloc, csv->len);
+    if (pread(fd, csv->data, csv->len, 0) != (ssize_t)csv->len)
+        abort();
+    close(fd);
+}
+
 static void convert(tt_str text, size_t block_size, tt_buffer *csv)
 {
     const tt_options options = {.size = sizeof options, .threads = 1, .block_size = block_size};
-    tt_parser *parser = NULL;
+    tt_load_job job = {shared_registry()};
     tt_source *source = NULL;
-    if (tt_parser_new(&options, &parser, NULL) != TT_OK ||
-        tt_source_of_bytes(parser->alloc, text, &source, NULL) != TT_OK)
+    if (tt_trace_new(&options, &job.trace, NULL) != TT_OK ||
+        tt_source_of_bytes(&alloc, text, &source, NULL) != TT_OK)
         abort();
-    const tt_load_job job = {&parser->registry, parser->trace};
-    const tt_status status = tt_read_text(&job, source, NULL);
+    if (tt_read_text(&job, source, NULL) == TT_OK && tt_trace_finish(job.trace, NULL) == TT_OK)
+        add_csv(job.trace, csv);
     tt_source_close(source);
-    tt_trace *trace = NULL;
-    if (status == TT_OK && tt_parser_finish(parser, &trace, NULL) == TT_OK) {
-        const int fd = memfd_create("csv", 0);
-        for (size_t i = 0; i < tt_trace_table_count(trace); i++)
-            if (tt_write_csv(tt_trace_table_at(trace, i), NULL, fd, NULL) != TT_OK)
-                abort();
-        const size_t len = (size_t)lseek(fd, 0, SEEK_CUR);
-        if (pread(fd, tt_buffer_reserve(csv, len), len, 0) != (ssize_t)len)
-            abort();
-        csv->len = len;
-        close(fd);
-    }
-    tt_trace_free(trace);
-    tt_parser_free(parser);
+    tt_trace_free(job.trace);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const tt_allocator alloc = {0};
     const tt_str text = {(const char *)data, size};
     tt_buffer whole = {.alloc = &alloc};
     tt_buffer in_blocks = {.alloc = &alloc};

@@ -17,7 +17,9 @@ enum {
 
 static bool is_name(tt_str token)
 {
-    return token.len && tt_is_name_char(token.ptr[0]) && !tt_is_digit(token.ptr[0]);
+    /* The library replaces LOCAL_PR_FMT and its like with a string, and then leaks that. */
+    return token.len && tt_is_name_char(token.ptr[0]) && !tt_is_digit(token.ptr[0]) &&
+           !tt_str_ends(token, "_PR_FMT");
 }
 
 static bool is_count(tt_str token)
