@@ -20,7 +20,7 @@ typedef struct {
 } tt_memo_slot;
 
 enum {
-    TT_MEMO_SLOTS = 8192
+    TT_MEMO_SLOTS = 16384
 };
 
 /* Start from zeroes. */

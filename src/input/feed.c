@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 enum {
-    GATHERED_BYTES = 64 << 10
+    GATHERED_BYTES = 1 << 20
 };
 
 struct tt_feed {
