@@ -206,6 +206,16 @@ static void a_stack_is_one_row(void **state)
     tt_trace_free(trace);
 }
 
+static void a_stack_that_ends_with_no_newline_may_be_cut(void **state)
+{
+    (void)state;
+    tt_trace *trace =
+        load_text(formatted("%s => vfs_re", event_line("1.000000", 0, "<stack trace>")));
+    assert_string_equal(fields_text(table_of(trace, "kernel_stack"), 0), "stack=vfs_re");
+    assert_true(tt_trace_summary(trace)->may_be_cut);
+    tt_trace_free(trace);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -219,6 +229,7 @@ int main(void)
         cmocka_unit_test(fewer_events_than_the_header_counts_may_be_a_cut),
         cmocka_unit_test(function_graph_has_its_own_header),
         cmocka_unit_test(a_stack_is_one_row),
+        cmocka_unit_test(a_stack_that_ends_with_no_newline_may_be_cut),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -296,6 +296,8 @@ static tt_status read_lines(tt_line_reader *reader, uint32_t ended_lines, tt_err
         const uint32_t left = ended_lines - reader->next_line;
         status = read_batch(reader, left < BATCH_LINES ? left : BATCH_LINES, err);
     }
+    if (reader->next_line > ended_lines) /* the line with no newline was part of an event */
+        reader->decoder->recorder->block.ends_open = true;
     if (status == TT_OK && reader->next_line < reader->line_count)
         status = read_any_line(reader, reader->next_line++, false, err);
     return status;
