@@ -1,5 +1,5 @@
 /* Inference, and its cache. */
-#include "classes/infer.h"
+#include "fields/infer/infer.h"
 #include "support/support.h"
 
 static const tt_allocator c_library;
@@ -10,7 +10,7 @@ static tt_fields fields;
 static int set_up(void **state)
 {
     (void)state;
-    tt_store_init(&store, &c_library, SIZE_MAX, NULL);
+    tt_store_init(&store, &c_library);
     arena = (tt_arena){.store = &store};
     fields.arena = &arena;
     return 0;

@@ -1,8 +1,8 @@
 /* Perfetto's framing, compression and damage, and its kernel events. */
 #include "support/proto.h"
 
-#include "input/perfetto/kernel_schema.h"
-#include "input/reader.h"
+#include "import/perfetto/kernel_schema.h"
+#include "import/reader.h"
 
 #include <stdlib.h>
 #include <string.h>

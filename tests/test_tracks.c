@@ -143,7 +143,7 @@ static void a_log_is_read_in_stable_order(void **state)
     (void)state;
     const tt_allocator alloc = {0};
     tt_store store;
-    tt_store_init(&store, &alloc, SIZE_MAX, NULL);
+    tt_store_init(&store, &alloc);
     uint64_t seed = 1;
     for (size_t count = 0; count < 600; count += 8) {
         tt_log log = {&store, sizeof(item)};

@@ -26,7 +26,7 @@ typedef struct {
 /** Something the tables do not show, such as "slices that never end", and how often. */
 typedef struct {
     const char *what;
-    uint64_t count; /**< 0 for a remark that counts nothing. */
+    uint64_t count; /**< 0 for a diagnostic that counts nothing. */
 } tt_note;
 
 /** Frees the trace and all of its tables. NULL is allowed. */

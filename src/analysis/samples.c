@@ -14,8 +14,8 @@ tt_status tt_samples_start(tt_samples *samples, const tt_trace *trace, size_t ca
                            tt_error *err)
 {
     *samples = (tt_samples){0};
-    tt_store_init(&samples->store, trace->alloc, trace->options.memory_budget / BUDGET_SHARE,
-                  trace->options.temp_dir);
+    tt_store_init_mapped(&samples->store, trace->alloc, trace->options.memory_budget / BUDGET_SHARE,
+                         trace->options.temp_dir);
     samples->items = tt_store_take(&samples->store, capacity * sizeof(tt_sample));
     return samples->items ? TT_OK : tt_store_failure(&samples->store, err);
 }

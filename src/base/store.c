@@ -30,11 +30,17 @@ static size_t round_up(size_t size, size_t unit)
     return (size + unit - 1) / unit * unit;
 }
 
-void tt_store_init(tt_store *store, const tt_allocator *alloc, size_t budget, const char *temp_dir)
+void tt_store_init_mapped(tt_store *store, const tt_allocator *alloc, size_t budget,
+                          const char *temp_dir)
 {
     *store = (tt_store){.alloc = alloc, .budget = budget, .temp_dir = temp_dir};
     store->file = store->statm = -1;
     pthread_mutex_init(&store->lock, NULL);
+}
+
+void tt_store_init(tt_store *store, const tt_allocator *alloc)
+{
+    tt_store_init_mapped(store, alloc, SIZE_MAX, NULL);
 }
 
 void tt_store_free(tt_store *store)

@@ -34,7 +34,9 @@ typedef struct {
 } tt_store;
 
 /* A budget of SIZE_MAX never needs temp_dir. Both pointers are borrowed. */
-void tt_store_init(tt_store *store, const tt_allocator *alloc, size_t budget, const char *temp_dir);
+void tt_store_init_mapped(tt_store *store, const tt_allocator *alloc, size_t budget,
+                          const char *temp_dir);
+void tt_store_init(tt_store *store, const tt_allocator *alloc);
 void tt_store_free(tt_store *store);
 
 /* Thread-safe. Aligned to a cache line and not zeroed. After NULL, return tt_store_failure(). */

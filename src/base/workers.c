@@ -5,7 +5,7 @@
 #include <sched.h>
 
 typedef struct {
-    tt_crew crew;
+    tt_worker_pool pool;
     tt_work work;
     void *job;
 } assignment;
@@ -23,24 +23,24 @@ unsigned tt_default_threads(void)
 static void *run_worker(void *argument)
 {
     assignment *shared = argument;
-    tt_crew *crew = &shared->crew;
+    tt_worker_pool *pool = &shared->pool;
     tt_error failure = {0};
-    failure.status = shared->work(crew, shared->job, &failure);
+    failure.status = shared->work(pool, shared->job, &failure);
     if (failure.status == TT_OK)
         return NULL;
 
-    pthread_mutex_lock(&crew->lock);
-    if (!atomic_exchange(&crew->failed, true))
-        crew->failure = failure;
-    pthread_cond_broadcast(&crew->turn_passed);
-    pthread_mutex_unlock(&crew->lock);
+    pthread_mutex_lock(&pool->lock);
+    if (!atomic_exchange(&pool->failed, true))
+        pool->failure = failure;
+    pthread_cond_broadcast(&pool->ticket_served);
+    pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
 tt_status tt_run_workers(size_t threads, tt_work work, void *job, tt_error *err)
 {
     assignment shared = {
-        .crew = {.lock = PTHREAD_MUTEX_INITIALIZER, .turn_passed = PTHREAD_COND_INITIALIZER},
+        .pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .ticket_served = PTHREAD_COND_INITIALIZER},
         .work = work,
         .job = job,
     };
@@ -53,34 +53,34 @@ tt_status tt_run_workers(size_t threads, tt_work work, void *job, tt_error *err)
     for (size_t i = 0; i < started; i++)
         pthread_join(others[i], NULL);
 
-    pthread_cond_destroy(&shared.crew.turn_passed);
-    pthread_mutex_destroy(&shared.crew.lock);
-    return atomic_load(&shared.crew.failed) ? tt_fail_as(err, &shared.crew.failure) : TT_OK;
+    pthread_cond_destroy(&shared.pool.ticket_served);
+    pthread_mutex_destroy(&shared.pool.lock);
+    return atomic_load(&shared.pool.failed) ? tt_fail_as(err, &shared.pool.failure) : TT_OK;
 }
 
-bool tt_crew_next_task(tt_crew *crew, size_t count, size_t *task)
+bool tt_pool_next_task(tt_worker_pool *pool, size_t count, size_t *task)
 {
-    *task = atomic_fetch_add(&crew->next_task, 1);
-    return *task < count && !atomic_load(&crew->failed);
+    *task = atomic_fetch_add(&pool->next_task, 1);
+    return *task < count && !atomic_load(&pool->failed);
 }
 
-bool tt_crew_await_turn(tt_crew *crew, const atomic_size_t *turn, size_t mine)
+bool tt_pool_await_ticket(tt_worker_pool *pool, const atomic_size_t *turn, size_t mine)
 {
     /* Most waits are shorter than going to sleep and waking would be. */
     for (int spins = 0; spins < 200 && atomic_load(turn) != mine; spins++)
         sched_yield();
 
-    pthread_mutex_lock(&crew->lock);
-    while (atomic_load(turn) != mine && !atomic_load(&crew->failed))
-        pthread_cond_wait(&crew->turn_passed, &crew->lock);
-    pthread_mutex_unlock(&crew->lock);
-    return !atomic_load(&crew->failed);
+    pthread_mutex_lock(&pool->lock);
+    while (atomic_load(turn) != mine && !atomic_load(&pool->failed))
+        pthread_cond_wait(&pool->ticket_served, &pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+    return !atomic_load(&pool->failed);
 }
 
-void tt_crew_pass_turn(tt_crew *crew, atomic_size_t *turn)
+void tt_pool_next_ticket(tt_worker_pool *pool, atomic_size_t *turn)
 {
-    pthread_mutex_lock(&crew->lock);
+    pthread_mutex_lock(&pool->lock);
     atomic_fetch_add(turn, 1);
-    pthread_cond_broadcast(&crew->turn_passed);
-    pthread_mutex_unlock(&crew->lock);
+    pthread_cond_broadcast(&pool->ticket_served);
+    pthread_mutex_unlock(&pool->lock);
 }

@@ -15,26 +15,26 @@ typedef struct {
     atomic_size_t next_task;
     atomic_bool failed;
     pthread_mutex_t lock;
-    pthread_cond_t turn_passed;
+    pthread_cond_t ticket_served;
     tt_error failure;
-} tt_crew;
+} tt_worker_pool;
 
-typedef tt_status (*tt_work)(tt_crew *crew, void *job, tt_error *err);
+typedef tt_status (*tt_work)(tt_worker_pool *pool, void *job, tt_error *err);
 
 /* The CPUs that this process may use. */
 unsigned tt_default_threads(void);
 
 /*
  * Runs work on the calling thread and up to threads - 1 others, and returns the first failure.
- * Fewer may start, so workers must share out the job as they go, as with tt_crew_next_task().
+ * Fewer may start, so workers must share out the job as they go, as with tt_pool_next_task().
  */
 tt_status tt_run_workers(size_t threads, tt_work work, void *job, tt_error *err);
 
 /* Hands out 0 to count - 1, each once. False when none is left or a worker has failed. */
-bool tt_crew_next_task(tt_crew *crew, size_t count, size_t *task);
+bool tt_pool_next_task(tt_worker_pool *pool, size_t count, size_t *task);
 
 /* Waits until *turn reaches mine. False if a worker failed, and so it never will. */
-bool tt_crew_await_turn(tt_crew *crew, const atomic_size_t *turn, size_t mine);
-void tt_crew_pass_turn(tt_crew *crew, atomic_size_t *turn);
+bool tt_pool_await_ticket(tt_worker_pool *pool, const atomic_size_t *turn, size_t mine);
+void tt_pool_next_ticket(tt_worker_pool *pool, atomic_size_t *turn);
 
 #endif

@@ -88,7 +88,7 @@ static void follow_chain(const tt_registry *registry, tt_str word, tt_str rest, 
     bool is_first = true;
     do {
         const tt_class *found = class_of_link(registry, word);
-        if (found && (is_first || (found->role != TT_ROLE_TRACER && !found->yields))) {
+        if (found && (is_first || (found->role != TT_ROLE_TRACER && !found->overridable))) {
             route_to(route, tt_str_of(found->spec.word), rest);
             if (found->role != TT_ROLE_FALLBACK)
                 return;

@@ -344,7 +344,7 @@ static tt_status read_lines(reader *r, tt_str text)
 tt_status tt_read_class_file(tt_registry *registry, tt_str text, const char *name, tt_error *err)
 {
     tt_store store;
-    tt_store_init(&store, registry->alloc, SIZE_MAX, NULL);
+    tt_store_init(&store, registry->alloc);
     tt_arena scratch = {.store = &store};
     reader r = {.registry = registry, .scratch = &scratch, .err = err};
     const tt_status status = read_lines(&r, text);

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/map.h"
-#include "classes/format/layouts.h"
+#include "classes/format_layouts.h"
 
 enum {
     MAX_NAMESAKES = 8 /* events of different systems may share a name */
@@ -31,7 +31,7 @@ tt_status tt_formats_new(const tt_allocator *alloc, tt_formats **formats, tt_err
         return tt_fail_memory(err);
     made->alloc = made->names.alloc = alloc;
     pthread_mutex_init(&made->lock, NULL);
-    tt_store_init(&made->store, alloc, SIZE_MAX, NULL);
+    tt_store_init(&made->store, alloc);
     made->arena.store = &made->store;
     *formats = made;
     return TT_OK;

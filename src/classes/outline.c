@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/map.h"
-#include "classes/infer_plan.h"
+#include "fields/infer/plan.h"
 
 enum {
     MAX_PASSES = 4,

@@ -2,7 +2,7 @@
 #ifndef TT_CLASSES_OUTLINE_H
 #define TT_CLASSES_OUTLINE_H
 
-#include "classes/layout.h"
+#include "fields/layout.h"
 #include "table/table.h"
 
 enum {

@@ -56,7 +56,7 @@ static tt_status check_name(const tt_registry *registry, tt_str name, tt_error *
         return tt_fail(err, TT_ERR_ARGUMENT, "\"%.*s\" is no event name: it must be one word",
                        tt_str_quoted_len(name), name.ptr);
     const meaning *taken = meaning_of(registry, name);
-    if (!taken || (taken->event_class && taken->event_class->yields))
+    if (!taken || (taken->event_class && taken->event_class->overridable))
         return TT_OK;
     if (!taken->event_class)
         return tt_fail(err, TT_ERR_ARGUMENT, "\"%.*s\" is the name of a derived table",
@@ -161,13 +161,13 @@ tt_status tt_registry_add(tt_registry *registry, const tt_class_spec *spec, tt_c
     return status;
 }
 
-static tt_status add_builtin(tt_registry *registry, const tt_builtin *builtin, bool yields,
+static tt_status add_builtin(tt_registry *registry, const tt_builtin *builtin, bool overridable,
                              tt_error *err)
 {
     tt_class_spec spec = {.scope = builtin->scope, .layouts = builtin->layouts};
     while (spec.layout_count < TT_BUILTIN_LAYOUTS && builtin->layouts[spec.layout_count])
         spec.layout_count++;
-    tt_class model = {.role = builtin->role, .yields = yields};
+    tt_class model = {.role = builtin->role, .overridable = overridable};
     tt_status status = compile_class(registry, &model, &spec, err);
 
     for (tt_str names = tt_str_of(builtin->names); names.len && status == TT_OK;) {
@@ -188,7 +188,7 @@ tt_status tt_registry_init(tt_registry *registry, const tt_allocator *alloc, tt_
                                               tt_filesystem_classes, tt_kernel_classes};
     *registry = (tt_registry){
         .alloc = alloc, .names = {.alloc = alloc}, .needed = {.alloc = alloc}, .parses_all = true};
-    tt_store_init(&registry->store, alloc, SIZE_MAX, NULL);
+    tt_store_init(&registry->store, alloc);
     registry->arena.store = &registry->store;
 
     tt_status status = TT_OK;

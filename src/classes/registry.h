@@ -5,8 +5,8 @@
 #include "base/map.h"
 #include "classes/builtin.h"
 #include "classes/formats.h"
-#include "classes/layout.h"
-#include "classes/pattern.h"
+#include "fields/layout.h"
+#include "fields/pattern.h"
 #include "table/table.h"
 
 #include <tracetab/classes.h>
@@ -21,8 +21,8 @@ typedef struct {
 typedef struct {
     tt_class_spec spec;
     tt_role role;
-    bool yields;  /* a user's class with its name or word replaces it */
-    bool implied; /* made by selecting a name that no class has */
+    bool overridable; /* a user's class with its name or word replaces it */
+    bool implied;     /* made by selecting a name that no class has */
     const tt_layout *layouts;
     tt_pattern *pattern;
     const tt_class_key *keys;

@@ -41,7 +41,7 @@ tt_status tt_gate_new(const tt_gate_options *options, tt_gate **gate, tt_error *
     made->keys.alloc = made->row_keys.alloc = &made->alloc;
     made->tolerance = tolerance;
     made->allow_lost = own.allow_lost;
-    tt_store_init(&made->store, &made->alloc, SIZE_MAX, NULL);
+    tt_store_init(&made->store, &made->alloc);
     made->arena.store = &made->store;
     *gate = made;
     return TT_OK;

@@ -30,12 +30,12 @@ static bool gather_blocks(tt_trace *trace, tt_vector *placed)
 
 static tt_status join_blocks(tt_trace *trace, tt_placed_block *blocks, size_t count, tt_error *err)
 {
-    tt_ledger ledger = {.trace = trace};
+    tt_line_counts counts = {.trace = trace};
     for (size_t b = 0; b < count; b++) {
-        if (blocks[b].block->remarks)
+        if (blocks[b].block->diagnostics)
             tt_store_relieve(&trace->store);
-        blocks[b].first_line = ledger.lines;
-        tt_ledger_add(&ledger, blocks[b].block, blocks[b].segments);
+        blocks[b].first_line = counts.lines;
+        tt_line_counts_add(&counts, blocks[b].block, blocks[b].segments);
         for (size_t s = 0; s < blocks[b].block->segment_count; s++) {
             tt_segment *segment = tt_vector_push(&trace->timeline, trace->alloc, sizeof *segment);
             if (!segment)
@@ -43,11 +43,11 @@ static tt_status join_blocks(tt_trace *trace, tt_placed_block *blocks, size_t co
             *segment = blocks[b].segments[s];
         }
     }
-    if (ledger.lines > UINT32_MAX || ledger.rows > UINT32_MAX)
+    if (counts.lines > UINT32_MAX || counts.rows > UINT32_MAX)
         return tt_fail(err, TT_ERR_LIMIT, "more than the limit of %u lines or events", UINT32_MAX);
     if (trace->binary)
         trace->summary.lines = trace->summary.events;
-    return tt_tabulate_remarks(&ledger, blocks, count, err);
+    return tt_tabulate_diagnostics(&counts, blocks, count, err);
 }
 
 /* Returns the highest CPU that was seen, plus one. */
@@ -69,9 +69,10 @@ static uint32_t count_sched_cpus(const tt_trace *trace, uint32_t seen_cpus)
 {
     const tt_table *switches = tt_trace_find(trace, tt_str_of("sched_switch"));
     uint32_t cpus = 0;
-    tt_cursor cursor = {.trace = trace};
+    tt_row_cursor cursor = {.trace = trace};
     const tt_row *row = NULL;
-    while (switches && switches->has_shapes && cpus < seen_cpus && (row = tt_cursor_next(&cursor)))
+    while (switches && switches->has_shapes && cpus < seen_cpus &&
+           (row = tt_row_cursor_next(&cursor)))
         if (tt_row_table(row) == switches && tt_row_cpu(row) >= cpus)
             cpus = tt_row_cpu(row) + 1;
     return cpus;

@@ -2,7 +2,7 @@
 #ifndef TT_TABLE_FINISH_H
 #define TT_TABLE_FINISH_H
 
-#include "table/ledger.h"
+#include "table/line_counts.h"
 
 /* A block, and the line of the input that it starts at. */
 typedef struct {
@@ -15,8 +15,8 @@ typedef struct {
 tt_status tt_trace_finish(tt_trace *trace, tt_error *err);
 
 /* Builds _lost and _unparsed. */
-tt_status tt_tabulate_remarks(const tt_ledger *ledger, const tt_placed_block *blocks, size_t count,
-                              tt_error *err);
+tt_status tt_tabulate_diagnostics(const tt_line_counts *counts, const tt_placed_block *blocks,
+                                  size_t count, tt_error *err);
 
 /* Gives each shape its table, and each event table its columns. */
 tt_status tt_settle_schema(tt_trace *trace, tt_error *err);

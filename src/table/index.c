@@ -19,7 +19,7 @@ typedef struct {
     uint32_t events;
     uint32_t in_window;
     uint32_t unsplit;
-    uint32_t misfits;
+    uint32_t mismatches;
 } tally;
 
 typedef struct {
@@ -75,7 +75,7 @@ static void count_rows(const tt_trace *trace, const tt_segment *segment, tally *
         counts->events++;
         counts->in_window += in_window;
         counts->unsplit += in_window & (shape->origin == TT_ORIGIN_UNSPLIT);
-        counts->misfits += shape->misfit;
+        counts->mismatches += shape->mismatch;
         *listings++ = (uint16_t)(in_window ? shape->table_id : unlisted);
     }
 }
@@ -120,20 +120,20 @@ static void carry_steps(tt_trace *trace, const stretch *part)
     }
 }
 
-static tt_status count_stretches(tt_crew *crew, void *job, tt_error *err)
+static tt_status count_stretches(tt_worker_pool *pool, void *job, tt_error *err)
 {
     const indexer *x = job;
     (void)err;
-    for (size_t i = 0; tt_crew_next_task(crew, x->count, &i);)
+    for (size_t i = 0; tt_pool_next_task(pool, x->count, &i);)
         count_stretch(x->trace, &x->stretches[i]);
     return TT_OK;
 }
 
-static tt_status list_stretches(tt_crew *crew, void *job, tt_error *err)
+static tt_status list_stretches(tt_worker_pool *pool, void *job, tt_error *err)
 {
     const indexer *x = job;
     (void)err;
-    for (size_t i = 0; tt_crew_next_task(crew, x->count, &i);)
+    for (size_t i = 0; tt_pool_next_task(pool, x->count, &i);)
         list_stretch(x->trace, &x->stretches[i]);
     return TT_OK;
 }
@@ -146,7 +146,7 @@ static tt_status size_table(const indexer *x, tt_table *table, tt_error *err)
         table->event_count += counts->events;
         table->row_count += counts->in_window;
         table->unsplit_count += counts->unsplit;
-        table->misfit_count += counts->misfits;
+        table->mismatch_count += counts->mismatches;
     }
     if (!table->holds_events || table->skipped || !table->row_count)
         return TT_OK;

@@ -101,19 +101,20 @@ tt_status tt_recorder_end(tt_recorder *recorder, tt_error *err)
     return TT_OK;
 }
 
-tt_status tt_recorder_remark(tt_recorder *recorder, const tt_remark *remark, tt_error *err)
+tt_status tt_recorder_diagnose(tt_recorder *recorder, const tt_diagnostic *diagnostic,
+                               tt_error *err)
 {
-    tt_remark *kept = tt_arena_take(&recorder->arena, sizeof *kept);
-    const char *text = tt_arena_copy(&recorder->arena, remark->text);
+    tt_diagnostic *kept = tt_arena_take(&recorder->arena, sizeof *kept);
+    const char *text = tt_arena_copy(&recorder->arena, diagnostic->text);
     if (!kept || !text)
         return tt_arena_failure(&recorder->arena, err);
-    *kept = *remark;
+    *kept = *diagnostic;
     kept->next = NULL;
     kept->text.ptr = text;
 
     tt_block *block = &recorder->block;
-    *(block->last_remark ? &block->last_remark->next : &block->remarks) = kept;
-    block->last_remark = kept;
+    *(block->last_diagnostic ? &block->last_diagnostic->next : &block->diagnostics) = kept;
+    block->last_diagnostic = kept;
     return TT_OK;
 }
 

@@ -8,8 +8,8 @@
 #include "table/trace.h"
 
 /* A line that is not an event: a notice of lost events, or an unreadable one. */
-typedef struct tt_remark {
-    struct tt_remark *next;
+typedef struct tt_diagnostic {
+    struct tt_diagnostic *next;
     uint32_t line;      /* from 0 at the block's first */
     const char *reason; /* NULL for lost events */
     tt_str text;
@@ -17,7 +17,7 @@ typedef struct tt_remark {
     tt_value cpu;   /* these three may be null */
     tt_value count;
     tt_value ts_ns;
-} tt_remark;
+} tt_diagnostic;
 
 typedef struct {
     uint32_t number;
@@ -33,8 +33,8 @@ typedef struct {
     int64_t last_ns;
     size_t first_segment;
     size_t segment_count;
-    tt_remark *remarks;
-    tt_remark *last_remark;
+    tt_diagnostic *diagnostics;
+    tt_diagnostic *last_diagnostic;
 } tt_block;
 
 typedef struct {
@@ -87,7 +87,8 @@ static inline tt_status tt_recorder_add(tt_recorder *recorder, int64_t ts_ns, ui
  * Adds a row of _lost or _unparsed, copying its text; reason must be a constant. In a text
  * trace a null ts_ns becomes that of the CPU's next event. In a binary one, line is ignored.
  */
-tt_status tt_recorder_remark(tt_recorder *recorder, const tt_remark *remark, tt_error *err);
+tt_status tt_recorder_diagnose(tt_recorder *recorder, const tt_diagnostic *diagnostic,
+                               tt_error *err);
 
 /* A lasting copy of a context, and of its text. */
 tt_status tt_recorder_context(tt_recorder *recorder, const tt_context *context,

@@ -51,7 +51,7 @@ typedef struct {
     uint32_t table_id;       /* likewise */
     uint16_t count;
     uint8_t origin;  /* a tt_origin */
-    bool misfit;     /* the event's format file did not fit the payload */
+    bool mismatch;   /* the event's format file did not fit the payload */
     uint8_t *traits; /* of the values seen in each slot */
     const tt_slot *slots;
     const char *event; /* the table's name */

@@ -55,13 +55,13 @@ struct tt_table {
     size_t row_count;
     uint64_t event_count; /* whatever the window */
     size_t unsplit_count;
-    size_t misfit_count;
+    size_t mismatch_count;
     const tt_declared_field *declared;
     size_t declared_count;
 };
 
 /* _lost and _unparsed, which account for the lines that are not events. */
-static inline bool tt_is_account(const tt_table *table)
+static inline bool tt_is_diagnostic_table(const tt_table *table)
 {
     return strcmp(table->name, "_lost") == 0 || strcmp(table->name, "_unparsed") == 0;
 }

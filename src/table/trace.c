@@ -47,14 +47,14 @@ tt_status tt_trace_new(const tt_options *options, tt_trace **trace, tt_error *er
     made->window_start_ns = INT64_MIN;
     made->window_end_ns = INT64_MAX;
     pthread_mutex_init(&made->lock, NULL);
-    tt_store_init(&made->names, made->alloc, SIZE_MAX, NULL);
+    tt_store_init(&made->names, made->alloc);
     made->arena.store = &made->names;
     made->options.temp_dir = tt_arena_copy(&made->arena, tt_str_of(own.temp_dir));
     if (!made->options.temp_dir) {
         tt_trace_free(made);
         return tt_fail_memory(err);
     }
-    tt_store_init(&made->store, made->alloc, own.memory_budget, made->options.temp_dir);
+    tt_store_init_mapped(&made->store, made->alloc, own.memory_budget, made->options.temp_dir);
     *trace = made;
     return TT_OK;
 }
@@ -194,7 +194,7 @@ void tt_trace_set_origin(tt_trace *trace, int64_t start_ns)
     trace->time_origin_ns = trace->options.normalize_time ? start_ns : 0;
 }
 
-bool tt_cursor_advance(tt_cursor *cursor)
+bool tt_row_cursor_advance(tt_row_cursor *cursor)
 {
     const tt_trace *trace = cursor->trace;
     if (cursor->next_segment == trace->timeline.count)

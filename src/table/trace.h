@@ -86,14 +86,14 @@ typedef struct {
     size_t next_segment;
     const tt_row *next;
     const tt_row *end;
-} tt_cursor;
+} tt_row_cursor;
 
-bool tt_cursor_advance(tt_cursor *cursor);
+bool tt_row_cursor_advance(tt_row_cursor *cursor);
 
 /* The next event in time order, of any table and whatever the window; NULL after the last. */
-static inline const tt_row *tt_cursor_next(tt_cursor *cursor)
+static inline const tt_row *tt_row_cursor_next(tt_row_cursor *cursor)
 {
-    if (cursor->next == cursor->end && !tt_cursor_advance(cursor))
+    if (cursor->next == cursor->end && !tt_row_cursor_advance(cursor))
         return NULL;
     return cursor->next++;
 }

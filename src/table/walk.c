@@ -5,8 +5,8 @@
 static tt_status walk_marked(const tt_trace *trace, size_t *next_rows, tt_row_callback callback,
                              void *user, tt_error *err)
 {
-    tt_cursor cursor = {.trace = trace};
-    for (const tt_row *row = tt_cursor_next(&cursor); row; row = tt_cursor_next(&cursor)) {
+    tt_row_cursor cursor = {.trace = trace};
+    for (const tt_row *row = tt_row_cursor_next(&cursor); row; row = tt_row_cursor_next(&cursor)) {
         size_t *next = &next_rows[row->record->shape->table_id];
         if (!*next || !tt_trace_in_window(trace, row->ts_ns))
             continue;

@@ -1,8 +1,8 @@
 /* Seeds: testdata/captured/formats/?* */
-#include "classes/format/layouts.h"
-#include "classes/layout.h"
-#include "input/dat/print.h"
-#include "input/reader.h"
+#include "classes/format_layouts.h"
+#include "fields/layout.h"
+#include "import/dat/print.h"
+#include "import/reader.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,7 +60,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const tt_str input = {(const char *)data, size};
     collect(input);
     tt_store store;
-    tt_store_init(&store, &options.allocator, SIZE_MAX, NULL);
+    tt_store_init(&store, &options.allocator);
     tt_arena arena = {.store = &store};
     tt_format format;
     if (tt_format_parse(&arena, input, size % 3 ? 8 : 4, &format, NULL) == TT_OK) {

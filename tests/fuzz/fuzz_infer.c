@@ -1,8 +1,8 @@
 /* Seeds: testdata/written/payloads.txt */
 /* Longest input: 1024 */
 /* Each line is a payload of one event. No word may be lost, and the cache may change nothing. */
-#include "classes/infer.h"
-#include "classes/infer_plan.h"
+#include "fields/infer/infer.h"
+#include "fields/infer/plan.h"
 
 #include <stdlib.h>
 
@@ -76,7 +76,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const tt_allocator alloc = {0};
     tt_store store;
-    tt_store_init(&store, &alloc, SIZE_MAX, NULL);
+    tt_store_init(&store, &alloc);
     tt_arena arena = {.store = &store};
     tt_learned *learned = NULL;
     for (tt_str lines = {(const char *)data, size}; lines.len;) {

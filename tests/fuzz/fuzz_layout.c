@@ -1,6 +1,6 @@
 /* Seeds: testdata/written/layouts.txt */
 /* Lines take turns as a layout and as a payload for it. */
-#include "classes/layout.h"
+#include "fields/layout.h"
 
 #include <stdlib.h>
 
@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const tt_allocator alloc = {0};
     tt_store store;
-    tt_store_init(&store, &alloc, SIZE_MAX, NULL);
+    tt_store_init(&store, &alloc);
     tt_arena arena = {.store = &store};
     for (tt_str lines = {(const char *)data, size}; lines.len;) {
         const tt_str source = tt_str_take_until(&lines, '\n');

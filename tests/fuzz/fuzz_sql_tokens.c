@@ -1,5 +1,5 @@
 /* Seeds: testdata/written/sql/names.sql */
-#include "output/sql/tokens.h"
+#include "sql/tokens.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "input/reader.h"
+#include "import/reader.h"
 #include "table/finish.h"
 
 #include <tracetab/csv.h>

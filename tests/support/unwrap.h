@@ -3,7 +3,7 @@
 #define TT_TESTS_UNWRAP_H
 
 #include "base/error.h"
-#include "input/container.h"
+#include "io/container.h"
 
 #include <stdlib.h>
 

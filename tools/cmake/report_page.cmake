@@ -3,7 +3,7 @@
 find_path(TRACETAB_DYGRAPHS_DIR dygraph.min.js PATH_SUFFIXES share/javascript/dygraphs
           PATHS /usr /usr/local DOC "Where dygraphs is; Debian has it as libjs-dygraphs"
           NO_CMAKE_FIND_ROOT_PATH REQUIRED)
-set(report_sources ${PROJECT_SOURCE_DIR}/src/output/report/page)
+set(report_sources ${PROJECT_SOURCE_DIR}/src/report/page)
 
 function(tracetab_read_page_source name variable)
   set(path ${report_sources}/${name})

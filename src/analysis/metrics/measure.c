@@ -26,11 +26,11 @@ typedef struct {
     tt_sheet sheets[PROBES];
 } measuring;
 
-static tt_status run_probes(tt_crew *crew, void *user, tt_error *err)
+static tt_status run_probes(tt_worker_pool *pool, void *user, tt_error *err)
 {
     measuring *job = user;
     tt_status status = TT_OK;
-    for (size_t probe = 0; status == TT_OK && tt_crew_next_task(crew, PROBES, &probe);) {
+    for (size_t probe = 0; status == TT_OK && tt_pool_next_task(pool, PROBES, &probe);) {
         tt_sheet *sheet = &job->sheets[probe];
         if (probe == PROBE_SCHEDULE)
             status = tt_schedule_probe_run(&job->schedule, sheet, err);

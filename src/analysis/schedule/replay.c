@@ -1,4 +1,4 @@
-#include "analysis/schedule/gaps.h"
+#include "analysis/gaps.h"
 #include "analysis/schedule/state.h"
 #include "base/error.h"
 
@@ -67,9 +67,9 @@ bool tt_has_wait_events(const tt_trace *trace)
 static int64_t capture_start(const tt_trace *trace)
 {
     static const char sync[] = "trace_event_clock_sync";
-    tt_cursor cursor = {.trace = trace};
-    const tt_row *first = tt_cursor_next(&cursor);
-    const tt_row *second = first ? tt_cursor_next(&cursor) : NULL;
+    tt_row_cursor cursor = {.trace = trace};
+    const tt_row *first = tt_row_cursor_next(&cursor);
+    const tt_row *second = first ? tt_row_cursor_next(&cursor) : NULL;
     const bool stray =
         second && first->ts_ns == 0 &&
         (tt_str_find(first->record->payload, sync) || strcmp(tt_row_table(first)->name, sync) == 0);
@@ -131,7 +131,7 @@ tt_status tt_replay_new(tt_trace *trace, const tt_listener *listener, tt_replay 
 
     const unsigned wanted =
         listener->level_kinds | (listener->run ? RUNS : 0U) | (listener->wait ? WAITS : 0U);
-    made->next_row = tt_cursor_next(&made->cursor);
+    made->next_row = tt_row_cursor_next(&made->cursor);
     tt_status status =
         tt_find_gaps(trace, tt_trace_find(trace, tt_str_of("_lost")), &made->gaps, err);
     for (size_t i = 0; i < sizeof events / sizeof *events && status == TT_OK; i++)
@@ -177,10 +177,10 @@ static void fetch_early(const tt_row *row)
 static tt_status play_events(tt_replay *replay, int64_t until_ns, tt_error *err)
 {
     tt_event_source *sources = replay->sources;
-    tt_cursor cursor = replay->cursor;
+    tt_row_cursor cursor = replay->cursor;
     const tt_row *row = replay->next_row;
     tt_status status = TT_OK;
-    for (; row && row->ts_ns <= until_ns && status == TT_OK; row = tt_cursor_next(&cursor)) {
+    for (; row && row->ts_ns <= until_ns && status == TT_OK; row = tt_row_cursor_next(&cursor)) {
         if (cursor.end - row > ROWS_AHEAD)
             fetch_early(row + ROWS_AHEAD);
         tt_event_source *source = &sources[row->record->shape->table_id];

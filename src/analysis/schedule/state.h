@@ -51,7 +51,7 @@ struct tt_replay {
     tt_trace *trace;
     tt_listener listener;
     tt_event_source *sources; /* by table id */
-    tt_cursor cursor;
+    tt_row_cursor cursor;
     const tt_row *next_row; /* NULL after the last */
     tt_vector gaps;         /* tt_gap */
     size_t next_gap;

@@ -194,8 +194,8 @@ static void add_track_events_until(assembler *a, int64_t ts_ns)
 
 static void walk_timeline(assembler *a)
 {
-    tt_cursor cursor = {.trace = a->tracks->trace};
-    for (const tt_row *row; !a->tracks->failed && (row = tt_cursor_next(&cursor));) {
+    tt_row_cursor cursor = {.trace = a->tracks->trace};
+    for (const tt_row *row; !a->tracks->failed && (row = tt_row_cursor_next(&cursor));) {
         tt_task *task = learn_task(a, row);
         const tt_table *table = tt_row_table(row);
         for (size_t t = 0; t < MARKER_TABLES; t++) {

@@ -1,7 +1,7 @@
 #ifndef TT_ANALYSIS_TRACKS_ASSEMBLE_H
 #define TT_ANALYSIS_TRACKS_ASSEMBLE_H
 
-#include "table/tracks.h"
+#include "tracks/tracks.h"
 
 /*
  * Walks the trace's markers and track events together in time order, unless that was done

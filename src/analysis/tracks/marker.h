@@ -2,7 +2,7 @@
 #ifndef TT_ANALYSIS_TRACKS_MARKER_H
 #define TT_ANALYSIS_TRACKS_MARKER_H
 
-#include "table/tracks.h"
+#include "tracks/tracks.h"
 
 typedef enum {
     TT_MARKER_TEXT,      /* any other text */

@@ -2,7 +2,7 @@
 #ifndef TT_ANALYSIS_TRACKS_SLICES_H
 #define TT_ANALYSIS_TRACKS_SLICES_H
 
-#include "table/tracks.h"
+#include "tracks/tracks.h"
 
 typedef struct {
     tt_tracks *tracks;

@@ -1,0 +1,289 @@
+#include "fields/field_types.h"
+
+#include "base/number.h"
+
+enum {
+    MAX_RAW_BYTES = 4 * TT_MAX_ARRAY,
+    SYSCALL_ARGS = 6,
+    MINOR_BITS = 20, /* of the kernel's own dev_t */
+};
+
+typedef struct {
+    uint8_t bytes[MAX_RAW_BYTES];
+    size_t len;
+} raw_bytes;
+
+static void add(tt_fields *fields, const tt_layout_field *field, tt_value value, int element)
+{
+    if (field->name.len)
+        tt_fields_add(fields, field->name, value, element);
+}
+
+/* ARRAY[0f, 00, 7d], as trace-cmd prints a field that it has no format for. */
+static bool take_raw_bytes(tt_str *text, raw_bytes *raw)
+{
+    tt_str rest = *text;
+    if (!tt_str_take(&rest, "ARRAY["))
+        return false;
+    for (raw->len = 0; !tt_str_take(&rest, "]"); tt_str_take(&rest, ", ")) {
+        uint64_t byte = 0;
+        if (raw->len == MAX_RAW_BYTES || !tt_take_hex(&rest, &byte) || byte > UINT8_MAX)
+            return false;
+        raw->bytes[raw->len++] = (uint8_t)byte;
+    }
+    *text = rest;
+    return true;
+}
+
+static uint64_t raw_element(const raw_bytes *raw, size_t index, size_t size)
+{
+    uint64_t value = 0;
+    memcpy(&value, raw->bytes + index * size, size);
+    return value;
+}
+
+static tt_value task_of_bytes(const raw_bytes *raw, tt_fields *fields)
+{
+    const size_t len = strnlen((const char *)raw->bytes, raw->len);
+    char *name = tt_fields_room(fields, len);
+    return name ? tt_text((tt_str){memcpy(name, raw->bytes, len), len}) : tt_null();
+}
+
+/* As the kernel prints one: groups of 32 bits, the highest first. */
+static tt_value cpumask_of_bytes(const raw_bytes *raw, tt_fields *fields)
+{
+    char *start = tt_fields_room(fields, 3 * raw->len);
+    if (!start)
+        return tt_null();
+    char *out = start;
+    for (size_t i = raw->len; i-- > 0;) {
+        *out++ = "0123456789abcdef"[raw->bytes[i] >> 4];
+        *out++ = "0123456789abcdef"[raw->bytes[i] & 0xf];
+        if (i && i % 4 == 0)
+            *out++ = ',';
+    }
+    return tt_text(tt_str_span(start, out));
+}
+
+static tt_value text_or_raw(tt_field_type type, tt_str text, tt_fields *fields)
+{
+    raw_bytes raw;
+    tt_str rest = text;
+    if (!take_raw_bytes(&rest, &raw) || rest.len)
+        return tt_text(text);
+    return type == TT_FIELD_TASK ? task_of_bytes(&raw, fields) : cpumask_of_bytes(&raw, fields);
+}
+
+static tt_value device_value(tt_str text, tt_fields *fields)
+{
+    tt_str rest = text;
+    uint64_t major = 0;
+    uint64_t minor = 0;
+    if (!tt_take_uint(&rest, &major))
+        return tt_text(text);
+    if (rest.len == 0) {
+        minor = major & ((1U << MINOR_BITS) - 1);
+        major >>= MINOR_BITS;
+    } else if (!tt_str_take(&rest, ":") || !tt_take_uint(&rest, &minor) || rest.len) {
+        return tt_text(text);
+    }
+    char digits[2 * TT_NUMBER_ROOM];
+    char *comma = tt_put_uint(digits, major);
+    *comma = ',';
+    const size_t len = (size_t)(tt_put_uint(comma + 1, minor) - digits);
+    char *lasting = tt_fields_room(fields, len);
+    return lasting ? tt_text((tt_str){memcpy(lasting, digits, len), len}) : tt_null();
+}
+
+static tt_value open_value(tt_field_type type, tt_str text, tt_fields *fields)
+{
+    if (type == TT_FIELD_AUTO || type == TT_FIELD_WORD)
+        return tt_value_by_look(tt_str_trim_end(text));
+    if (type == TT_FIELD_DEV)
+        return device_value(text, fields);
+    if (type != TT_FIELD_TEXT && tt_str_starts(text, "ARRAY["))
+        return text_or_raw(type, text, fields);
+    return tt_text(text);
+}
+
+static bool take_integer(tt_str *text, tt_value *value)
+{
+    *text = tt_str_trim_start(*text);
+    if (tt_str_starts(*text, "-")) {
+        *value = tt_int(0);
+        return tt_take_int(text, &value->i);
+    }
+    uint64_t number = 0;
+    const bool taken =
+        tt_str_take(text, "0x") ? tt_take_hex(text, &number) : tt_take_uint(text, &number);
+    *value = tt_uint(number);
+    return taken;
+}
+
+/* With the `fields` option the kernel prints each number twice: 0xffffffff (-1). */
+static void take_decimal_twin(tt_str *text, tt_value *value)
+{
+    tt_str rest = *text;
+    tt_value twin;
+    if (tt_str_take(&rest, " (") && take_integer(&rest, &twin) && tt_str_take(&rest, ")") &&
+        (uint16_t)twin.u == (uint16_t)value->u) {
+        *value = twin;
+        *text = rest;
+    }
+}
+
+static bool take_int_field(const tt_layout_field *field, tt_str *text, tt_value *value)
+{
+    const bool hex = tt_str_starts(*text, "0x");
+    if (!take_integer(text, value))
+        return false;
+    if (hex && !tt_str_starts(field->literal, " ("))
+        take_decimal_twin(text, value);
+    if (field->type == TT_FIELD_INT32 && value->u == UINT32_MAX)
+        *value = tt_int(-1);
+    return true;
+}
+
+static bool take_hex_field(tt_str *text, tt_value *value)
+{
+    *text = tt_str_trim_start(*text);
+    if (tt_str_starts(*text, "-"))
+        return take_integer(text, value);
+    tt_str_take(text, "0x");
+    *value = tt_hex(0);
+    return tt_take_hex(text, &value->u);
+}
+
+static bool take_decimal(tt_str *text, tt_value *value)
+{
+    const tt_str start = *text = tt_str_trim_start(*text);
+    tt_str_take(text, "-");
+    if (!tt_str_take_while(text, tt_is_digit).len)
+        return false;
+    tt_str fraction = *text;
+    if (tt_str_take(&fraction, ".") && tt_str_take_while(&fraction, tt_is_digit).len)
+        *text = fraction;
+    *value = tt_value_by_look(tt_str_span(start.ptr, text->ptr));
+    return true;
+}
+
+static bool take_raw_array(const tt_layout_field *field, tt_str *text, tt_fields *fields)
+{
+    raw_bytes raw;
+    if (!take_raw_bytes(text, &raw))
+        return false;
+    const bool args = field->type == TT_FIELD_ARGS;
+    const size_t size = args && raw.len == SYSCALL_ARGS * sizeof(uint64_t) ? 8 : 4;
+    for (size_t i = 0; i < raw.len / size; i++) {
+        const uint64_t element = raw_element(&raw, i, size);
+        add(fields, field, args ? tt_hex(element) : tt_uint(element), (int)i);
+    }
+    return raw.len % size == 0;
+}
+
+static bool take_array(const tt_layout_field *field, tt_str *text, tt_fields *fields)
+{
+    const bool args = field->type == TT_FIELD_ARGS;
+    if (!tt_str_take(text, args ? "(" : "{"))
+        return take_raw_array(field, text, fields);
+    const bool doubled = !args && tt_str_take(text, "{"); /* a format's braces, and the kernel's */
+
+    const char *end = args ? ")" : "}";
+    for (int i = 0; !tt_str_take(text, end); i++) {
+        tt_value value;
+        if (i == TT_MAX_ARRAY ||
+            !(args ? take_hex_field(text, &value) : take_integer(text, &value)))
+            return false;
+        add(fields, field, value, i);
+        tt_str_take(text, ",");
+        *text = tt_str_trim_start(*text);
+    }
+    return !doubled || tt_str_take(text, "}");
+}
+
+static bool is_delay_mark(char c)
+{
+    return c == '+' || c == '!' || c == '#' || c == '*' || c == '@' || c == '$' || c == ' ';
+}
+
+static bool take_micros(tt_str *text, tt_value *value)
+{
+    tt_str_take_while(text, is_delay_mark);
+    int64_t ns = 0;
+    if (!tt_take_fixed(text, 3, &ns))
+        return true;
+    *value = tt_int(ns);
+    const bool has_unit = tt_str_take(text, " us");
+    *text = tt_str_trim_start(*text);
+    return has_unit;
+}
+
+/* Each line is " => function", and trace-cmd adds " (address)". */
+static tt_value take_frames(tt_str *text, tt_fields *fields)
+{
+    char *start = tt_fields_room(fields, text->len);
+    if (!start)
+        return tt_null();
+    char *out = start;
+    while (text->len) {
+        tt_str frame = tt_str_trim(tt_str_take_until(text, '\n'));
+        tt_str_take(&frame, "=>");
+        frame = tt_str_trim_start(frame);
+        const char *address = tt_str_find(frame, " (");
+        if (address && tt_str_ends(frame, ")"))
+            frame = tt_str_span(frame.ptr, address);
+        frame.len -= tt_str_ends(frame, "\r");
+        if (frame.len && out != start)
+            *out++ = '\n';
+        out = mempcpy(out, frame.ptr, frame.len);
+    }
+    return tt_text(tt_str_span(start, out));
+}
+
+static bool take_scalar(const tt_layout_field *field, tt_str *text, tt_fields *fields,
+                        tt_value *value)
+{
+    switch (field->type) {
+    case TT_FIELD_INT:
+    case TT_FIELD_INT32:
+        return take_int_field(field, text, value);
+    case TT_FIELD_HEX:
+        return take_hex_field(text, value);
+    case TT_FIELD_DECIMAL:
+        return take_decimal(text, value);
+    case TT_FIELD_BLANKS:
+        *value = tt_text(tt_str_take_while(text, tt_is_blank));
+        return true;
+    case TT_FIELD_ONE_OF:
+        if (!text->len || !memchr(field->choices.ptr, text->ptr[0], field->choices.len))
+            return false;
+        *value = tt_text((tt_str){text->ptr, 1});
+        *text = tt_str_from(*text, 1);
+        return true;
+    case TT_FIELD_MICROS:
+        return take_micros(text, value);
+    case TT_FIELD_INDENT: {
+        const size_t levels = tt_str_take_while(text, tt_is_blank).len / 2;
+        *value = tt_uint(levels ? levels - 1 : 0);
+        return true;
+    }
+    case TT_FIELD_FRAMES:
+        *value = take_frames(text, fields);
+        return true;
+    default:
+        *value = open_value(field->type, *text, fields);
+        *text = tt_str_from(*text, text->len);
+        return true;
+    }
+}
+
+bool tt_take_field(const tt_layout_field *field, tt_str *text, tt_fields *fields)
+{
+    if (field->type == TT_FIELD_ARRAY || field->type == TT_FIELD_ARGS)
+        return take_array(field, text, fields);
+    tt_value value = tt_null();
+    if (!take_scalar(field, text, fields, &value))
+        return false;
+    add(fields, field, value, TT_SCALAR);
+    return true;
+}

@@ -1,0 +1,146 @@
+/*
+ * Learned layouts. One fits only payloads with the same tokens as the payload it was learned from,
+ * and the same text in every atom that inference read. See infer_tokens.h for why that is enough.
+ */
+#include "fields/infer/infer.h"
+#include "fields/infer/plan.h"
+#include "fields/layout.h"
+
+enum {
+    MAX_LEARNED = 24, /* for one event; the payloads of further forms are inferred each time */
+    MAX_LEARNED_LEN = 2048,
+};
+
+struct tt_learned {
+    tt_learned *next; /* the most recently used comes first */
+    tt_shape *shape;
+    tt_layout layout;
+};
+
+typedef struct {
+    const tt_tokens *tokens;
+    tt_layout_field *fields;
+    size_t count;
+    tt_str *open_literal; /* where the literal text that comes next belongs */
+    unsigned next_token;
+    char *out; /* for all of the layout's text */
+} learner;
+
+static tt_str keep(learner *l, tt_str text)
+{
+    const tt_str kept = {l->out, text.len};
+    l->out = mempcpy(l->out, text.ptr, text.len);
+    return kept;
+}
+
+static void close_literal(learner *l, unsigned end)
+{
+    *l->open_literal = keep(l, tt_span_text(l->tokens, (tt_span){l->next_token, end}));
+}
+
+static tt_str keep_form(learner *l, tt_span value)
+{
+    const char *start = l->out;
+    for (unsigned at = value.begin; at < value.end; at++) {
+        const tt_token *token = &l->tokens->items[at];
+        if (tt_is_atom(token->kind) && !token->pinned)
+            *l->out++ = (char)token->kind;
+        else
+            keep(l, tt_span_text(l->tokens, tt_token_at(at)));
+    }
+    return tt_str_span(start, l->out);
+}
+
+static void add_field(learner *l, tt_span value, tt_str name, int element)
+{
+    close_literal(l, value.begin);
+    tt_layout_field *field = &l->fields[l->count++];
+    *field = (tt_layout_field){.type = TT_FIELD_LIKE, .place = (unsigned)(element + 1)};
+    field->choices = keep_form(l, value);
+    field->name = keep(l, name);
+    l->open_literal = &field->literal;
+    l->next_token = value.end;
+}
+
+/* A number's look depends on a unit or an echo after it, which its literal text does not fix. */
+static bool pins_open_number(const tt_tokens *tokens)
+{
+    for (unsigned at = 0; at < tokens->count; at++) {
+        if (tokens->items[at].pinned && tt_is_numeric(tt_kind_at(tokens, at)) &&
+            (tt_kind_at(tokens, at) == TT_LOOK_QUANTITY || tt_kind_at(tokens, at + 2) == '('))
+            return true;
+    }
+    return false;
+}
+
+/* A byte that stands for a look could not stand for itself in a form. */
+static bool has_look_byte(tt_str payload)
+{
+    bool found = false;
+    for (size_t i = 0; i < payload.len; i++)
+        found |= (unsigned char)payload.ptr[i] < TT_LOOK_COUNT;
+    return found;
+}
+
+/* NULL when out of memory. */
+static tt_learned *learn(tt_arena *arena, const tt_plan *plan, const tt_field *fields)
+{
+    const tt_tokens *tokens = &plan->tokens;
+    size_t field_count = plan->count;
+    size_t text_len = tokens->items[tokens->count].offset;
+    for (size_t i = 0; i < plan->count; i++) {
+        field_count += tt_is_echo(plan, i);
+        text_len += fields[i].name.len;
+    }
+    tt_learned *learned =
+        tt_arena_take(arena, sizeof *learned + field_count * sizeof(tt_layout_field) + text_len);
+    if (!learned)
+        return NULL;
+
+    learner l = {tokens, (tt_layout_field *)(learned + 1), .open_literal = &learned->layout.prefix};
+    l.out = (char *)(l.fields + field_count);
+    *learned = (tt_learned){.layout = {.fields = l.fields, .count = field_count}};
+    for (size_t i = 0; i < plan->count; i++) {
+        const tt_span value = plan->pieces[i].value;
+        if (tt_is_echo(plan, i))
+            add_field(&l, tt_token_at(value.begin - TT_ECHO_DISTANCE), tt_str_of(""), TT_SCALAR);
+        add_field(&l, value, fields[i].name, fields[i].element);
+    }
+    close_literal(&l, tokens->count);
+    return learned;
+}
+
+/* Apart from its caller, so that a payload that fits a learned layout needs no plan's stack. */
+__attribute__((noinline)) static tt_learned *infer_and_learn(tt_arena *arena, tt_str payload,
+                                                             tt_fields *fields)
+{
+    tt_plan plan;
+    const size_t first = fields->count;
+    if (!tt_infer_by_plan(&plan, payload, fields) || !arena || fields->overflowed ||
+        fields->arena_failed || payload.len > MAX_LEARNED_LEN || has_look_byte(payload) ||
+        pins_open_number(&plan.tokens))
+        return NULL;
+    tt_learned *learned = learn(arena, &plan, &fields->items[first]);
+    fields->arena_failed = !learned;
+    return learned;
+}
+
+tt_shape **tt_infer_cached(tt_learned **learned, tt_arena *arena, tt_str payload, tt_fields *fields)
+{
+    payload = tt_str_trim(payload);
+    tt_learned **link = learned;
+    size_t tried = 0;
+    for (; *link && !tt_layout_match(&(*link)->layout, payload, fields, NULL); tried++)
+        link = &(*link)->next;
+
+    tt_learned *found = *link;
+    if (found)
+        *link = found->next;
+    else
+        found = infer_and_learn(tried < MAX_LEARNED ? arena : NULL, payload, fields);
+    if (!found)
+        return NULL;
+    found->next = *learned;
+    *learned = found;
+    return &found->shape;
+}

@@ -1,0 +1,75 @@
+/* One worker's way from a payload, text or binary, to a record of the right table. */
+#ifndef TT_IMPORT_DECODER_H
+#define TT_IMPORT_DECODER_H
+
+#include "base/memo.h"
+#include "classes/chain.h"
+#include "classes/registry.h"
+#include "fields/infer/infer.h"
+#include "table/recorder.h"
+
+/* What a decoder knows of one event name. */
+typedef struct {
+    tt_str name;                 /* of its table */
+    const tt_class *event_class; /* NULL if it has none */
+    bool needed;                 /* else its records have no fields, whatever is passed */
+    bool is_syscall;
+    bool has_format;          /* its layouts are from a format file */
+    uint16_t extra_lines;     /* the most that any of its layouts has */
+    const tt_layout *layouts; /* its class's or its format's */
+    size_t layout_count;
+    tt_shape **layout_shapes;
+    tt_learned **learned; /* for whole payloads, then for what follows each layout */
+    const tt_record *skipped;
+} tt_event_kind;
+
+typedef struct {
+    const tt_registry *registry;
+    tt_recorder *recorder;
+    tt_map event_names;
+    tt_vector kinds;  /* tt_event_kind *, numbered as in event_names */
+    tt_memo records;  /* by the text of their events */
+    tt_memo contexts; /* by their line header, or by their values */
+    tt_buffer key;
+    tt_pattern_scratch pattern_scratch;
+    tt_fields fields;
+} tt_decoder;
+
+/* Thread-safe. It comes with a recorder of its own. */
+tt_status tt_decoder_new(const tt_registry *registry, tt_trace *trace, tt_decoder **decoder,
+                         tt_error *err);
+
+/* Its rows stay in the trace. NULL is allowed. */
+void tt_decoder_free(tt_decoder *decoder);
+
+/* For a stream: goes on in another store, and forgets all that lay in the last one. */
+void tt_decoder_restart(tt_decoder *decoder, tt_store *store);
+
+/* word is the event's name in the trace. The result lasts as long as the decoder. */
+tt_status tt_decoder_kind(tt_decoder *decoder, tt_str word, tt_event_kind **kind, tt_error *err);
+
+/*
+ * A record from binary fields. A class gives them its own column names and types, and repeated
+ * names are numbered. Names and text are copied.
+ */
+tt_status tt_decode_fields(tt_decoder *decoder, tt_event_kind *kind, const tt_field *fields,
+                           size_t count, const tt_record **record, tt_error *err);
+
+/* A record from the payload of an event's text. decoder->records then has it under hash. */
+tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str text, uint32_t hash,
+                            tt_str payload, const tt_record **record, tt_error *err);
+
+/* Whether the payload fits a layout, or the event has none. Nothing is recorded. */
+bool tt_payload_fits(tt_decoder *decoder, const tt_event_kind *kind, tt_str payload);
+
+/*
+ * A record from text that starts with a prefix chain, such as "print: tracing_mark_write: B|1|a".
+ * The text is copied, and text that was seen lately costs only a look-up.
+ */
+tt_status tt_decode_text(tt_decoder *decoder, tt_str text, const tt_record **record, tt_error *err);
+
+/* A lasting copy of a context, shared with equal ones that were seen lately. */
+tt_status tt_decoder_context(tt_decoder *decoder, const tt_context *context,
+                             const tt_context **shared, tt_error *err);
+
+#endif

@@ -1,0 +1,192 @@
+#include "import/ftrace/blocks.h"
+
+#include "base/error.h"
+
+enum {
+    PROBE_BYTES = 2048,
+    MAX_BLOCK = 64 << 20,
+    MAX_PREAMBLE = 16 << 20,
+};
+
+/* The end of the last whole line, or 0. */
+static size_t whole_lines(tt_str text)
+{
+    const char *newline = text.len ? memrchr(text.ptr, '\n', text.len) : NULL;
+    return newline ? (size_t)(newline - text.ptr) + 1 : 0;
+}
+
+/* The last whole line of text that starts an event and does not start before from, or none. */
+static tt_str last_event_line(tt_str text, size_t from)
+{
+    for (size_t end = whole_lines(text); end > from;) {
+        const size_t start = whole_lines((tt_str){text.ptr, end - 1});
+        const tt_str line = tt_trim_line_end((tt_str){text.ptr + start, end - 1 - start});
+        const tt_str before = tt_trim_line_end((tt_str){text.ptr, start - (start > 0)});
+        tt_header header;
+        /* trace-cmd's notice of lost events holds the instance name of the line after it. */
+        if (start >= from && !tt_str_ends(before, "DROPPED]") && tt_parse_header(line, &header))
+            return line;
+        end = start;
+    }
+    return (tt_str){0};
+}
+
+static size_t block_size(const tt_block_cutter *cutter)
+{
+    const size_t size = cutter->trace->options.block_size;
+    return size < MAX_BLOCK ? size : MAX_BLOCK;
+}
+
+/* Finds where a file's next block ends by reading only there. *len stays 0 if that fails. */
+static tt_status probe_block(tt_block_cutter *cutter, size_t *len, tt_error *err)
+{
+    tt_source *source = cutter->source;
+    const size_t size = block_size(cutter);
+    if (source->size - cutter->offset <= size) {
+        *len = (size_t)(source->size - cutter->offset);
+        cutter->ended = true;
+        return TT_OK;
+    }
+    char bytes[PROBE_BYTES];
+    const tt_str probe = {bytes, size < sizeof bytes ? size : sizeof bytes};
+    const tt_status status =
+        source->read_at(source, cutter->offset + size - probe.len, bytes, probe.len, err);
+    /* The first line may have begun earlier, and the second may depend on it. */
+    const tt_str line = status == TT_OK ? last_event_line(probe, 64) : (tt_str){0};
+    if (line.ptr) {
+        *len = size - probe.len + (size_t)(line.ptr - bytes);
+        cutter->saw_event = true;
+    }
+    return status;
+}
+
+static tt_status read_more(tt_block_cutter *cutter, tt_text_block *block, tt_error *err)
+{
+    tt_source *source = cutter->source;
+    tt_buffer *text = &block->text;
+    const size_t size = block_size(cutter);
+    size_t got = text->len < size ? size - text->len : size;
+    char *out = tt_buffer_reserve(text, got);
+    if (!out)
+        return tt_fail_memory(err);
+
+    tt_error failure = {0};
+    tt_status status = TT_OK;
+    if (source->read_at) {
+        const uint64_t at = cutter->offset + text->len;
+        got = source->size - at < got ? (size_t)(source->size - at) : got;
+        status = source->read_at(source, at, out, got, &failure);
+    } else {
+        status = tt_source_read(source, out, got, &got, &failure);
+    }
+    if (status != TT_OK && status != TT_ERR_DAMAGED)
+        return tt_fail_as(err, &failure);
+    block->cut = status == TT_ERR_DAMAGED;
+    cutter->ended = block->cut || got == 0;
+    text->len += block->cut ? 0 : got;
+    return block->cut ? tt_trace_set_damage(cutter->trace, failure.message, err) : TT_OK;
+}
+
+/* Where the search for a block's end has come to. */
+typedef struct {
+    size_t searched; /* no line before this is worth another look */
+    size_t whole;    /* the end of the last whole line */
+    bool holding;    /* the block starts with an event that may have more lines */
+} search;
+
+/* *len stays 0 if the block cannot end yet. */
+static tt_status find_end(tt_block_cutter *cutter, tt_line_reader *reader, tt_str text, search *s,
+                          size_t *len, tt_error *err)
+{
+    const tt_str line = last_event_line((tt_str){text.ptr, s->whole}, s->searched);
+    s->searched = s->whole;
+    if (line.ptr) {
+        cutter->saw_event = true;
+        *len = (size_t)(line.ptr - text.ptr);
+    }
+    if (cutter->live && line.ptr) {
+        const tt_status status = tt_event_may_continue(reader, line, &s->holding, err);
+        if (status != TT_OK)
+            return status;
+    }
+    if ((cutter->live && !s->holding) || (!*len && s->whole > 2 * (size_t)TT_MAX_LINE))
+        *len = s->whole;
+    return TT_OK;
+}
+
+static tt_status fail_endless(const tt_block_cutter *cutter, tt_str line, tt_error *err)
+{
+    tt_header header;
+    if (cutter->saw_event || tt_parse_header(line, &header))
+        return tt_fail_long_line(err, line);
+    return tt_fail(err, TT_ERR_FORMAT, "not a trace: no line of its start is an event");
+}
+
+/* Reads until a block can end, and leaves what follows for the next. */
+static tt_status read_block(tt_block_cutter *cutter, tt_line_reader *reader, tt_text_block *block,
+                            tt_error *err)
+{
+    tt_buffer *text = &block->text;
+    tt_buffer_add(text, tt_buffer_str(&cutter->carry));
+    cutter->carry.len = 0;
+    search s = {.whole = whole_lines(tt_buffer_str(text))};
+    size_t len = 0;
+    while (!len) {
+        const size_t before = text->len;
+        tt_status status = text->failed ? tt_fail_memory(err) : read_more(cutter, block, err);
+        if (status != TT_OK || cutter->ended)
+            return status;
+        const size_t ended_now = whole_lines(tt_str_from(tt_buffer_str(text), before));
+        s.whole = ended_now ? before + ended_now : s.whole;
+        if (cutter->live || text->len >= block_size(cutter))
+            status = find_end(cutter, reader, tt_buffer_str(text), &s, &len, err);
+        if (status != TT_OK)
+            return status;
+        if (text->len - s.whole > 2 * (size_t)TT_MAX_LINE ||
+            (!cutter->saw_event && s.searched && cutter->offset > MAX_PREAMBLE))
+            return fail_endless(cutter, tt_str_from(tt_buffer_str(text), s.whole), err);
+    }
+    if (!cutter->source->read_at)
+        tt_buffer_add(&cutter->carry, tt_str_from(tt_buffer_str(text), len));
+    text->len = len;
+    return cutter->carry.failed ? tt_fail_memory(err) : TT_OK;
+}
+
+/* Fills the block, or sets *unread to the length of one that is still to be read. */
+static tt_status claim_block(tt_block_cutter *cutter, tt_line_reader *reader, tt_text_block *block,
+                             size_t *unread, tt_error *err)
+{
+    const bool seekable = cutter->source->read_at != NULL;
+    if (seekable && cutter->interrupt && atomic_load(&cutter->interrupt->requested)) {
+        cutter->ended = true;
+        return tt_trace_set_damage(cutter->trace, "reading was interrupted", err);
+    }
+    tt_status status = seekable ? probe_block(cutter, unread, err) : TT_OK;
+    if (status == TT_OK && !*unread && !cutter->ended)
+        status = read_block(cutter, reader, block, err);
+    cutter->ended |= status != TT_OK;
+    cutter->offset += *unread + block->text.len;
+    block->number = cutter->next_number++;
+    return status;
+}
+
+tt_status tt_next_block(tt_block_cutter *cutter, tt_line_reader *reader, tt_text_block *block,
+                        tt_error *err)
+{
+    size_t unread = 0;
+    block->text.len = 0;
+    block->cut = false;
+    pthread_mutex_lock(&cutter->lock);
+    const uint64_t offset = cutter->offset;
+    const tt_status status =
+        cutter->ended ? TT_OK : claim_block(cutter, reader, block, &unread, err);
+    pthread_mutex_unlock(&cutter->lock);
+    if (status != TT_OK || !unread)
+        return status;
+
+    char *out = tt_buffer_reserve(&block->text, unread + PROBE_BYTES); /* so that it grows once */
+    if (!out)
+        return tt_fail_memory(err);
+    block->text.len = unread;
+    return cutter->source->read_at(cutter->source, offset, out, unread, err);
+}

@@ -1,0 +1,118 @@
+#include "import/reader.h"
+#include "base/error.h"
+#include "base/workers.h"
+#include "import/ftrace/blocks.h"
+#include "import/stream.h"
+
+enum {
+    STREAM_STORE_BYTES = 4 << 20
+};
+
+typedef struct {
+    const tt_load_job *load;
+    tt_block_cutter cutter;
+    atomic_size_t stream_turn;
+} text_job;
+
+typedef struct {
+    tt_line_reader reader;
+    tt_text_block block;
+    tt_store stream_store; /* a stream's rows, until they have been passed on */
+} text_worker;
+
+static void renew_stream_store(text_worker *worker, const tt_allocator *alloc)
+{
+    tt_store_free(&worker->stream_store);
+    tt_store_init(&worker->stream_store, alloc);
+    tt_decoder_restart(worker->reader.decoder, &worker->stream_store);
+}
+
+static tt_status stream_in_turn(tt_worker_pool *pool, text_job *job, text_worker *worker,
+                                tt_error *err)
+{
+    tt_stream *stream = job->load->stream;
+    if (!tt_pool_await_ticket(pool, &job->stream_turn, worker->block.number))
+        return TT_OK;
+    const tt_status status = tt_stream_block(stream, worker->reader.decoder->recorder, err);
+    if (status != TT_OK)
+        return status;
+    const tt_store *store = &worker->stream_store;
+    const bool full = store->heap_bytes - store->free_len > STREAM_STORE_BYTES;
+    if (full && stream->forget)
+        stream->forget(stream);
+    tt_pool_next_ticket(pool, &job->stream_turn);
+    if (full)
+        renew_stream_store(worker, store->alloc);
+    return TT_OK;
+}
+
+static tt_status read_blocks(tt_worker_pool *pool, text_job *job, text_worker *worker,
+                             tt_error *err)
+{
+    const tt_text_block *block = &worker->block;
+    tt_status status = TT_OK;
+    while (status == TT_OK && !atomic_load(&pool->failed)) {
+        status = tt_next_block(&job->cutter, &worker->reader, &worker->block, err);
+        if (status != TT_OK || !block->text.len)
+            break;
+        status = tt_read_block(&worker->reader, block->number, tt_buffer_str(&block->text),
+                               block->cut, err);
+        if (status == TT_OK && job->load->stream)
+            status = stream_in_turn(pool, job, worker, err);
+    }
+    return status;
+}
+
+static tt_status work(tt_worker_pool *pool, void *argument, tt_error *err)
+{
+    text_job *job = argument;
+    const tt_allocator *alloc = job->load->trace->alloc;
+    text_worker worker = {
+        .reader = {.isa = tt_best_isa(), .line_ends = {alloc}, .composed = {alloc}},
+        .block = {.text = {alloc}},
+    };
+    tt_status status =
+        tt_decoder_new(job->load->registry, job->load->trace, &worker.reader.decoder, err);
+    if (status == TT_OK && job->load->stream)
+        renew_stream_store(&worker, alloc);
+    if (status == TT_OK)
+        status = read_blocks(pool, job, &worker, err);
+    tt_decoder_free(worker.reader.decoder);
+    tt_line_reader_free(&worker.reader);
+    tt_buffer_free(&worker.block.text);
+    tt_store_free(&worker.stream_store);
+    return status;
+}
+
+/* No more threads than there are blocks, as far as that can be told. */
+static size_t threads_for(const text_job *job)
+{
+    const tt_options *options = &job->load->trace->options;
+    tt_source *source = job->cutter.source;
+    if (job->cutter.live)
+        return 1;
+    if (source->read_at) {
+        const uint64_t blocks = source->size / options->block_size + 1;
+        return blocks < options->threads ? (size_t)blocks : options->threads;
+    }
+    tt_str start = {0};
+    tt_source_peek(source, options->block_size, &start,
+                   NULL); /* a failure comes again on reading */
+    return start.len < options->block_size ? 1 : options->threads;
+}
+
+tt_status tt_read_text(const tt_load_job *job, tt_source *source, tt_error *err)
+{
+    text_job shared = {
+        .load = job,
+        .cutter = {source, job->trace, job->interrupt, job->stream && !source->read_at,
+                   .lock = PTHREAD_MUTEX_INITIALIZER, .carry = {job->trace->alloc},
+                   .offset = source->position},
+    };
+    const size_t threads = threads_for(&shared);
+    const tt_status status =
+        source->ahead.failed ? tt_fail_memory(err) : tt_run_workers(threads, work, &shared, err);
+    tt_buffer_free(&shared.cutter.carry);
+    pthread_mutex_destroy(&shared.cutter.lock);
+    return status;
+}

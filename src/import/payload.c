@@ -1,0 +1,143 @@
+/* Splitting a payload: by a pattern, by a layout, by a layout and inference, or by inference. */
+#include "base/error.h"
+#include "fields/syscall.h"
+#include "import/record.h"
+
+static tt_fields *clear_fields(tt_decoder *decoder)
+{
+    decoder->fields.count = 0;
+    decoder->fields.overflowed = false;
+    return &decoder->fields;
+}
+
+/* One record with no fields stands for all events of a kind that nobody asked for. */
+static tt_status skip(tt_decoder *decoder, tt_event_kind *kind, const tt_record **record,
+                      tt_error *err)
+{
+    if (!kind->skipped) {
+        tt_record *made = tt_arena_zeroed(&decoder->recorder->names, 1, sizeof *made);
+        tt_shape *shape = NULL;
+        if (!made)
+            return tt_fail_memory(err);
+        clear_fields(decoder);
+        const tt_status status =
+            tt_find_shape(decoder, kind, (tt_shape_hint){TT_ORIGIN_SKIPPED}, &shape, err);
+        if (status != TT_OK)
+            return status;
+        made->shape = shape;
+        kind->skipped = made;
+    }
+    *record = kind->skipped;
+    return TT_OK;
+}
+
+/* The first layout that fits, or NULL. */
+static const tt_layout *match_layouts(const tt_event_kind *kind, tt_str payload, tt_fields *fields,
+                                      tt_str *rest)
+{
+    for (size_t i = 0; i < kind->layout_count; i++)
+        if (tt_layout_match(&kind->layouts[i], payload, fields, rest))
+            return &kind->layouts[i];
+    return NULL;
+}
+
+bool tt_payload_fits(tt_decoder *decoder, const tt_event_kind *kind, tt_str payload)
+{
+    tt_str rest;
+    return !kind->layout_count || match_layouts(kind, payload, clear_fields(decoder), &rest);
+}
+
+static tt_shape_hint split(tt_decoder *decoder, tt_event_kind *kind, tt_str payload)
+{
+    tt_fields *fields = &decoder->fields;
+    tt_shape_hint hint = {TT_ORIGIN_DECLARED};
+    const tt_layout *layout = match_layouts(kind, payload, fields, NULL);
+    if (layout && !layout->has_array)
+        hint.known = &kind->layout_shapes[layout - kind->layouts];
+    if (layout || (kind->is_syscall && tt_split_syscall(payload, fields)))
+        return hint;
+
+    /* Vendor kernels add fields at the end. */
+    tt_str rest = payload;
+    layout = match_layouts(kind, payload, fields, &rest);
+    if (!layout) {
+        hint = (tt_shape_hint){TT_ORIGIN_INFERRED, kind->has_format};
+        rest = payload;
+    }
+    const size_t first = fields->count;
+    tt_learned **learned = &kind->learned[layout ? layout - kind->layouts + 1 : 0];
+    hint.known = tt_infer_cached(learned, &decoder->recorder->names, rest, fields);
+    /* A shape is kept only for names that the class leaves alone, so one that is kept says so. */
+    const bool settled = hint.known && *hint.known;
+    if ((!settled && tt_conform_fields(kind->event_class, fields, first, false)) ||
+        (layout && layout->has_array))
+        hint.known = NULL;
+    return hint;
+}
+
+static tt_status decode_lasting(tt_decoder *decoder, tt_event_kind *kind, tt_str payload,
+                                const tt_record **record, tt_error *err)
+{
+    if (!kind->needed)
+        return skip(decoder, kind, record, err);
+    tt_fields *fields = clear_fields(decoder);
+    bool matched = false;
+    if (kind->event_class && kind->event_class->pattern) {
+        const tt_status status = tt_pattern_match(
+            kind->event_class->pattern, &decoder->pattern_scratch, payload, fields, &matched, err);
+        if (status != TT_OK)
+            return status;
+    }
+    const tt_shape_hint hint =
+        matched ? (tt_shape_hint){TT_ORIGIN_DECLARED} : split(decoder, kind, payload);
+    return tt_make_record(decoder, kind, hint, payload, record, err);
+}
+
+tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str text, uint32_t hash,
+                            tt_str payload, const tt_record **record, tt_error *err)
+{
+    tt_arena *arena = &decoder->recorder->arena;
+    tt_memo_entry *entry = tt_memo_add(&decoder->records, arena, text, hash);
+    if (!entry)
+        return tt_arena_failure(arena, err);
+    payload.ptr = entry->key + (payload.ptr - text.ptr);
+    const tt_status status = decode_lasting(decoder, kind, payload, record, err);
+    if (status == TT_OK)
+        entry->value = *record;
+    return status;
+}
+
+tt_status tt_decode_text(tt_decoder *decoder, tt_str text, const tt_record **record, tt_error *err)
+{
+    const uint32_t hash = tt_memo_hash(text);
+    *record = tt_memo_find(&decoder->records, text, hash);
+    if (*record)
+        return TT_OK;
+    tt_route route;
+    tt_event_kind *kind = NULL;
+    tt_route_event(decoder->registry, text, &route);
+    const tt_status status = tt_decoder_kind(decoder, route.word, &kind, err);
+    return status == TT_OK
+               ? tt_decode_payload(decoder, kind, text, hash, route.payload, record, err)
+               : status;
+}
+
+tt_status tt_decode_fields(tt_decoder *decoder, tt_event_kind *kind, const tt_field *fields,
+                           size_t count, const tt_record **record, tt_error *err)
+{
+    if (!kind->needed)
+        return skip(decoder, kind, record, err);
+    tt_fields *own = clear_fields(decoder);
+    for (size_t i = 0; i < count; i++) {
+        tt_value value = fields[i].value;
+        if (tt_value_has_text(value)) {
+            value.text = tt_arena_copy(own->arena, tt_value_str(value));
+            if (!value.text)
+                return tt_arena_failure(own->arena, err);
+        }
+        tt_fields_add(own, fields[i].name, value, fields[i].element);
+    }
+    tt_conform_fields(kind->event_class, own, 0, true);
+    return tt_make_record(decoder, kind, (tt_shape_hint){TT_ORIGIN_DECLARED}, tt_str_of(""), record,
+                          err);
+}

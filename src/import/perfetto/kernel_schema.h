@@ -1,0 +1,65 @@
+/* The fields of each kernel event's message: built in, or described by the trace itself. */
+#ifndef TT_IMPORT_PERFETTO_KERNEL_SCHEMA_H
+#define TT_IMPORT_PERFETTO_KERNEL_SCHEMA_H
+
+#include "import/perfetto/kernel.h"
+
+enum {
+    TT_PRINT_FIELD = 3,
+    TT_SCHED_SWITCH_FIELD = 4,
+    TT_SCHED_WAKING_FIELD = 20,
+    TT_GENERIC_FIELD = 327,
+};
+
+/*
+ * events is a list of NUMBER=NAME, by FtraceEvent's field numbers. fields lists the message's
+ * own from number 1 on, each as NAME or NAME:TYPE, or `-` for a number that is not used.
+ */
+typedef struct {
+    const char *events;
+    const char *fields;
+} tt_kernel_message;
+
+/* With no type, a field is text or an unsigned number, as it comes. */
+typedef enum {
+    TT_KERNEL_PLAIN = 0,
+    TT_KERNEL_SIGNED = 'i',
+    TT_KERNEL_HEX = 'x',
+    TT_KERNEL_ARRAY = 'a',  /* repeated, and hex */
+    TT_KERNEL_SYMBOL = 'k', /* interned, or else an address */
+    TT_KERNEL_DEVICE = 'd',
+    TT_KERNEL_MAJOR_MINOR = 'm', /* a device, where a class has it as "8,0" */
+    TT_KERNEL_HANDLED = 'h',
+    TT_KERNEL_SOFTIRQ = 'q', /* it brings the field `action` */
+    TT_KERNEL_STATE = 's',   /* a task's */
+    TT_KERNEL_COMM = 'c',    /* `c2` is the name of the task whose pid is field 2 */
+} tt_kernel_type;
+
+/* Ends with a row whose events are NULL. */
+extern const tt_kernel_message tt_kernel_messages[];
+
+typedef struct {
+    tt_str name; /* may be empty */
+    tt_kernel_type type;
+    unsigned pid_field;
+} tt_kernel_field;
+
+typedef struct tt_kernel_schema {
+    tt_str name;
+    tt_event_kind *kind; /* set on first use */
+    tt_str source;       /* the trace's own description, if it gave one */
+    bool has_symbols;
+    size_t count;
+    tt_kernel_field fields[]; /* from number 1 */
+} tt_kernel_schema;
+
+/* NULL if the message is not known, and after a failure. */
+tt_kernel_schema *tt_kernel_schema_of(tt_perfetto *p, uint32_t field);
+
+/* Takes a bundle's GenericEventDescriptor. */
+void tt_add_kernel_schema(tt_perfetto *p, const tt_message *descriptor);
+
+/* Whether text from the trace may name a table or a column. */
+bool tt_is_kernel_name(tt_str name);
+
+#endif

@@ -1,0 +1,28 @@
+/* From a decoder's fields to a record. */
+#ifndef TT_IMPORT_RECORD_H
+#define TT_IMPORT_RECORD_H
+
+#include "import/decoder.h"
+
+/* What a record's shape is, besides its fields' names. */
+typedef struct {
+    tt_origin origin;
+    bool mismatch;
+    tt_shape **known; /* where the shape is kept for these names, or NULL */
+} tt_shape_hint;
+
+/*
+ * Gives fields from first on the class's names and types, and returns whether it knew any of them.
+ * binary numbers were never text.
+ */
+bool tt_conform_fields(const tt_class *event_class, tt_fields *fields, size_t first, bool binary);
+
+/* Of decoder->fields, whose text must last as long as the recorder's arena. */
+tt_status tt_make_record(tt_decoder *decoder, const tt_event_kind *kind, tt_shape_hint hint,
+                         tt_str payload, const tt_record **record, tt_error *err);
+
+/* The shape for decoder->fields. */
+tt_status tt_find_shape(tt_decoder *decoder, const tt_event_kind *kind, tt_shape_hint hint,
+                        tt_shape **shape, tt_error *err);
+
+#endif

@@ -1,0 +1,79 @@
+#include "report/lanes.h"
+
+tt_piece tt_piece_of(tt_interval time, int64_t value)
+{
+    const int64_t ns = tt_interval_length(time);
+    return (tt_piece){time, ns, (double)value * (double)ns, value, value, TT_NO_LABEL, 0, 0};
+}
+
+/* Nothing is lost by joining these. */
+static bool continues(const tt_piece *last, const tt_piece *next)
+{
+    return last->time.end_ns == next->time.start_ns && last->min == next->max &&
+           last->max == next->min && last->label == next->label && last->tid == next->tid &&
+           last->tid != TT_NO_LABEL;
+}
+
+static bool merge(tt_piece *last, const tt_piece *next, int64_t grain_ns)
+{
+    const bool exact = continues(last, next);
+    if (!exact && next->time.end_ns - last->time.start_ns > grain_ns)
+        return false;
+    last->time.end_ns = next->time.end_ns;
+    last->known_ns += next->known_ns;
+    last->sum += next->sum;
+    last->min = next->min < last->min ? next->min : last->min;
+    last->max = next->max > last->max ? next->max : last->max;
+    last->tid = exact ? last->tid : TT_NO_LABEL;
+    if (next->label == last->label) {
+        last->label_ns += next->label_ns;
+    } else if (next->label_ns > last->label_ns) {
+        last->label = next->label;
+        last->label_ns = next->label_ns;
+    }
+    return true;
+}
+
+static void merge_lane(tt_lanes *lanes, tt_vector *lane)
+{
+    tt_piece *pieces = lane->items;
+    size_t kept = 0;
+    for (size_t i = 0; i < lane->count; i++)
+        if (!kept || !merge(&pieces[kept - 1], &pieces[i], lanes->grain_ns))
+            pieces[kept++] = pieces[i];
+    lanes->piece_count -= lane->count - kept;
+    lane->count = kept;
+}
+
+void tt_lanes_thin(tt_lanes *lanes, size_t limit)
+{
+    while (lanes->piece_count > limit && lanes->grain_ns < INT64_MAX) {
+        const int64_t grain_ns = lanes->grain_ns ? lanes->grain_ns : 1000;
+        lanes->grain_ns = grain_ns < INT64_MAX / 2 ? 2 * grain_ns : INT64_MAX;
+        for (size_t kind = 0; kind < TT_LANE_KINDS; kind++)
+            for (size_t lane = 0; lane < TT_LANES_PER_KIND; lane++)
+                merge_lane(lanes, &lanes->pieces[kind][lane]);
+    }
+}
+
+bool tt_lanes_add(tt_lanes *lanes, tt_lane_kind kind, size_t lane, tt_piece piece)
+{
+    tt_vector *pieces = &lanes->pieces[kind][lane];
+    tt_piece *last = pieces->count ? (tt_piece *)pieces->items + pieces->count - 1 : NULL;
+    if (last && merge(last, &piece, lanes->grain_ns))
+        return true;
+    tt_piece *added = tt_vector_push(pieces, lanes->alloc, sizeof *added);
+    if (!added)
+        return false;
+    *added = piece;
+    if (++lanes->piece_count > TT_MAX_PIECES)
+        tt_lanes_thin(lanes, TT_MAX_PIECES - TT_MAX_PIECES / 8);
+    return true;
+}
+
+void tt_lanes_free(tt_lanes *lanes)
+{
+    for (size_t kind = 0; kind < TT_LANE_KINDS; kind++)
+        for (size_t lane = 0; lane < TT_LANES_PER_KIND; lane++)
+            tt_vector_free(&lanes->pieces[kind][lane], lanes->alloc);
+}

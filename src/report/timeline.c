@@ -1,0 +1,171 @@
+#include "report/timeline.h"
+
+#include "analysis/gaps.h"
+#include "base/error.h"
+#include "base/number.h"
+#include "report/span.h"
+
+enum {
+    LEAST_RATE_BINS = 100,
+    RATE_BINS = 1000,
+    EVENTS_PER_BIN = 50, /* fewer would plot noise */
+};
+
+static tt_status add_piece(tt_timeline *self, tt_lane_kind kind, size_t lane, tt_piece piece,
+                           tt_error *err)
+{
+    if (lane >= TT_LANES_PER_KIND) {
+        self->lanes_left_out = true;
+        return TT_OK;
+    }
+    return tt_lanes_add(&self->lanes, kind, lane, piece) ? TT_OK : tt_fail_memory(err);
+}
+
+static tt_piece labelled_piece(tt_interval time, int64_t label)
+{
+    tt_piece piece = tt_piece_of(time, 1);
+    piece.label = label;
+    piece.label_ns = piece.known_ns;
+    return piece;
+}
+
+static tt_status on_wait(void *user, const tt_wait *wait, tt_error *err)
+{
+    tt_timeline *self = user;
+    return wait->was_running || tt_scatter_add(&self->scatter, wait) ? TT_OK : tt_fail_memory(err);
+}
+
+static tt_status on_run(void *user, const tt_run *run, tt_error *err)
+{
+    tt_timeline *self = user;
+    if (tt_interval_length(run->time) == 0)
+        return TT_OK;
+    if (run->tid == TT_IDLE_TID)
+        return add_piece(self, TT_LANE_RUN, run->cpu, tt_piece_of(run->time, 0), err);
+
+    const size_t name = run->name.number;
+    if (!tt_vector_extend(&self->run_ns, self->trace->alloc, sizeof(int64_t), name + 1))
+        return tt_fail_memory(err);
+    int64_t *total_ns = (int64_t *)self->run_ns.items + name;
+    if (__builtin_add_overflow(*total_ns, tt_interval_length(run->time), total_ns))
+        *total_ns = INT64_MAX;
+    tt_piece piece = labelled_piece(run->time, (int64_t)name);
+    piece.tid = run->tid;
+    return add_piece(self, TT_LANE_RUN, run->cpu, piece, err);
+}
+
+static size_t lane_of_zone(tt_timeline *self, uint32_t name)
+{
+    size_t lane = 0;
+    while (lane < self->zone_count && self->zones[lane] != name)
+        lane++;
+    if (lane == self->zone_count && lane < TT_LANES_PER_KIND)
+        self->zones[self->zone_count++] = name;
+    return lane;
+}
+
+static tt_status on_level(void *user, const tt_level *level, tt_error *err)
+{
+    tt_timeline *self = user;
+    const tt_piece piece = tt_piece_of(level->time, level->value);
+    if (level->kind == TT_LEVEL_TEMPERATURE)
+        return add_piece(self, TT_LANE_TEMPERATURE, lane_of_zone(self, level->owner), piece, err);
+    if (level->kind == TT_LEVEL_FREQUENCY)
+        return add_piece(self, TT_LANE_FREQUENCY, level->owner, piece, err);
+    if (piece.known_ns == 0)
+        return TT_OK;
+    const tt_piece idle =
+        level->value < 0 ? tt_piece_of(level->time, 0) : labelled_piece(level->time, level->value);
+    return add_piece(self, TT_LANE_IDLE, level->owner, idle, err);
+}
+
+static tt_status add_gap(tt_timeline *self, const tt_gap *gap, int64_t *covered_ns, tt_error *err)
+{
+    tt_interval time = gap->time;
+    time.start_ns = time.start_ns > *covered_ns ? time.start_ns : *covered_ns;
+    time.end_ns = time.end_ns < self->span.end_ns ? time.end_ns : self->span.end_ns;
+    if (time.end_ns <= time.start_ns)
+        return TT_OK;
+    *covered_ns = time.end_ns;
+    return add_piece(self, TT_LANE_LOST, gap->cpu, tt_piece_of(time, 1), err);
+}
+
+static tt_status add_gaps(tt_timeline *self, tt_error *err)
+{
+    int64_t covered_ns[TT_LANES_PER_KIND];
+    for (size_t cpu = 0; cpu < TT_LANES_PER_KIND; cpu++)
+        covered_ns[cpu] = self->span.start_ns;
+    tt_vector gaps = {0};
+    const tt_table *lost = tt_trace_find(self->trace, tt_str_of("_lost"));
+    tt_status status = tt_find_gaps(self->trace, lost, &gaps, err);
+    for (size_t i = 0; status == TT_OK && i < gaps.count; i++) {
+        const tt_gap *gap = (const tt_gap *)gaps.items + i;
+        if (gap->cpu < TT_LANES_PER_KIND)
+            status = add_gap(self, gap, &covered_ns[gap->cpu], err);
+    }
+    tt_vector_free(&gaps, self->trace->alloc);
+    return status;
+}
+
+static tt_status add_event_rate(tt_timeline *self, tt_error *err)
+{
+    const tt_interval span = self->span;
+    const uint64_t wanted_bins = self->trace->summary.events / EVENTS_PER_BIN + LEAST_RATE_BINS;
+    const int64_t bins = wanted_bins < RATE_BINS ? (int64_t)wanted_bins : RATE_BINS;
+    const int64_t bin_ns = tt_interval_length(span) / bins + 1;
+
+    tt_row_cursor cursor = {.trace = self->trace};
+    const tt_row *row = tt_row_cursor_next(&cursor);
+    while (row && row->ts_ns < span.start_ns)
+        row = tt_row_cursor_next(&cursor);
+    tt_status status = TT_OK;
+    for (int64_t start_ns = span.start_ns; status == TT_OK && row && start_ns < span.end_ns;) {
+        const int64_t end_ns = bin_ns < span.end_ns - start_ns ? start_ns + bin_ns : span.end_ns;
+        double count = 0;
+        for (; row && row->ts_ns <= end_ns; row = tt_row_cursor_next(&cursor))
+            count++;
+        const int64_t rate = (int64_t)(count * TT_NS_PER_SECOND / (double)bin_ns);
+        const tt_piece piece = tt_piece_of((tt_interval){start_ns, end_ns}, rate);
+        status = add_piece(self, TT_LANE_EVENT_RATE, 0, piece, err);
+        start_ns = end_ns;
+    }
+    return status;
+}
+
+tt_status tt_timeline_new(tt_trace *trace, tt_timeline **timeline, tt_error *err)
+{
+    tt_timeline *self = *timeline = tt_alloc_zeroed(trace->alloc, 1, sizeof *self);
+    if (!self)
+        return tt_fail_memory(err);
+    self->trace = trace;
+    self->lanes.alloc = self->scatter.alloc = trace->alloc;
+    const tt_listener listener = {
+        .user = self,
+        .wait = on_wait,
+        .run = on_run,
+        .level = on_level,
+        .level_kinds = 1U << TT_LEVEL_FREQUENCY | 1U << TT_LEVEL_IDLE | 1U << TT_LEVEL_TEMPERATURE,
+    };
+    return tt_replay_new(trace, &listener, &self->replay, err);
+}
+
+tt_status tt_timeline_gather(tt_timeline *timeline, tt_error *err)
+{
+    timeline->span = timeline->scatter.span = tt_drawn_span(timeline->trace, &timeline->strays);
+    tt_status status = tt_replay_play(timeline->replay, err);
+    if (status == TT_OK)
+        status = add_gaps(timeline, err);
+    return status == TT_OK ? add_event_rate(timeline, err) : status;
+}
+
+void tt_timeline_free(tt_timeline *timeline)
+{
+    if (!timeline)
+        return;
+    const tt_allocator *alloc = timeline->trace->alloc;
+    tt_replay_free(timeline->replay);
+    tt_lanes_free(&timeline->lanes);
+    tt_vector_free(&timeline->scatter.waits, alloc);
+    tt_vector_free(&timeline->run_ns, alloc);
+    tt_free(alloc, timeline);
+}

@@ -1,0 +1,19 @@
+/* A table of the trace as one of SQLite's virtual tables. */
+#ifndef TT_SQL_VTAB_H
+#define TT_SQL_VTAB_H
+
+#include "sql/schema.h"
+
+/* What the virtual tables of one query share. */
+typedef struct {
+    tt_trace *trace;
+    tt_arena arena;    /* lasts as long as the query */
+    tt_vector schemas; /* const tt_sql_schema *, of the tables that SQLite has opened */
+    tt_error failure;  /* why a call from SQLite failed */
+} tt_sql_session;
+
+/* Lets SQL read the table `name` as sql_name. It is looked up, or built, only if it is read. */
+tt_status tt_sql_offer_table(sqlite3 *db, tt_sql_session *session, const char *name,
+                             const char *sql_name, tt_error *err);
+
+#endif

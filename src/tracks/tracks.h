@@ -1,0 +1,201 @@
+/*
+ * The track model. A Perfetto trace fills it while it is read, and atrace markers join it when
+ * the slice, counter and track tables are built.
+ *
+ * A call that runs out of room gives NULL and sets `failed`, which sticks. Texts are passed as
+ * pointers to lasting cells, NULL meaning none.
+ */
+#ifndef TT_TRACKS_TRACKS_H
+#define TT_TRACKS_TRACKS_H
+
+#include "base/id_map.h"
+#include "base/memo.h"
+#include "table/builder.h"
+#include "table/log.h"
+
+/* For a pid, a tid or a time. */
+#define TT_UNKNOWN INT64_MIN
+
+enum {
+    TT_MAX_TRACK_DEPTH = 256
+};
+
+typedef enum {
+    TT_TRACK_CUSTOM,
+    TT_TRACK_PROCESS,
+    TT_TRACK_THREAD,
+    TT_TRACK_ASYNC,
+    TT_TRACK_COUNTER,
+} tt_track_kind;
+
+/* What a Perfetto descriptor settles once, and may not change. */
+typedef struct {
+    tt_track_kind kind;
+    int64_t pid;
+    int64_t tid;
+    int64_t multiplier;
+    bool incremental;
+} tt_track_nature;
+
+typedef struct tt_track {
+    struct tt_track *next; /* by id */
+    struct tt_track *parent;
+    uint32_t id;
+    bool described;
+    tt_track_nature nature;
+    const tt_value *name;
+    int64_t named_ns;
+    struct tt_open_slice *open; /* the innermost */
+} tt_track;
+
+/* What is known of one thread id. */
+typedef struct {
+    const tt_value *name;
+    int64_t named_ns;
+    const tt_value *process_name; /* if the id is also a process's */
+    int64_t tgid;
+    tt_track *track;
+} tt_task;
+
+/* What goes by one name in one process. */
+typedef struct {
+    const tt_value *name;
+    int64_t pid;
+    tt_track *counter;
+    tt_id_map busy_lanes; /* by the cookie of the async slice on them */
+    struct tt_lane *idle_lanes;
+} tt_track_family;
+
+typedef struct tt_annotation {
+    struct tt_annotation *next;
+    const tt_value *key;
+    tt_value value;
+} tt_annotation;
+
+/* What few events have. */
+typedef struct {
+    const tt_annotation *annotations;
+    int64_t dur_ns; /* of a complete slice */
+    int64_t thread_dur_ns;
+    tt_track_family *cookie_scope; /* these three place an async event, which has no track */
+    tt_track_family *family;
+    uint64_t cookie;
+} tt_slice_details;
+
+typedef enum {
+    TT_SLICE_BEGIN,
+    TT_SLICE_END,
+    TT_SLICE_INSTANT,
+    TT_SLICE_COMPLETE,
+} tt_slice_phase;
+
+typedef struct {
+    int64_t ts_ns;
+    tt_track *track;
+    const tt_value *name;
+    const tt_value *category;
+    int64_t thread_ns;
+    const tt_slice_details *details; /* may be NULL */
+    tt_slice_phase phase;
+    bool is_marker;
+} tt_slice_event;
+
+typedef struct {
+    int64_t ts_ns;
+    const tt_track *track;
+    tt_value value;
+} tt_counter_sample;
+
+typedef struct {
+    tt_trace *trace;
+    tt_arena arena;       /* what many events share, close together so that few pages hold it */
+    tt_arena event_arena; /* what belongs to one */
+    bool failed;
+
+    tt_track *first_track;
+    tt_track *last_track;
+    tt_id_map tasks;     /* tt_task, by tid */
+    tt_id_map threads;   /* tt_track, by pid and tid */
+    tt_id_map processes; /* tt_track, by pid */
+    tt_map family_keys;
+    tt_vector families; /* tt_track_family *, numbered as in family_keys */
+    tt_buffer key;
+    tt_log slice_events;
+    tt_log samples;
+
+    bool assembled; /* the events have become these rows */
+    tt_builder slices;
+    tt_builder annotations;
+
+    tt_memo texts;
+} tt_tracks;
+
+/* The trace's own, made on first use. */
+tt_status tt_trace_tracks(tt_trace *trace, tt_tracks **tracks, tt_error *err);
+
+/* TT_OK, or why `failed` is set. */
+tt_status tt_tracks_status(const tt_tracks *tracks, tt_error *err);
+
+/* Memory that lasts as long as the trace. It is not zeroed. */
+static inline void *tt_tracks_take(tt_tracks *tracks, size_t size)
+{
+    void *block = tt_arena_take(&tracks->arena, size);
+    tracks->failed |= !block;
+    return block;
+}
+
+static inline void *tt_tracks_take_for_event(tt_tracks *tracks, size_t size)
+{
+    void *block = tt_arena_take(&tracks->event_arena, size);
+    tracks->failed |= !block;
+    return block;
+}
+
+/* Sets a value, unless it is NULL, and gives it back. */
+void *tt_tracks_index(tt_tracks *tracks, tt_id_map *map, uint64_t id, void *value);
+
+/* A lasting copy, shared with equal ones that were seen lately. */
+const tt_value *tt_tracks_text(tt_tracks *tracks, tt_str text);
+
+tt_track *tt_tracks_add(tt_tracks *tracks, tt_track_kind kind, int64_t pid, int64_t tid);
+
+/* Each finds it or adds it. */
+tt_track *tt_tracks_process(tt_tracks *tracks, int64_t pid);
+tt_track *tt_tracks_thread(tt_tracks *tracks, int64_t pid, int64_t tid);
+tt_task *tt_tracks_task(tt_tracks *tracks, int64_t tid);
+tt_track_family *tt_tracks_family(tt_tracks *tracks, int64_t pid, const tt_value *name);
+tt_track *tt_tracks_counter(tt_tracks *tracks, int64_t pid, const tt_value *name);
+
+void tt_tracks_sample(tt_tracks *tracks, const tt_track *track, int64_t ts_ns, tt_value value);
+
+/* The track or its nearest ancestor that has a pid, or failing that the track. */
+const tt_track *tt_track_owner(const tt_track *track);
+
+/* Of several names, the latest stays. */
+static inline void tt_track_rename(tt_track *track, const tt_value *name, int64_t ts_ns)
+{
+    if (name && ts_ns >= track->named_ns) {
+        track->name = name;
+        track->named_ns = ts_ns;
+    }
+}
+
+static inline void tt_task_rename(tt_task *task, const tt_value *name, int64_t ts_ns)
+{
+    if (ts_ns >= task->named_ns) {
+        task->name = name;
+        task->named_ns = ts_ns;
+    }
+}
+
+static inline tt_value tt_cell_or_null(const tt_value *cell)
+{
+    return cell ? *cell : tt_null();
+}
+
+static inline tt_value tt_int_if_known(int64_t number)
+{
+    return number == TT_UNKNOWN ? tt_null() : tt_int(number);
+}
+
+#endif
