@@ -38,7 +38,7 @@ static void each_call_gives_its_output_and_status(void **state)
          ""},
         {"tracetab csv t -e cpu_frequency", 0, "__flags,frequency,cpu\n", ""},
         {"tracetab csv lossy -e sched_switch -c __line", 0, "__line\n0\n", "lost 2,108 events"},
-        {"tracetab csv lossy -e _lost", 0, "3,,2108,\n", "lost 2,108 events"},
+        {"tracetab csv lossy -e _lost", 0, "3,,2108,,,kernel\n", "lost 2,108 events"},
         {"tracetab csv lossy -e sched_switch --strict", 2, "", "--strict"},
         {"tracetab csv lossy -e sched_switch -c __line -o a/b && cat a/b/_lost.csv", 0, "2108",
          "lost"},

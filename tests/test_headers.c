@@ -111,7 +111,8 @@ static void every_line_is_accounted_for(void **state)
 
     assert_string_equal(table_csv(table_of(trace, "ev"), "__line"), "0\n3\n6\n");
     assert_string_equal(table_csv(table_of(trace, "_lost"), NULL),
-                        "line,cpu,count,ts_ns\n4,,10,\n8,1,42,3000000000\n10,2,,\n");
+                        "line,cpu,count,ts_ns,since_ns,buffer\n4,,10,,,kernel\n"
+                        "8,1,42,3000000000,,kernel\n10,2,,,,kernel\n");
     assert_string_equal(table_csv(table_of(trace, "_unparsed"), "line,reason"),
                         "5,no event header\n13,the event was not printed\n");
     const tt_summary *summary = tt_trace_summary(trace);

@@ -43,6 +43,15 @@ typedef struct {
     void *user;
 } tt_allocator;
 
+/**
+ * Where a writer sends its bytes, in order. Calls never overlap, though they may come on another
+ * thread. Return false to stop, which fails the writer with TT_STOPPED.
+ */
+typedef struct {
+    bool (*write)(void *user, const void *data, size_t len);
+    void *user;
+} tt_sink;
+
 /** The library's version, such as "1.2.3". */
 TT_API const char *tt_version(void);
 

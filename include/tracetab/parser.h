@@ -33,6 +33,14 @@ typedef struct {
     /** Called as input is read, by one thread at a time. @p total is 0 if unknown. */
     void (*progress)(void *user, uint64_t done, uint64_t total);
     void *progress_user;
+    double clock_hz; /**< The rate of a clock that counts ticks. */
+    /** A window from the first marker that holds one text to the last that holds the other. */
+    const char *start_marker;
+    const char *stop_marker;
+    const char *clusters; /**< CPU lists between spaces, such as "0,3-5 1-2". Default: inferred. */
+    const char
+        *process;     /**< A name or pid. Statistics of tasks, slices and frames count it alone. */
+    size_t no_caches; /**< Not 0: remember nothing. It is slower, with the same results. */
 } tt_options;
 
 typedef enum {

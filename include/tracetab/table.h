@@ -86,4 +86,13 @@ TT_API tt_value tt_table_cell(const tt_table *table, size_t row, size_t column);
 TT_API size_t tt_table_read(const tt_table *table, size_t column, size_t first, tt_value *cells,
                             size_t capacity);
 
+/**
+ * The same into an array of integers, which is far quicker. A cell that is null or no integer
+ * gives 0. A column of TT_TYPE_UINT gives its bits.
+ *
+ * @param valid  Tells for each cell whether it is an integer; may be NULL.
+ */
+TT_API size_t tt_table_read_ints(const tt_table *table, size_t column, size_t first,
+                                 int64_t *numbers, bool *valid, size_t capacity);
+
 #endif

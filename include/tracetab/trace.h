@@ -21,6 +21,11 @@ typedef struct {
     const char *damage;    /**< Why the input ended early, or NULL if it is whole. */
     bool may_be_cut;       /**< Text whose last line has no newline, or with fewer events than it
                               declares. */
+    /** Notices of a loss that give no number. With any, `lost_events` is only a lower bound. */
+    uint64_t uncounted_losses;
+    /** Why the events cannot be trusted as one recording, such as two boots joined, or NULL. */
+    const char *unreliable;
+    bool counts_ticks; /**< The clock counts ticks, and tt_options.clock_hz gave no rate. */
 } tt_summary;
 
 /** Something the tables do not show, such as "slices that never end", and how often. */
@@ -37,6 +42,9 @@ TT_API const tt_summary *tt_trace_summary(const tt_trace *trace);
 /** Building a derived table may add notes. */
 TT_API size_t tt_trace_note_count(const tt_trace *trace);
 TT_API tt_note tt_trace_note(const tt_trace *trace, size_t index);
+
+/** Whether a note only lists input that no table uses, so that it is no cause for a warning. */
+TT_API bool tt_trace_note_is_detail(const tt_trace *trace, size_t index);
 
 /**
  * The selected tables, in order of name. With no selection, these are all that have rows.

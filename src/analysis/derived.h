@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *name;
-    const char *needs; /* the event tables that it reads, between spaces */
+    const char *needs; /* the event tables and derived tables that it reads, between spaces */
     /* Publishes the table, and may publish others with it. It applies the window itself. */
     tt_status (*build)(tt_trace *trace, tt_error *err);
 } tt_derived;

@@ -35,8 +35,9 @@ static bool was_learned(const tt_table *table, const tt_registry *builtins)
         if (tt_registry_is_reserved(builtins, name))
             return false;
     }
+    tt_record_room room;
     for (size_t row = 0; row < table->row_count; row++) {
-        const tt_shape *shape = tt_table_row(table, row)->record->shape;
+        const tt_shape *shape = tt_table_record(table, row, &room)->shape;
         if (shape->origin == TT_ORIGIN_DECLARED || shape->mismatch)
             return false;
     }
@@ -94,7 +95,8 @@ static tt_status add_class(tt_buffer *out, const tt_table *table, tt_arena *aren
     if (status != TT_OK)
         return status;
 
-    tt_str example = tt_str_trim(tt_table_row(table, 0)->record->payload);
+    tt_record_room room;
+    tt_str example = tt_str_trim(tt_table_record(table, 0, &room)->payload);
     example.len = example.len < LONGEST_EXAMPLE ? example.len : LONGEST_EXAMPLE;
     add_setting(out, "\nclass ", tt_str_of(table->name));
     if (table->word && strcmp(table->word, table->name) != 0)

@@ -7,10 +7,11 @@ static tt_status need_table(tt_registry *registry, tt_str name, tt_error *err)
 {
     const tt_derived *derived = tt_find_derived(name);
     registry->parses_all = false;
-    for (tt_str needs = derived ? tt_str_of(derived->needs) : name; needs.len;)
-        if (tt_map_add(&registry->needed, tt_str_take_until(&needs, ' ')) == TT_MAP_NONE)
-            return tt_fail_memory(err);
-    return TT_OK;
+    tt_status status =
+        tt_map_add(&registry->needed, name) == TT_MAP_NONE ? tt_fail_memory(err) : TT_OK;
+    for (tt_str needs = tt_str_of(derived ? derived->needs : ""); needs.len && status == TT_OK;)
+        status = need_table(registry, tt_str_take_until(&needs, ' '), err);
+    return status;
 }
 
 tt_status tt_parser_need(tt_parser *parser, const char *name, tt_error *err)

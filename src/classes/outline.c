@@ -38,6 +38,7 @@ typedef struct {
     bool reordered;
     tt_plan plan;
     tt_fields fields;
+    tt_record_room room;
 } outliner;
 
 static bool is_plain_hex(tt_value value)
@@ -266,7 +267,7 @@ static void settle_order(outliner *o, const tt_table *table)
         for (size_t i = 0; i < o->texts.count; i++)
             o->drafts[i].used = false;
         for (size_t row = 0; row < table->row_count && !o->hopeless; row++)
-            verify(o, tt_table_row(table, row)->record);
+            verify(o, tt_table_record(table, row, &o->room));
     }
     o->hopeless |= o->reordered;
 }
@@ -275,7 +276,7 @@ static tt_status outline(outliner *o, const tt_table *table, tt_outlines *outlin
 {
     tt_status status = TT_OK;
     for (size_t row = 0; row < table->row_count && status == TT_OK && !o->hopeless; row++)
-        status = gather(o, tt_table_row(table, row)->record, err);
+        status = gather(o, tt_table_record(table, row, &o->room), err);
     for (size_t i = 0; i < o->texts.count && status == TT_OK && !o->hopeless; i++)
         status = compile_draft(o, i, err);
     if (status != TT_OK)

@@ -41,6 +41,16 @@ void tt_decoder_restart(tt_decoder *decoder, tt_store *store)
     memset(&decoder->contexts, 0, sizeof decoder->contexts);
 }
 
+void tt_decoder_begin_block(tt_decoder *decoder, uint32_t number)
+{
+    if (decoder->generation != decoder->recorder->generation) {
+        memset(&decoder->records, 0, sizeof decoder->records);
+        memset(&decoder->contexts, 0, sizeof decoder->contexts);
+        decoder->generation = decoder->recorder->generation;
+    }
+    tt_recorder_begin(decoder->recorder, number);
+}
+
 static tt_status compile_format(tt_decoder *decoder, tt_event_kind *kind, tt_str word,
                                 tt_error *err)
 {

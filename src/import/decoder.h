@@ -27,9 +27,10 @@ typedef struct {
     const tt_registry *registry;
     tt_recorder *recorder;
     tt_map event_names;
-    tt_vector kinds;  /* tt_event_kind *, numbered as in event_names */
-    tt_memo records;  /* by the text of their events */
-    tt_memo contexts; /* by their line header, or by their values */
+    tt_vector kinds;     /* tt_event_kind *, numbered as in event_names */
+    tt_memo records;     /* by the text of their events */
+    tt_memo contexts;    /* by their line header, or by their values */
+    uint32_t generation; /* of the recorder, that the memos belong to */
     tt_buffer key;
     tt_pattern_scratch pattern_scratch;
     tt_fields fields;
@@ -41,6 +42,12 @@ tt_status tt_decoder_new(const tt_registry *registry, tt_trace *trace, tt_decode
 
 /* Its rows stay in the trace. NULL is allowed. */
 void tt_decoder_free(tt_decoder *decoder);
+
+/*
+ * tt_recorder_begin(), and forgets the records and contexts that the last block's end freed. A
+ * block should be some thousands of events, since memory is reused only between blocks.
+ */
+void tt_decoder_begin_block(tt_decoder *decoder, uint32_t number);
 
 /* For a stream: goes on in another store, and forgets all that lay in the last one. */
 void tt_decoder_restart(tt_decoder *decoder, tt_store *store);

@@ -16,12 +16,8 @@ enum {
 
 static const char data_element[] = "<script id=\"data\" type=\"application/json\">";
 
-tt_status tt_report_prepare(tt_parser *parser, tt_error *err)
-{
-    return tt_need_tables(
-        parser, TT_WAIT_EVENTS " " TT_FREQUENCY_EVENTS " " TT_IDLE_EVENTS " " TT_THERMAL_EVENTS,
-        err);
-}
+const char tt_report_needs[] =
+    TT_WAIT_EVENTS " " TT_FREQUENCY_EVENTS " " TT_IDLE_EVENTS " " TT_THERMAL_EVENTS;
 
 typedef struct {
     tt_trace *trace;

@@ -71,7 +71,22 @@ tt_status tt_builder_add_row(tt_builder *builder, const tt_value *cells, tt_erro
     if (!added)
         return tt_arena_failure(&builder->arena, err);
     memcpy(added, cells, builder->table.column_count * sizeof *cells);
+    for (size_t i = 0; i < builder->table.column_count; i++) {
+        if (tt_value_has_text(added[i]) &&
+            !(added[i].text = tt_arena_copy(&builder->arena, tt_value_str(added[i]))))
+            return tt_arena_failure(&builder->arena, err);
+    }
     return TT_OK;
+}
+
+tt_status tt_builder_add_keyed(tt_builder *builder, int64_t key, const tt_value *cells,
+                               tt_error *err)
+{
+    const tt_status status = tt_builder_add_row(builder, cells, err);
+    if (status == TT_OK)
+        ((tt_row *)builder->table.rows[builder->table.row_count - 1])->ts_ns = key;
+    builder->keyed = true;
+    return status;
 }
 
 typedef struct {
@@ -87,8 +102,8 @@ static int compare_rows(const void *left, const void *right, void *context)
         tt_store_relieve(key->store);
     const tt_row *a = *(const tt_row *const *)left;
     const tt_row *b = *(const tt_row *const *)right;
-    const int64_t x = a->record->values[key->column].i;
-    const int64_t y = b->record->values[key->column].i;
+    const int64_t x = key->column == TT_NO_COLUMN ? a->ts_ns : a->record->values[key->column].i;
+    const int64_t y = key->column == TT_NO_COLUMN ? b->ts_ns : b->record->values[key->column].i;
     return x != y ? (x > y) - (x < y) : (a->line > b->line) - (a->line < b->line);
 }
 
@@ -106,6 +121,8 @@ void tt_builder_sort(tt_builder *builder, size_t column)
 
 tt_status tt_builder_publish(tt_builder *builder, const tt_table **table, tt_error *err)
 {
+    if (builder->keyed)
+        tt_builder_sort(builder, TT_NO_COLUMN);
     tt_table *published = NULL;
     const tt_status status =
         tt_trace_add_table(builder->table.trace, tt_str_of(builder->table.name), &published, err);
@@ -122,6 +139,8 @@ tt_status tt_builder_publish(tt_builder *builder, const tt_table **table, tt_err
 
 tt_status tt_builder_finish(tt_builder *builder, const tt_table **table, tt_error *err)
 {
+    if (builder->keyed)
+        tt_builder_sort(builder, TT_NO_COLUMN);
     tt_table *finished = tt_arena_take(&builder->table.trace->arena, sizeof *finished);
     if (!finished)
         return tt_fail_memory(err);

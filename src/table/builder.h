@@ -15,6 +15,7 @@ typedef struct {
     tt_arena arena; /* for text that cells point to and that is not yet the trace's */
     const tt_shape *shape;
     size_t capacity;
+    bool keyed;
 } tt_builder;
 
 /* name and the columns' names are copied. */
@@ -27,8 +28,15 @@ tt_status tt_builder_start(tt_builder *builder, tt_trace *trace, const char *nam
  */
 tt_value *tt_builder_add(tt_builder *builder);
 
-/* Appends a row with a copy of these cells, though not of their text. */
+/* Appends a row with a copy of these cells and of their text. */
 tt_status tt_builder_add_row(tt_builder *builder, const tt_value *cells, tt_error *err);
+
+/*
+ * The same for rows that come out of order, such as intervals that are added as they end. The
+ * table has them in order of key, and equal keys as they were added. Use one call or the other.
+ */
+tt_status tt_builder_add_keyed(tt_builder *builder, int64_t key, const tt_value *cells,
+                               tt_error *err);
 
 /* Sorts the rows by an integer column that has no nulls. Ties keep their order. */
 void tt_builder_sort(tt_builder *builder, size_t column);

@@ -7,11 +7,14 @@ enum {
     LOST_CPU,
     LOST_COUNT,
     LOST_TS,
+    LOST_SINCE,
+    LOST_BUFFER,
     LOST_COLUMNS,
 };
 
 static const tt_column_spec lost_columns[LOST_COLUMNS] = {
-    {"line", TT_TYPE_INT}, {"cpu", TT_TYPE_INT}, {"count", TT_TYPE_INT}, {"ts_ns", TT_TYPE_INT}};
+    {"line", TT_TYPE_INT},  {"cpu", TT_TYPE_INT},      {"count", TT_TYPE_INT},
+    {"ts_ns", TT_TYPE_INT}, {"since_ns", TT_TYPE_INT}, {"buffer", TT_TYPE_TEXT}};
 
 static const tt_column_spec unparsed_columns[] = {
     {"line", TT_TYPE_INT}, {"reason", TT_TYPE_TEXT}, {"text", TT_TYPE_TEXT}};
@@ -79,7 +82,10 @@ static tt_status add_diagnostics(const tt_line_counts *counts, const tt_placed_b
         const tt_value number = counts->trace->binary ? tt_null() : tt_uint(line + 1);
         if (!at->reason)
             status = tt_builder_add_row(
-                lost, (const tt_value[]){number, at->cpu, at->count, at->ts_ns}, err);
+                lost,
+                (const tt_value[]){number, at->cpu, at->count, at->ts_ns, at->since_ns,
+                                   tt_text(tt_str_of(at->buffer ? at->buffer : "kernel"))},
+                err);
         else if (tt_line_counts_is_unparsed(counts, at, line))
             status = tt_builder_add_row(
                 unparsed,

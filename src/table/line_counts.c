@@ -24,6 +24,7 @@ static void add_diagnostics(tt_line_counts *counts, const tt_block *block)
     tt_summary *summary = &counts->trace->summary;
     for (const tt_diagnostic *diagnostic = block->diagnostics; diagnostic;
          diagnostic = diagnostic->next) {
+        summary->uncounted_losses += !diagnostic->reason && diagnostic->count.kind == TT_NULL;
         const uint64_t count = diagnostic->count.kind == TT_NULL ? 1 : diagnostic->count.u;
         if (!diagnostic->reason &&
             __builtin_add_overflow(summary->lost_events, count, &summary->lost_events))

@@ -19,7 +19,7 @@ bool tt_log_make_room(tt_log *log)
     return true;
 }
 
-tt_merger tt_log_read(const tt_log *log)
+tt_merger tt_log_read(tt_log *log)
 {
     tt_merger merger = {.store = log->store, .item_size = log->item_size};
     for (size_t i = 0; i < log->spans.count; i++)

@@ -140,3 +140,9 @@ tt_status tt_recorder_context(tt_recorder *recorder, const tt_context *context,
     *copy = kept;
     return TT_OK;
 }
+
+tt_status tt_recorder_pin_context(tt_recorder *recorder, const tt_context *context,
+                                  tt_context **pinned, tt_error *err)
+{
+    return tt_recorder_context(recorder, context, (const tt_context **)pinned, err);
+}

@@ -17,6 +17,8 @@ typedef struct tt_diagnostic {
     tt_value cpu;   /* these three may be null */
     tt_value count;
     tt_value ts_ns;
+    tt_value since_ns;  /* where a loss begins, if the trace tells */
+    const char *buffer; /* whose it is, such as "perfetto"; a constant, or NULL for the kernel's */
 } tt_diagnostic;
 
 typedef struct {
@@ -46,6 +48,8 @@ typedef struct {
     tt_row *next_row;
     tt_row *end_row;
     size_t rows_per_piece;
+    /* Rises when tt_recorder_end() frees the arena, with every record and context in it. */
+    uint32_t generation;
     uint32_t cpus; /* the highest seen, plus one */
     bool has_instances;
     tt_vector blocks;   /* tt_block */
@@ -90,7 +94,14 @@ static inline tt_status tt_recorder_add(tt_recorder *recorder, int64_t ts_ns, ui
 tt_status tt_recorder_diagnose(tt_recorder *recorder, const tt_diagnostic *diagnostic,
                                tt_error *err);
 
-/* A lasting copy of a context, and of its text. */
+/*
+ * A context that outlasts every generation. It may be edited until the trace is finished, as when
+ * a task's name comes later, and its text must last as long.
+ */
+tt_status tt_recorder_pin_context(tt_recorder *recorder, const tt_context *context,
+                                  tt_context **pinned, tt_error *err);
+
+/* A copy of a context and of its text, for this generation. */
 tt_status tt_recorder_context(tt_recorder *recorder, const tt_context *context,
                               const tt_context **copy, tt_error *err);
 

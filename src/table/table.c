@@ -116,3 +116,32 @@ size_t tt_table_read(const tt_table *table, size_t column, size_t first, tt_valu
         cells[i] = tt_row_cell(tt_table_row(table, first + i), &source, origin_ns);
     return count;
 }
+
+size_t tt_table_column(const tt_table *table, const char *name)
+{
+    size_t column = 0;
+    while (column < table->column_count && strcmp(table->columns[column].name, name) != 0)
+        column++;
+    return column < table->column_count ? column : TT_NO_COLUMN;
+}
+
+const tt_record *tt_table_record(const tt_table *table, size_t row, tt_record_room *room)
+{
+    (void)room;
+    return tt_table_row(table, row)->record;
+}
+
+size_t tt_table_read_ints(const tt_table *table, size_t column, size_t first, int64_t *numbers,
+                          bool *valid, size_t capacity)
+{
+    const size_t left = first < table->row_count ? table->row_count - first : 0;
+    const size_t count = left < capacity ? left : capacity;
+    for (size_t i = 0; i < count; i++) {
+        const tt_value cell = tt_table_cell(table, first + i, column);
+        const bool is_integer = cell.kind >= TT_INT && cell.kind <= TT_HEX;
+        numbers[i] = is_integer ? cell.i : 0;
+        if (valid)
+            valid[i] = is_integer;
+    }
+    return count;
+}

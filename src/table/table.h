@@ -97,4 +97,17 @@ static inline tt_value tt_row_cell(const tt_row *row, const tt_column *column, i
     }
 }
 
+#define TT_NO_COLUMN SIZE_MAX
+
+/* The column with this name, or TT_NO_COLUMN. */
+size_t tt_table_column(const tt_table *table, const char *name);
+
+/* Room for any record. */
+typedef struct {
+    _Alignas(tt_record) char bytes[sizeof(tt_record) + TT_MAX_FIELDS * sizeof(tt_value)];
+} tt_record_room;
+
+/* An event's own fields as they were decoded. The payload is there only if inference split it. */
+const tt_record *tt_table_record(const tt_table *table, size_t row, tt_record_room *room);
+
 #endif

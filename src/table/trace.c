@@ -32,6 +32,16 @@ static void fill_defaults(tt_options *options)
         options->temp_dir = "/var/tmp"; /* /tmp is often memory itself */
 }
 
+static bool copy_option_texts(tt_options *options, tt_arena *arena)
+{
+    const char **texts[] = {&options->temp_dir, &options->start_marker, &options->stop_marker,
+                            &options->clusters, &options->process};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        if (*texts[i] && !(*texts[i] = tt_arena_copy(arena, tt_str_of(*texts[i]))))
+            return false;
+    return true;
+}
+
 tt_status tt_trace_new(const tt_options *options, tt_trace **trace, tt_error *err)
 {
     tt_options own;
@@ -41,6 +51,7 @@ tt_status tt_trace_new(const tt_options *options, tt_trace **trace, tt_error *er
     if (!made)
         return tt_fail_memory(err);
 
+    made->root = made;
     made->options = own;
     made->alloc = made->table_names.alloc = made->note_texts.alloc = &made->options.allocator;
     made->summary.form = "";
@@ -49,8 +60,7 @@ tt_status tt_trace_new(const tt_options *options, tt_trace **trace, tt_error *er
     pthread_mutex_init(&made->lock, NULL);
     tt_store_init(&made->names, made->alloc);
     made->arena.store = &made->names;
-    made->options.temp_dir = tt_arena_copy(&made->arena, tt_str_of(own.temp_dir));
-    if (!made->options.temp_dir) {
+    if (!copy_option_texts(&made->options, &made->arena)) {
         tt_trace_free(made);
         return tt_fail_memory(err);
     }
@@ -70,7 +80,8 @@ void tt_trace_free(tt_trace *trace)
     if (!trace)
         return;
     detach(&trace->tracks);
-    detach(&trace->schedule);
+    detach(&trace->model);
+    detach(&trace->signals);
     tt_recorder **recorders = trace->recorders.items;
     for (size_t i = 0; i < trace->recorders.count; i++)
         tt_recorder_free(recorders[i]);
@@ -122,31 +133,60 @@ static const char *keep_message(tt_trace *trace, const char *message)
     return tt_arena_copy(&trace->arena, tt_str_of(printable));
 }
 
-static tt_note *find_or_add_note(tt_trace *trace, const char *what)
+typedef struct {
+    tt_note note;
+    bool is_detail;
+} kept_note;
+
+static kept_note *find_or_add_note(tt_trace *trace, const char *what)
 {
     const size_t known = tt_map_find(&trace->note_texts, tt_str_of(what));
     if (known != TT_MAP_NONE)
-        return (tt_note *)trace->notes.items + known;
+        return (kept_note *)trace->notes.items + known;
     const char *kept = keep_message(trace, what);
-    tt_note *note = kept ? tt_vector_push(&trace->notes, trace->alloc, sizeof *note) : NULL;
+    kept_note *note = kept ? tt_vector_push(&trace->notes, trace->alloc, sizeof *note) : NULL;
     if (!note)
         return NULL;
     if (tt_map_add(&trace->note_texts, tt_str_of(what)) == TT_MAP_NONE) {
         trace->notes.count--;
         return NULL;
     }
-    note->what = kept;
+    note->note.what = kept;
     return note;
+}
+
+static tt_status add_note(tt_trace *trace, const char *what, uint64_t count, bool is_detail,
+                          tt_error *err)
+{
+    pthread_mutex_lock(&trace->lock);
+    kept_note *note = find_or_add_note(trace, what);
+    if (note) {
+        note->note.count += count;
+        note->is_detail = is_detail;
+    }
+    pthread_mutex_unlock(&trace->lock);
+    return note ? TT_OK : tt_fail_memory(err);
 }
 
 tt_status tt_trace_add_note(tt_trace *trace, const char *what, uint64_t count, tt_error *err)
 {
+    return add_note(trace, what, count, false, err);
+}
+
+tt_status tt_trace_add_detail(tt_trace *trace, const char *what, uint64_t count, tt_error *err)
+{
+    return add_note(trace, what, count, true, err);
+}
+
+tt_status tt_trace_set_unreliable(tt_trace *trace, const char *why, tt_error *err)
+{
+    const char **reason = &trace->summary.unreliable;
     pthread_mutex_lock(&trace->lock);
-    tt_note *note = find_or_add_note(trace, what);
-    if (note)
-        note->count += count;
+    if (!*reason || strcmp(why, *reason) < 0) /* so that it does not depend on the threads */
+        *reason = keep_message(trace, why);
+    const bool kept = *reason != NULL;
     pthread_mutex_unlock(&trace->lock);
-    return note ? TT_OK : tt_fail_memory(err);
+    return kept ? TT_OK : tt_fail_memory(err);
 }
 
 tt_status tt_trace_set_damage(tt_trace *trace, const char *why, tt_error *err)
@@ -191,6 +231,8 @@ void tt_trace_set_origin(tt_trace *trace, int64_t start_ns)
 {
     narrow_window(trace, &trace->options.window, start_ns);
     narrow_window(trace, &trace->options.abs_window, 0);
+    if (trace->capture_start_ns < start_ns)
+        trace->capture_start_ns = start_ns;
     trace->time_origin_ns = trace->options.normalize_time ? start_ns : 0;
 }
 
@@ -218,7 +260,12 @@ size_t tt_trace_note_count(const tt_trace *trace)
 
 tt_note tt_trace_note(const tt_trace *trace, size_t index)
 {
-    return ((const tt_note *)trace->notes.items)[index];
+    return ((const kept_note *)trace->notes.items)[index].note;
+}
+
+bool tt_trace_note_is_detail(const tt_trace *trace, size_t index)
+{
+    return ((const kept_note *)trace->notes.items)[index].is_detail;
 }
 
 size_t tt_trace_table_count(const tt_trace *trace)

@@ -23,6 +23,7 @@ typedef struct {
 } tt_attachment;
 
 struct tt_trace {
+    tt_trace *root;     /* itself, or for a window on a loaded trace, that trace */
     tt_options options; /* with the defaults filled in */
     const tt_allocator *alloc;
     tt_store store; /* rows and records; may be parked in a file */
@@ -33,6 +34,8 @@ struct tt_trace {
     int64_t window_start_ns; /* both windows together; INT64_MIN and INT64_MAX when open */
     int64_t window_end_ns;
     int64_t time_origin_ns;
+    /* Where analyses start. An importer may set it, as a buffer can hold older events. */
+    int64_t capture_start_ns;
     bool binary;              /* __line is the event's index, and out-of-order rows are expected */
     bool has_selection;       /* the listed tables are not all that there are */
     bool has_nameless_events; /* kernel events that were counted, but of which kind is not known */
@@ -47,12 +50,13 @@ struct tt_trace {
     tt_vector tables; /* tt_table *, numbered as in table_names */
     tt_vector listed; /* const tt_table * */
     tt_map note_texts;
-    tt_vector notes; /* tt_note, numbered as in note_texts */
+    tt_vector notes; /* numbered as in note_texts */
 
     pthread_mutex_t lock; /* of recorders and notes, while workers run */
     tt_vector recorders;  /* tt_recorder * */
     tt_attachment tracks;
-    tt_attachment schedule;
+    tt_attachment model;
+    tt_attachment signals; /* the rules that class files gave */
 };
 
 tt_status tt_trace_new(const tt_options *options, tt_trace **trace, tt_error *err);
@@ -65,6 +69,12 @@ tt_status tt_trace_add_table(tt_trace *trace, tt_str name, tt_table **table, tt_
 
 /* Adds count to the note with this text, which is copied and made printable. Thread-safe. */
 tt_status tt_trace_add_note(tt_trace *trace, const char *what, uint64_t count, tt_error *err);
+
+/* The same for a note of input that no table uses, which only `info` shows. */
+tt_status tt_trace_add_detail(tt_trace *trace, const char *what, uint64_t count, tt_error *err);
+
+/* Sets summary.unreliable. Of several reasons the least by strcmp() stays. Thread-safe. */
+tt_status tt_trace_set_unreliable(tt_trace *trace, const char *why, tt_error *err);
 
 /* Records why the input ended early; the first reason stays. Thread-safe. */
 tt_status tt_trace_set_damage(tt_trace *trace, const char *why, tt_error *err);

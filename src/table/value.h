@@ -6,6 +6,9 @@
 
 #include <tracetab/table.h>
 
+/* An integer that is not known, such as a null pid. */
+#define TT_UNKNOWN INT64_MIN
+
 static inline tt_value tt_null(void)
 {
     return (tt_value){.kind = TT_NULL};
@@ -34,6 +37,16 @@ static inline tt_value tt_real(double number)
 static inline tt_value tt_text(tt_str text)
 {
     return (tt_value){.text = text.ptr, .len = (uint32_t)text.len, .kind = TT_TEXT};
+}
+
+static inline tt_value tt_int_if_known(int64_t number)
+{
+    return number == TT_UNKNOWN ? tt_null() : tt_int(number);
+}
+
+static inline int64_t tt_int_or_unknown(tt_value value)
+{
+    return value.kind == TT_INT || (value.kind == TT_HEX && value.i >= 0) ? value.i : TT_UNKNOWN;
 }
 
 static inline bool tt_value_has_text(tt_value value)

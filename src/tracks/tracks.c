@@ -28,8 +28,8 @@ tt_status tt_trace_tracks(tt_trace *trace, tt_tracks **tracks, tt_error *err)
             return tt_fail_memory(err);
         made->trace = trace;
         made->arena.store = made->event_arena.store = &trace->store;
-        made->slice_events = (tt_log){&trace->store, sizeof(tt_slice_event)};
-        made->samples = (tt_log){&trace->store, sizeof(tt_counter_sample)};
+        made->slice_events = tt_log_of(trace, sizeof(tt_slice_event));
+        made->samples = tt_log_of(trace, sizeof(tt_counter_sample));
         made->family_keys.alloc = made->key.alloc = trace->alloc;
         trace->tracks = (tt_attachment){made, free_tracks};
     }

@@ -13,9 +13,6 @@
 #include "table/builder.h"
 #include "table/log.h"
 
-/* For a pid, a tid or a time. */
-#define TT_UNKNOWN INT64_MIN
-
 enum {
     TT_MAX_TRACK_DEPTH = 256
 };
@@ -191,11 +188,6 @@ static inline void tt_task_rename(tt_task *task, const tt_value *name, int64_t t
 static inline tt_value tt_cell_or_null(const tt_value *cell)
 {
     return cell ? *cell : tt_null();
-}
-
-static inline tt_value tt_int_if_known(int64_t number)
-{
-    return number == TT_UNKNOWN ? tt_null() : tt_int(number);
 }
 
 #endif

@@ -6,13 +6,8 @@ enum {
     EVENTS_PER_THREAD = 20000 /* with fewer, starting one costs more than it saves */
 };
 
-tt_status tt_metrics_prepare(tt_parser *parser, tt_error *err)
-{
-    return tt_need_tables(parser,
-                          TT_WAIT_EVENTS " " TT_FREQUENCY_EVENTS " " TT_IDLE_EVENTS
-                                         " " TT_THERMAL_EVENTS " slice",
-                          err);
-}
+const char tt_metrics_needs[] =
+    TT_WAIT_EVENTS " " TT_FREQUENCY_EVENTS " " TT_IDLE_EVENTS " " TT_THERMAL_EVENTS " slice";
 
 typedef enum {
     PROBE_SCHEDULE,

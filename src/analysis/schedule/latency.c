@@ -33,10 +33,7 @@ typedef struct {
     tt_samples by_priority;
 } measuring;
 
-tt_status tt_latency_prepare(tt_parser *parser, tt_error *err)
-{
-    return tt_need_tables(parser, TT_WAIT_EVENTS, err);
-}
+const char tt_latency_needs[] = TT_WAIT_EVENTS;
 
 static bool keep_if_long(measuring *job, const tt_wait *wait)
 {

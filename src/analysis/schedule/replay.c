@@ -82,18 +82,6 @@ tt_interval tt_trace_span(const tt_trace *trace)
     return tt_clip(trace, &span) ? span : (tt_interval){-1, -1};
 }
 
-tt_status tt_need_tables(tt_parser *parser, const char *names, tt_error *err)
-{
-    tt_status status = TT_OK;
-    for (tt_str rest = tt_str_of(names); rest.len && status == TT_OK;) {
-        const tt_str word = tt_str_take_until(&rest, ' ');
-        char name[64] = "";
-        memcpy(name, word.ptr, word.len < sizeof name ? word.len : sizeof name - 1);
-        status = tt_parser_need(parser, name, err);
-    }
-    return status;
-}
-
 static tt_status add_source(tt_replay *replay, const event_spec *event, tt_error *err)
 {
     const tt_trace *trace = replay->trace;

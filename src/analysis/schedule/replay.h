@@ -130,7 +130,4 @@ bool tt_has_wait_events(const tt_trace *trace);
 /* The part of the trace that is in the window; if there is none, an instant before all events. */
 tt_interval tt_trace_span(const tt_trace *trace);
 
-/* tt_parser_need() for each of some names between spaces. */
-tt_status tt_need_tables(tt_parser *parser, const char *names, tt_error *err);
-
 #endif

@@ -81,7 +81,7 @@ static tt_status work(tt_worker_pool *pool, void *job, tt_error *err)
                            : tt_fail_memory(err);
     while (status == TT_OK && tt_pool_next_task(pool, dat->runs.count, &w.block)) {
         tt_recorder *recorder = w.events->decoder->recorder;
-        tt_recorder_begin(recorder, (uint32_t)w.block);
+        tt_decoder_begin_block(w.events->decoder, (uint32_t)w.block);
         status = read_run(&w, (const tt_dat_run *)dat->runs.items + w.block, err);
         if (status == TT_OK)
             status = tt_recorder_end(recorder, err);

@@ -320,7 +320,7 @@ tt_status tt_read_block(tt_line_reader *reader, uint32_t number, tt_str text, bo
     reader->next_instance.len = 0;
 
     tt_recorder *recorder = reader->decoder->recorder;
-    tt_recorder_begin(recorder, number);
+    tt_decoder_begin_block(reader->decoder, number);
     tt_status status = read_lines(reader, ended_lines, err);
     uint32_t to_last_text = reader->line_count;
     while (to_last_text && !tt_str_trim_start(line_at(reader, to_last_text - 1)).len)

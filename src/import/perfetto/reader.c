@@ -159,7 +159,7 @@ static tt_status read_packets(tt_perfetto *p, const packet_run *run, tt_error *e
 
 static tt_status read_trace(tt_perfetto *p, tt_source *source, tt_error *err)
 {
-    tt_recorder_begin(p->decoder->recorder, 0);
+    tt_decoder_begin_block(p->decoder, 0);
     tt_error failure = {0};
     tt_status status = failure.status = read_packets(p, &(packet_run){.source = source}, &failure);
     if (status == TT_ERR_DAMAGED)

@@ -1,0 +1,16 @@
+/* Where a writer's bytes go: a file descriptor, or the caller's sink. */
+#ifndef TT_BASE_OUTPUT_H
+#define TT_BASE_OUTPUT_H
+
+#include "base/buffer.h"
+
+typedef struct {
+    const char *name; /* for messages, such as "the CSV" */
+    int fd;           /* unless the sink has a function */
+    tt_sink sink;
+} tt_output;
+
+/* Writes the buffer and empties it, or reports that filling it ran out of memory. */
+tt_status tt_output_flush(const tt_output *output, tt_buffer *buffer, tt_error *err);
+
+#endif
