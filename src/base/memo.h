@@ -23,10 +23,17 @@ enum {
     TT_MEMO_SLOTS = 16384
 };
 
-/* Start from zeroes. */
+/* Start from zeroes, then set `off` from tt_options.no_caches. */
 typedef struct {
+    bool off; /* tt_memo_add() still copies its key, but tt_memo_find() finds nothing */
     tt_memo_slot slots[TT_MEMO_SLOTS];
 } tt_memo;
+
+/* Forgets every entry, as is needed when their arena is freed. */
+static inline void tt_memo_clear(tt_memo *memo)
+{
+    memset(memo->slots, 0, sizeof memo->slots);
+}
 
 static inline uint32_t tt_memo_hash(tt_str key)
 {
@@ -65,7 +72,8 @@ static inline tt_memo_entry *tt_memo_add(tt_memo *memo, tt_arena *arena, tt_str 
         return NULL;
     entry->value = NULL;
     memcpy(entry->key, key.ptr, key.len);
-    memo->slots[hash % TT_MEMO_SLOTS] = (tt_memo_slot){hash, (uint32_t)key.len, entry};
+    if (!memo->off)
+        memo->slots[hash % TT_MEMO_SLOTS] = (tt_memo_slot){hash, (uint32_t)key.len, entry};
     return entry;
 }
 

@@ -16,6 +16,7 @@ tt_status tt_decoder_new(const tt_registry *registry, tt_trace *trace, tt_decode
         return tt_fail_memory(err);
     made->registry = registry;
     made->recorder = recorder;
+    made->no_caches = made->records.off = made->contexts.off = trace->options.no_caches;
     made->event_names.alloc = made->key.alloc = trace->alloc;
     made->fields.arena = &recorder->arena;
     *decoder = made;
@@ -37,15 +38,15 @@ void tt_decoder_free(tt_decoder *decoder)
 void tt_decoder_restart(tt_decoder *decoder, tt_store *store)
 {
     tt_recorder_restart(decoder->recorder, store);
-    memset(&decoder->records, 0, sizeof decoder->records);
-    memset(&decoder->contexts, 0, sizeof decoder->contexts);
+    tt_memo_clear(&decoder->records);
+    tt_memo_clear(&decoder->contexts);
 }
 
 void tt_decoder_begin_block(tt_decoder *decoder, uint32_t number)
 {
     if (decoder->generation != decoder->recorder->generation) {
-        memset(&decoder->records, 0, sizeof decoder->records);
-        memset(&decoder->contexts, 0, sizeof decoder->contexts);
+        tt_memo_clear(&decoder->records);
+        tt_memo_clear(&decoder->contexts);
         decoder->generation = decoder->recorder->generation;
     }
     tt_recorder_begin(decoder->recorder, number);

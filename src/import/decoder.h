@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const tt_registry *registry;
     tt_recorder *recorder;
+    bool no_caches;
     tt_map event_names;
     tt_vector kinds;     /* tt_event_kind *, numbered as in event_names */
     tt_memo records;     /* by the text of their events */

@@ -66,7 +66,11 @@ static tt_shape_hint split(tt_decoder *decoder, tt_event_kind *kind, tt_str payl
     }
     const size_t first = fields->count;
     tt_learned **learned = &kind->learned[layout ? layout - kind->layouts + 1 : 0];
-    hint.known = tt_infer_cached(learned, &decoder->recorder->names, rest, fields);
+    hint.known = NULL;
+    if (decoder->no_caches)
+        tt_infer(rest, fields);
+    else
+        hint.known = tt_infer_cached(learned, &decoder->recorder->names, rest, fields);
     /* A shape is kept only for names that the class leaves alone, so one that is kept says so. */
     const bool settled = hint.known && *hint.known;
     if ((!settled && tt_conform_fields(kind->event_class, fields, first, false)) ||

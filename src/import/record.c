@@ -125,7 +125,7 @@ tt_status tt_make_record(tt_decoder *decoder, const tt_event_kind *kind, tt_shap
     if (!made || fields->arena_failed)
         return tt_arena_failure(fields->arena, err);
 
-    tt_shape *shape = hint.known ? *hint.known : NULL;
+    tt_shape *shape = hint.known && !decoder->no_caches ? *hint.known : NULL;
     if (!shape) {
         const tt_status status = tt_find_shape(decoder, kind, hint, &shape, err);
         if (status != TT_OK)
