@@ -1,16 +1,23 @@
 #include "analysis/derived.h"
 
+#include "analysis/schedule/replay.h"
+#include "analysis/schedule/tables.h"
 #include "base/error.h"
 #include "base/suggest.h"
 
+static const tt_derived derived_tables[] = {
+    {"sched_latency", TT_WAIT_EVENTS, tt_build_sched_latency},
+    {"sched_slice", TT_RUN_EVENTS, tt_build_sched_slice},
+    {"cpu_frequency_residency", TT_FREQUENCY_EVENTS, tt_build_frequency_residency},
+    {"cpu_idle_residency", TT_IDLE_EVENTS, tt_build_idle_residency},
+};
+
 const tt_derived *tt_derived_at(size_t index)
 {
-    static const tt_derived *const lists[] = {tt_schedule_tables, tt_track_tables};
-    for (size_t i = 0; i < sizeof lists / sizeof(const tt_derived *); i++)
-        for (const tt_derived *derived = lists[i]; derived->name; derived++)
-            if (index-- == 0)
-                return derived;
-    return NULL;
+    const size_t count = sizeof derived_tables / sizeof *derived_tables;
+    if (index < count)
+        return &derived_tables[index];
+    return tt_track_tables[index - count].name ? &tt_track_tables[index - count] : NULL;
 }
 
 const tt_derived *tt_find_derived(tt_str name)

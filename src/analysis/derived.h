@@ -4,16 +4,18 @@
 
 #include "table/builder.h"
 
+/* Publishes a table, and may publish others with it. It applies the window itself. */
+typedef tt_status tt_derived_build(tt_trace *trace, tt_error *err);
+
 typedef struct {
     const char *name;
     const char *needs; /* the event tables and derived tables that it reads, between spaces */
-    /* Publishes the table, and may publish others with it. It applies the window itself. */
-    tt_status (*build)(tt_trace *trace, tt_error *err);
+    tt_derived_build *build;
+    bool listed_for_perfetto; /* a Perfetto trace lists it unasked */
 } tt_derived;
 
-/* Each list ends with a row whose name is NULL. */
-extern const tt_derived tt_schedule_tables[];
-extern const tt_derived tt_track_tables[]; /* a Perfetto trace lists these unasked */
+/* Ends with a row whose name is NULL. */
+extern const tt_derived tt_track_tables[];
 
 /* NULL if no derived table has this name. */
 const tt_derived *tt_find_derived(tt_str name);

@@ -7,34 +7,33 @@
 enum {
     DIGIT_BITS = 11,
     DIGITS = 1U << DIGIT_BITS,
-    BUDGET_SHARE = 4, /* of the trace's own budget */
 };
 
 tt_status tt_samples_start(tt_samples *samples, const tt_trace *trace, size_t capacity,
                            tt_error *err)
 {
-    *samples = (tt_samples){0};
-    tt_store_init_mapped(&samples->store, trace->alloc, trace->options.memory_budget / BUDGET_SHARE,
-                         trace->options.temp_dir);
-    samples->items = tt_store_take(&samples->store, capacity * sizeof(tt_sample));
-    return samples->items ? TT_OK : tt_store_failure(&samples->store, err);
+    *samples = (tt_samples){trace->alloc, tt_alloc(trace->alloc, capacity * sizeof(tt_sample))};
+    return samples->items ? TT_OK : tt_fail_memory(err);
 }
 
 void tt_samples_free(tt_samples *samples)
 {
-    tt_store_free(&samples->store);
+    if (!samples->alloc)
+        return;
+    tt_free(samples->alloc, samples->items);
+    tt_free(samples->alloc, samples->grouped);
+    tt_free(samples->alloc, samples->group_ends);
 }
 
 tt_sorted tt_samples_all(tt_samples *samples)
 {
-    return (tt_sorted){samples->items, samples->count, &samples->store};
+    return (tt_sorted){samples->items, samples->count};
 }
 
 tt_sorted tt_samples_of(tt_samples *samples, size_t group)
 {
     const size_t start = group ? samples->group_ends[group - 1] : 0;
-    return (tt_sorted){samples->grouped + start, samples->group_ends[group] - start,
-                       &samples->store};
+    return (tt_sorted){samples->grouped + start, samples->group_ends[group] - start};
 }
 
 enum {
@@ -66,10 +65,10 @@ static void distribute(tt_samples *samples, unsigned shift, size_t *ends, size_t
 
 tt_status tt_samples_sort(tt_samples *samples, tt_error *err)
 {
-    samples->grouped = tt_store_take(&samples->store, samples->count * sizeof(tt_sample));
-    samples->group_ends = tt_store_take(&samples->store, samples->group_count * sizeof(size_t));
+    samples->grouped = tt_alloc(samples->alloc, samples->count * sizeof(tt_sample));
+    samples->group_ends = tt_alloc(samples->alloc, samples->group_count * sizeof(size_t));
     if (!samples->grouped || !samples->group_ends)
-        return tt_store_failure(&samples->store, err);
+        return tt_fail_memory(err);
 
     uint64_t bits = 0;
     for (size_t i = 0; i < samples->count; i++)

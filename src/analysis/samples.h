@@ -16,12 +16,10 @@ typedef struct {
 typedef struct {
     const tt_sample *items;
     size_t count;
-    tt_store *store;
 } tt_sorted;
 
-/* They have a store of their own, which parks as a trace's does but can be freed sooner. */
 typedef struct {
-    tt_store store;
+    const tt_allocator *alloc;
     tt_sample *items;
     tt_sample *grouped;
     size_t count;
@@ -36,8 +34,6 @@ void tt_samples_free(tt_samples *samples);
 
 static inline void tt_samples_add(tt_samples *samples, tt_sample sample)
 {
-    if (samples->count % TT_ROWS_PER_RELIEF == 0)
-        tt_store_relieve(&samples->store);
     samples->items[samples->count++] = sample;
     if (sample.group >= samples->group_count)
         samples->group_count = (size_t)sample.group + 1;
@@ -53,8 +49,6 @@ tt_sorted tt_samples_of(tt_samples *samples, size_t group);
 
 static inline const tt_sample *tt_sorted_at(tt_sorted sorted, size_t index)
 {
-    if (index % 1024 == 1023)
-        tt_store_relieve(sorted.store);
     return &sorted.items[index];
 }
 

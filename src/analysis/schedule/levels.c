@@ -20,7 +20,7 @@ static tt_status end_level(tt_replay *replay, tt_held_level *held, tt_level_kind
     return tell(replay, (tt_level){kind, {held->since_ns, end_ns}, owner, held->value}, err);
 }
 
-static tt_status set_cpu_level(tt_replay *replay, const tt_row *row, tt_level_kind kind,
+static tt_status set_cpu_level(tt_replay *replay, const tt_step *row, tt_level_kind kind,
                                uint32_t cpu, int64_t value, tt_error *err)
 {
     tt_cpu_state *state = tt_replay_cpu(replay, cpu);
@@ -28,7 +28,7 @@ static tt_status set_cpu_level(tt_replay *replay, const tt_row *row, tt_level_ki
     /* Another CPU may log a change while this one is in a gap. */
     const int64_t since_ns =
         row->ts_ns > state->blind_until_ns ? row->ts_ns : state->blind_until_ns;
-    state->held[kind] = (tt_held_level){true, tt_row_cpu(row), since_ns, value};
+    state->held[kind] = (tt_held_level){true, row->cpu, since_ns, value};
     return status;
 }
 
@@ -37,11 +37,11 @@ enum {
     CPU
 };
 
-tt_status tt_on_frequency(tt_replay *replay, const tt_row *row, const size_t *fields, tt_error *err)
+tt_status tt_on_frequency(tt_replay *replay, const tt_step *row, tt_error *err)
 {
     int64_t khz = 0;
     uint32_t cpu = 0;
-    if (!tt_field_int(row, fields[STATE], &khz) || !tt_field_cpu(row, fields[CPU], &cpu))
+    if (!tt_field_int(row, STATE, &khz) || !tt_field_cpu(row, CPU, &cpu))
         return tt_skip_unreadable(replay);
     return set_cpu_level(replay, row, TT_LEVEL_FREQUENCY, cpu, khz, err);
 }
@@ -53,9 +53,9 @@ static bool take_number(tt_str *text, const char *key, int64_t *number)
 }
 
 /* devlib writes "cpu_frequency_devlib:   state=999000 cpu_id=0" as a capture starts and stops. */
-tt_status tt_on_marker(tt_replay *replay, const tt_row *row, const size_t *fields, tt_error *err)
+tt_status tt_on_marker(tt_replay *replay, const tt_step *row, tt_error *err)
 {
-    tt_str text = tt_value_str(tt_record_field(row->record, fields[0]));
+    tt_str text = tt_value_str(tt_step_value(row, 0));
     if (!tt_str_take(&text, "cpu_frequency_devlib:"))
         return TT_OK;
     int64_t khz = 0;
@@ -66,27 +66,26 @@ tt_status tt_on_marker(tt_replay *replay, const tt_row *row, const size_t *field
     return set_cpu_level(replay, row, TT_LEVEL_FREQUENCY, (uint32_t)cpu, khz, err);
 }
 
-tt_status tt_on_idle(tt_replay *replay, const tt_row *row, const size_t *fields, tt_error *err)
+tt_status tt_on_idle(tt_replay *replay, const tt_step *row, tt_error *err)
 {
     int64_t state = 0;
     uint32_t cpu = 0;
-    if (!tt_field_int(row, fields[STATE], &state) || !tt_field_cpu(row, fields[CPU], &cpu))
+    if (!tt_field_int(row, STATE, &state) || !tt_field_cpu(row, CPU, &cpu))
         return tt_skip_unreadable(replay);
     return set_cpu_level(replay, row, TT_LEVEL_IDLE, cpu, state == UINT32_MAX ? TT_AWAKE : state,
                          err);
 }
 
-tt_status tt_on_temperature(tt_replay *replay, const tt_row *row, const size_t *fields,
-                            tt_error *err)
+tt_status tt_on_temperature(tt_replay *replay, const tt_step *row, tt_error *err)
 {
     enum {
         TEMP,
         ZONE
     };
     int64_t temperature = 0;
-    if (!tt_field_int(row, fields[TEMP], &temperature))
+    if (!tt_field_int(row, TEMP, &temperature))
         return tt_skip_unreadable(replay);
-    const tt_str name = tt_value_str(tt_record_field(row->record, fields[ZONE]));
+    const tt_str name = tt_value_str(tt_step_value(row, ZONE));
     const size_t zone = tt_add_name(&replay->names, name);
     if (zone == TT_MAP_NONE ||
         !tt_vector_extend(&replay->zones, replay->trace->alloc, sizeof(tt_held_level), zone + 1))
@@ -95,53 +94,47 @@ tt_status tt_on_temperature(tt_replay *replay, const tt_row *row, const size_t *
     tt_held_level *held = (tt_held_level *)replay->zones.items + zone;
     const tt_status status =
         end_level(replay, held, TT_LEVEL_TEMPERATURE, (uint32_t)zone, row->ts_ns, err);
-    *held = (tt_held_level){true, tt_row_cpu(row), row->ts_ns, temperature};
+    *held = (tt_held_level){true, row->cpu, row->ts_ns, temperature};
     return status;
 }
 
 /* Tells of the time since the CPU's last interrupt event, if it is known to be of this kind. */
-static tt_status pass_interrupt_time(tt_replay *replay, const tt_row *row, tt_level_kind kind,
+static tt_status pass_interrupt_time(tt_replay *replay, const tt_step *row, tt_level_kind kind,
                                      bool known, tt_error *err)
 {
-    tt_cpu_state *cpu = &replay->cpus[tt_row_cpu(row)];
-    const tt_level level = {kind, {cpu->interrupted_ns, row->ts_ns}, tt_row_cpu(row), 0};
+    tt_cpu_state *cpu = &replay->cpus[row->cpu];
+    const tt_level level = {kind, {cpu->interrupted_ns, row->ts_ns}, row->cpu, 0};
     cpu->interrupted_ns = row->ts_ns;
     return known ? tell(replay, level, err) : TT_OK;
 }
 
-tt_status tt_on_irq_entry(tt_replay *replay, const tt_row *row, const size_t *fields, tt_error *err)
+tt_status tt_on_irq_entry(tt_replay *replay, const tt_step *row, tt_error *err)
 {
-    (void)fields;
-    tt_cpu_state *cpu = tt_replay_cpu(replay, tt_row_cpu(row));
+    tt_cpu_state *cpu = tt_replay_cpu(replay, row->cpu);
     const bool in_softirq = cpu->in_softirq && !cpu->in_irq;
     cpu->in_irq = true;
     return pass_interrupt_time(replay, row, TT_LEVEL_SOFTIRQ, in_softirq, err);
 }
 
-tt_status tt_on_irq_exit(tt_replay *replay, const tt_row *row, const size_t *fields, tt_error *err)
+tt_status tt_on_irq_exit(tt_replay *replay, const tt_step *row, tt_error *err)
 {
-    (void)fields;
-    tt_cpu_state *cpu = tt_replay_cpu(replay, tt_row_cpu(row));
+    tt_cpu_state *cpu = tt_replay_cpu(replay, row->cpu);
     const bool entered = cpu->in_irq;
     cpu->in_irq = false;
     return pass_interrupt_time(replay, row, TT_LEVEL_IRQ, entered, err);
 }
 
-tt_status tt_on_softirq_entry(tt_replay *replay, const tt_row *row, const size_t *fields,
-                              tt_error *err)
+tt_status tt_on_softirq_entry(tt_replay *replay, const tt_step *row, tt_error *err)
 {
-    (void)fields;
-    tt_cpu_state *cpu = tt_replay_cpu(replay, tt_row_cpu(row));
+    tt_cpu_state *cpu = tt_replay_cpu(replay, row->cpu);
     cpu->in_softirq = true;
     cpu->in_irq = false;
     return pass_interrupt_time(replay, row, TT_LEVEL_SOFTIRQ, false, err);
 }
 
-tt_status tt_on_softirq_exit(tt_replay *replay, const tt_row *row, const size_t *fields,
-                             tt_error *err)
+tt_status tt_on_softirq_exit(tt_replay *replay, const tt_step *row, tt_error *err)
 {
-    (void)fields;
-    tt_cpu_state *cpu = tt_replay_cpu(replay, tt_row_cpu(row));
+    tt_cpu_state *cpu = tt_replay_cpu(replay, row->cpu);
     const bool entered = cpu->in_softirq && !cpu->in_irq;
     cpu->in_softirq = false;
     cpu->in_irq = false;

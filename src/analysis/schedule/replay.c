@@ -13,12 +13,6 @@ enum {
     WAITS = RUNS << 1U,
 };
 
-enum {
-    ROWS_AHEAD = 16,
-    LINE_BYTES = 64,
-    RECORD_BYTES = 3 * LINE_BYTES, /* of a sched_switch */
-};
-
 typedef struct {
     const char *table;
     unsigned serves;
@@ -66,20 +60,33 @@ bool tt_has_wait_events(const tt_trace *trace)
 /* systrace adds a clock sync marker at 0.000000, which is boot and not the start of the capture. */
 static int64_t capture_start(const tt_trace *trace)
 {
+    if (trace->capture_start_ns > trace->summary.start_ns)
+        return trace->capture_start_ns;
     static const char sync[] = "trace_event_clock_sync";
-    tt_row_cursor cursor = {.trace = trace};
-    const tt_row *first = tt_row_cursor_next(&cursor);
-    const tt_row *second = first ? tt_row_cursor_next(&cursor) : NULL;
-    const bool stray =
-        second && first->ts_ns == 0 &&
-        (tt_str_find(first->record->payload, sync) || strcmp(tt_row_table(first)->name, sync) == 0);
-    return stray ? second->ts_ns : trace->summary.start_ns;
+    static const tt_binding text = {"string", TT_AS_VALUE};
+    int64_t start_ns = trace->summary.start_ns;
+    tt_walk *walk = NULL;
+    if (start_ns == 0 && tt_walk_new(trace, &walk, NULL) == TT_OK &&
+        tt_walk_add_rest(walk, &text, 1, NULL, NULL) == TT_OK) {
+        const tt_step *step = tt_walk_next(walk);
+        const bool stray = step && (tt_str_find(tt_value_str(tt_step_value(step, 0)), sync) ||
+                                    strcmp(step->source->table->name, sync) == 0);
+        step = stray ? tt_walk_next(walk) : NULL;
+        start_ns = step ? step->ts_ns : start_ns;
+    }
+    tt_walk_free(walk);
+    return start_ns;
 }
 
 tt_interval tt_trace_span(const tt_trace *trace)
 {
     tt_interval span = {capture_start(trace), trace->summary.end_ns};
     return tt_clip(trace, &span) ? span : (tt_interval){-1, -1};
+}
+
+static bool is_text(const char *field)
+{
+    return strstr("prev_state next_comm string thermal_zone", field) && strcmp(field, "state") != 0;
 }
 
 static tt_status add_source(tt_replay *replay, const event_spec *event, tt_error *err)
@@ -94,9 +101,12 @@ static tt_status add_source(tt_replay *replay, const event_spec *event, tt_error
                        table->name);
     tt_event_source *source = &replay->sources[table->id];
     source->handle = event->handle;
-    for (size_t i = 0; i < TT_SOURCE_FIELDS && event->fields[i]; i++)
-        source->fields[i] = tt_table_field(table, event->fields[i]);
-    return TT_OK;
+    tt_binding bindings[TT_SOURCE_FIELDS];
+    size_t count = 0;
+    for (; count < TT_SOURCE_FIELDS && event->fields[count]; count++)
+        bindings[count] = (tt_binding){event->fields[count],
+                                       is_text(event->fields[count]) ? TT_AS_VALUE : TT_AS_INT};
+    return tt_walk_add(replay->walk, table, bindings, count, NULL, err);
 }
 
 tt_status tt_replay_new(tt_trace *trace, const tt_listener *listener, tt_replay **replay,
@@ -109,7 +119,6 @@ tt_status tt_replay_new(tt_trace *trace, const tt_listener *listener, tt_replay 
         .trace = trace,
         .listener = *listener,
         .sources = tt_alloc_zeroed(trace->alloc, trace->tables.count, sizeof *made->sources),
-        .cursor = {.trace = trace},
         .cpus = tt_alloc_zeroed(trace->alloc, TT_MAX_CPUS, sizeof *made->cpus),
         .names = {.alloc = trace->alloc},
         .tids = {.alloc = trace->alloc},
@@ -119,12 +128,17 @@ tt_status tt_replay_new(tt_trace *trace, const tt_listener *listener, tt_replay 
 
     const unsigned wanted =
         listener->level_kinds | (listener->run ? RUNS : 0U) | (listener->wait ? WAITS : 0U);
-    made->next_row = tt_row_cursor_next(&made->cursor);
     tt_status status =
         tt_find_gaps(trace, tt_trace_find(trace, tt_str_of("_lost")), &made->gaps, err);
+    if (status == TT_OK)
+        status = tt_walk_new(trace, &made->walk, err);
     for (size_t i = 0; i < sizeof events / sizeof *events && status == TT_OK; i++)
         if (events[i].serves & wanted)
             status = add_source(made, &events[i], err);
+    if (status == TT_OK)
+        status = tt_walk_add_rest(made->walk, NULL, 0, NULL, err);
+    if (status == TT_OK)
+        made->next_row = tt_walk_next(made->walk);
     return status;
 }
 
@@ -133,6 +147,7 @@ void tt_replay_free(tt_replay *replay)
     if (!replay)
         return;
     const tt_allocator *alloc = replay->trace->alloc;
+    tt_walk_free(replay->walk);
     tt_free(alloc, replay->sources);
     tt_free(alloc, replay->cpus);
     tt_map_free(&replay->names);
@@ -153,30 +168,16 @@ static tt_status enter_gap(tt_replay *replay, const tt_gap *gap, tt_error *err)
     return status == TT_OK ? tt_abandon_levels(replay, gap->cpu, gap->time.start_ns, err) : status;
 }
 
-/* Records lie anywhere in memory, and waiting for them is most of the work. */
-static void fetch_early(const tt_row *row)
-{
-    const char *record = (const char *)row->record;
-    for (size_t offset = 0; offset < RECORD_BYTES; offset += LINE_BYTES)
-        __builtin_prefetch(record + offset);
-    __builtin_prefetch(&row->context->values[TT_CONTEXT_CPU]);
-}
-
 static tt_status play_events(tt_replay *replay, int64_t until_ns, tt_error *err)
 {
-    tt_event_source *sources = replay->sources;
-    tt_row_cursor cursor = replay->cursor;
-    const tt_row *row = replay->next_row;
+    const tt_step *row = replay->next_row;
     tt_status status = TT_OK;
-    for (; row && row->ts_ns <= until_ns && status == TT_OK; row = tt_row_cursor_next(&cursor)) {
-        if (cursor.end - row > ROWS_AHEAD)
-            fetch_early(row + ROWS_AHEAD);
-        tt_event_source *source = &sources[row->record->shape->table_id];
+    for (; row && row->ts_ns <= until_ns && status == TT_OK; row = tt_walk_next(replay->walk)) {
+        tt_event_source *source = &replay->sources[row->source->table->id];
         source->played++;
         if (source->handle)
-            status = source->handle(replay, row, source->fields, err);
+            status = source->handle(replay, row, err);
     }
-    replay->cursor = cursor;
     replay->next_row = row;
     return status;
 }

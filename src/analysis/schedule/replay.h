@@ -67,7 +67,6 @@ typedef struct {
     bool migrated;      /* and the task last ran on another CPU */
     bool measured;      /* it ended at a switch or at the window's end, and not unseen */
     tt_value end_state; /* null unless it ended at a switch */
-    void *mark;         /* what the listener's run_begins left, or NULL */
 } tt_run;
 
 typedef enum {
@@ -92,8 +91,6 @@ typedef struct {
     void *user;
     tt_status (*wait)(void *user, const tt_wait *wait, tt_error *err);
     tt_status (*run)(void *user, const tt_run *run, tt_error *err);
-    /* Optional, for a run that begins in the window. Runs end in another order. */
-    tt_status (*run_begins)(void *user, void **mark, tt_error *err);
     tt_status (*level)(void *user, const tt_level *level, tt_error *err);
     unsigned level_kinds; /* a bit for each tt_level_kind that is wanted */
 } tt_listener;

@@ -3,6 +3,7 @@
 #define TT_ANALYSIS_SCHEDULE_STATE_H
 
 #include "analysis/schedule/replay.h"
+#include "table/walk.h"
 
 /* A frequency, idle state or temperature, since it was last set. */
 typedef struct {
@@ -38,22 +39,20 @@ enum {
 };
 
 /* A handler is given the places of the fields that replay.c lists for its event, in order. */
-typedef tt_status tt_handler(tt_replay *replay, const tt_row *row, const size_t *fields,
-                             tt_error *err);
+typedef tt_status tt_handler(tt_replay *replay, const tt_step *row, tt_error *err);
 
 typedef struct {
     uint64_t played;
     tt_handler *handle;
-    size_t fields[TT_SOURCE_FIELDS];
 } tt_event_source;
 
 struct tt_replay {
     tt_trace *trace;
     tt_listener listener;
     tt_event_source *sources; /* by table id */
-    tt_row_cursor cursor;
-    const tt_row *next_row; /* NULL after the last */
-    tt_vector gaps;         /* tt_gap */
+    tt_walk *walk;
+    const tt_step *next_row; /* NULL after the last */
+    tt_vector gaps;          /* tt_gap */
     size_t next_gap;
     tt_cpu_state *cpus; /* TT_MAX_CPUS of them, of which the first cpu_count are in use */
     uint32_t cpu_count;
@@ -72,14 +71,13 @@ static inline tt_cpu_state *tt_replay_cpu(tt_replay *replay, uint32_t cpu)
     return &replay->cpus[cpu];
 }
 
-static inline bool tt_field_int(const tt_row *row, size_t field, int64_t *out)
+static inline bool tt_field_int(const tt_step *row, size_t field, int64_t *out)
 {
-    const tt_value value = tt_record_field(row->record, field);
-    *out = value.i;
-    return value.kind == TT_INT || tt_value_int(value, out);
+    *out = tt_step_int(row, field);
+    return *out != TT_UNKNOWN;
 }
 
-static inline bool tt_field_cpu(const tt_row *row, size_t field, uint32_t *cpu)
+static inline bool tt_field_cpu(const tt_step *row, size_t field, uint32_t *cpu)
 {
     int64_t number = 0;
     if (!tt_field_int(row, field, &number) || number < 0 || number >= TT_MAX_CPUS)

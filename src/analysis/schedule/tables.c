@@ -1,7 +1,9 @@
 /* The derived tables of the scheduler and of power. */
-#include "analysis/derived.h"
+#include "analysis/schedule/tables.h"
+
 #include "analysis/schedule/replay.h"
 #include "base/error.h"
+#include "table/builder.h"
 
 static tt_status add_wait(void *builder, const tt_wait *wait, tt_error *err)
 {
@@ -15,7 +17,7 @@ static tt_status add_wait(void *builder, const tt_wait *wait, tt_error *err)
         tt_int(wait->cpu),
         tt_int(wait->was_running),
     };
-    return tt_builder_add_row(builder, cells, err);
+    return tt_builder_add_keyed(builder, wait->time.start_ns, cells, err);
 }
 
 /* Raw reports give a number. Those that mean one thing on every kernel get their letters. */
@@ -34,14 +36,6 @@ static tt_value state_letters(tt_value state)
     return state;
 }
 
-/* A row that is added as its run begins needs no sorting. */
-static tt_status reserve_row(void *user, void **row, tt_error *err)
-{
-    tt_builder *builder = user;
-    *row = tt_builder_add(builder);
-    return *row ? TT_OK : tt_arena_failure(&builder->arena, err);
-}
-
 static tt_status add_run(void *builder, const tt_run *run, tt_error *err)
 {
     const tt_value cells[] = {
@@ -53,23 +47,19 @@ static tt_status add_run(void *builder, const tt_run *run, tt_error *err)
         tt_int(run->prio),
         state_letters(run->end_state),
     };
-    if (!run->mark)
-        return tt_builder_add_row(builder, cells, err);
-    memcpy(run->mark, cells, sizeof cells);
-    return TT_OK;
+    return tt_builder_add_keyed(builder, run->time.start_ns, cells, err);
 }
 
-/* Sorts by the first column. lacking is a note for a trace without the events, or NULL. */
+/* lacking is a note for a trace without the events, or NULL. */
 static tt_status publish(tt_trace *trace, tt_builder *builder, const char *lacking, tt_error *err)
 {
     const tt_status status = lacking ? tt_trace_add_note(trace, lacking, 0, err) : TT_OK;
     if (status != TT_OK)
         return status;
-    tt_builder_sort(builder, 0);
     return tt_builder_publish(builder, NULL, err);
 }
 
-static tt_status build_latency(tt_trace *trace, tt_error *err)
+tt_status tt_build_sched_latency(tt_trace *trace, tt_error *err)
 {
     static const tt_column_spec columns[] = {
         {"start_ns", TT_TYPE_INT}, {"end_ns", TT_TYPE_INT},      {"latency_ns", TT_TYPE_INT},
@@ -87,7 +77,7 @@ static tt_status build_latency(tt_trace *trace, tt_error *err)
     return publish(trace, &builder, tt_has_wait_events(trace) ? NULL : lacking, err);
 }
 
-static tt_status build_slices(tt_trace *trace, tt_error *err)
+tt_status tt_build_sched_slice(tt_trace *trace, tt_error *err)
 {
     static const tt_column_spec columns[] = {
         {"start_ns", TT_TYPE_INT},   {"dur_ns", TT_TYPE_INT}, {"cpu", TT_TYPE_INT},
@@ -97,7 +87,7 @@ static tt_status build_slices(tt_trace *trace, tt_error *err)
     tt_builder builder;
     tt_status status = tt_builder_start(&builder, trace, "sched_slice", columns,
                                         sizeof columns / sizeof *columns, err);
-    const tt_listener listener = {&builder, .run = add_run, .run_begins = reserve_row};
+    const tt_listener listener = {&builder, .run = add_run};
     if (status == TT_OK)
         status = tt_replay_trace(trace, &listener, err);
     if (status != TT_OK)
@@ -159,29 +149,22 @@ static tt_status build_residency(tt_trace *trace, tt_level_kind kind, const char
         const tt_value cells[] = {tt_int(sum->cpu), tt_int(sum->state), tt_int(sum->time_ns)};
         status = tt_builder_add_row(&builder, cells, err);
     }
+    const bool empty = !sums.stays.count;
     tt_map_free(&sums.states);
     tt_vector_free(&sums.stays, trace->alloc);
     if (status != TT_OK)
         return status;
-    return publish(trace, &builder, builder.table.row_count ? NULL : lacking, err);
+    return publish(trace, &builder, empty ? lacking : NULL, err);
 }
 
-static tt_status build_frequency_residency(tt_trace *trace, tt_error *err)
+tt_status tt_build_frequency_residency(tt_trace *trace, tt_error *err)
 {
     return build_residency(trace, TT_LEVEL_FREQUENCY, "cpu_frequency_residency", "frequency",
                            "cpu_frequency_residency is empty: enable " TT_ENABLE_FREQUENCY, err);
 }
 
-static tt_status build_idle_residency(tt_trace *trace, tt_error *err)
+tt_status tt_build_idle_residency(tt_trace *trace, tt_error *err)
 {
     return build_residency(trace, TT_LEVEL_IDLE, "cpu_idle_residency", "state",
                            "cpu_idle_residency is empty: enable " TT_ENABLE_IDLE, err);
 }
-
-const tt_derived tt_schedule_tables[] = {
-    {"sched_latency", TT_WAIT_EVENTS, build_latency},
-    {"sched_slice", TT_RUN_EVENTS, build_slices},
-    {"cpu_frequency_residency", TT_FREQUENCY_EVENTS, build_frequency_residency},
-    {"cpu_idle_residency", TT_IDLE_EVENTS, build_idle_residency},
-    {NULL},
-};

@@ -63,7 +63,7 @@ static bool is_on_cpu(const tt_replay *replay, const task *wanted)
     return wanted->has_run && cpu->has_run && cpu->run.tid == wanted->tid;
 }
 
-tt_status tt_on_wakeup(tt_replay *replay, const tt_row *row, const size_t *fields, tt_error *err)
+tt_status tt_on_wakeup(tt_replay *replay, const tt_step *row, tt_error *err)
 {
     enum {
         PID,
@@ -71,7 +71,7 @@ tt_status tt_on_wakeup(tt_replay *replay, const tt_row *row, const size_t *field
         TARGET_CPU
     };
     int64_t tid = 0;
-    if (!tt_field_int(row, fields[PID], &tid))
+    if (!tt_field_int(row, PID, &tid))
         return tt_skip_unreadable(replay);
     if (tid == TT_IDLE_TID)
         return TT_OK;
@@ -80,14 +80,14 @@ tt_status tt_on_wakeup(tt_replay *replay, const tt_row *row, const size_t *field
         return tt_fail_memory(err);
 
     task *woken = task_at(replay, number);
-    if (!rename_task(replay, woken, tt_record_field(row->record, fields[COMM])))
+    if (!rename_task(replay, woken, tt_step_value(row, COMM)))
         return tt_fail_memory(err);
     woken->woken = true;
     woken->was_running = is_on_cpu(replay, woken);
     woken->woken_ns = row->ts_ns;
     woken->woken_name = woken->name;
-    if (!tt_field_cpu(row, fields[TARGET_CPU], &woken->queued_on))
-        woken->queued_on = tt_row_cpu(row);
+    if (!tt_field_cpu(row, TARGET_CPU, &woken->queued_on))
+        woken->queued_on = row->cpu;
     return TT_OK;
 }
 
@@ -105,7 +105,7 @@ static void doubt_wait(tt_replay *replay, task *waiting, uint32_t cpu)
     }
 }
 
-tt_status tt_on_migration(tt_replay *replay, const tt_row *row, const size_t *fields, tt_error *err)
+tt_status tt_on_migration(tt_replay *replay, const tt_step *row, tt_error *err)
 {
     enum {
         PID,
@@ -113,7 +113,7 @@ tt_status tt_on_migration(tt_replay *replay, const tt_row *row, const size_t *fi
     };
     int64_t tid = 0;
     uint32_t cpu = 0;
-    if (!tt_field_int(row, fields[PID], &tid) || !tt_field_cpu(row, fields[DEST_CPU], &cpu))
+    if (!tt_field_int(row, PID, &tid) || !tt_field_cpu(row, DEST_CPU, &cpu))
         return tt_skip_unreadable(replay);
     const size_t number = find_task(replay, tid);
     if (number == TT_MAP_NONE)
@@ -169,17 +169,16 @@ static tt_status switch_out_stranger(tt_replay *replay, uint32_t cpu, int64_t ti
     return tt_abandon_run(replay, cpu, 0, err);
 }
 
-static tt_status switch_out(tt_replay *replay, const tt_row *row, const size_t *fields,
-                            tt_error *err)
+static tt_status switch_out(tt_replay *replay, const tt_step *row, tt_error *err)
 {
-    tt_cpu_state *cpu = &replay->cpus[tt_row_cpu(row)];
+    tt_cpu_state *cpu = &replay->cpus[row->cpu];
     int64_t tid = 0;
-    if (tt_field_int(row, fields[PREV_PID], &tid) && !(cpu->has_run && cpu->run.tid == tid))
-        return switch_out_stranger(replay, tt_row_cpu(row), tid, err);
+    if (tt_field_int(row, PREV_PID, &tid) && !(cpu->has_run && cpu->run.tid == tid))
+        return switch_out_stranger(replay, row->cpu, tid, err);
     if (!cpu->has_run)
         return TT_OK;
     cpu->run.measured = true;
-    cpu->run.end_state = tt_record_field(row->record, fields[PREV_STATE]);
+    cpu->run.end_state = tt_step_value(row, PREV_STATE);
     return end_run(replay, cpu, row->ts_ns, err);
 }
 
@@ -202,20 +201,19 @@ static tt_status end_wait(tt_replay *replay, task *waiting, const tt_run *run, t
     return replay->listener.wait(replay->listener.user, &wait, err);
 }
 
-static tt_status switch_in(tt_replay *replay, const tt_row *row, const size_t *fields, int64_t tid,
-                           tt_error *err)
+static tt_status switch_in(tt_replay *replay, const tt_step *row, int64_t tid, tt_error *err)
 {
     const size_t number = find_task(replay, tid);
     if (number == TT_MAP_NONE)
         return tt_fail_memory(err);
     task *next = task_at(replay, number);
-    const uint32_t cpu = tt_row_cpu(row);
+    const uint32_t cpu = row->cpu;
     tt_cpu_state *state = &replay->cpus[cpu];
 
     /* The idle tasks share a tid, but each has a name of its own. */
     if (tid == TT_IDLE_TID)
         next->name = state->idle_name;
-    if (!rename_task(replay, next, tt_record_field(row->record, fields[NEXT_COMM])))
+    if (!rename_task(replay, next, tt_step_value(row, NEXT_COMM)))
         return tt_fail_memory(err);
     if (tid == TT_IDLE_TID)
         state->idle_name = next->name;
@@ -230,28 +228,24 @@ static tt_status switch_in(tt_replay *replay, const tt_row *row, const size_t *f
         .switched_in = in_window,
         .migrated = in_window && tid != TT_IDLE_TID && next->has_run && next->last_cpu != cpu,
     };
-    if (!tt_field_int(row, fields[NEXT_PRIO], &state->run.prio))
+    if (!tt_field_int(row, NEXT_PRIO, &state->run.prio))
         state->run.prio = 0;
     next->has_run = true;
     next->last_cpu = cpu;
-    const tt_listener *listener = &replay->listener;
-    const tt_status status = next->woken ? end_wait(replay, next, &state->run, err) : TT_OK;
-    if (status != TT_OK || !in_window || !listener->run_begins)
-        return status;
-    return listener->run_begins(listener->user, &state->run.mark, err);
+    return next->woken ? end_wait(replay, next, &state->run, err) : TT_OK;
 }
 
-tt_status tt_on_switch(tt_replay *replay, const tt_row *row, const size_t *fields, tt_error *err)
+tt_status tt_on_switch(tt_replay *replay, const tt_step *row, tt_error *err)
 {
-    const tt_cpu_state *cpu = tt_replay_cpu(replay, tt_row_cpu(row));
+    const tt_cpu_state *cpu = tt_replay_cpu(replay, row->cpu);
     int64_t tid = 0;
-    if (!tt_field_int(row, fields[NEXT_PID], &tid)) {
+    if (!tt_field_int(row, NEXT_PID, &tid)) {
         replay->doubts[TT_DOUBT_UNREADABLE]++;
-        return tt_abandon_run(replay, tt_row_cpu(row), row->ts_ns, err);
+        return tt_abandon_run(replay, row->cpu, row->ts_ns, err);
     }
     /* Two buffer instances may both record one switch. */
     if (replay->trace->has_instances && cpu->has_run && cpu->run.tid == tid)
         return TT_OK;
-    const tt_status status = switch_out(replay, row, fields, err);
-    return status == TT_OK ? switch_in(replay, row, fields, tid, err) : status;
+    const tt_status status = switch_out(replay, row, err);
+    return status == TT_OK ? switch_in(replay, row, tid, err) : status;
 }
