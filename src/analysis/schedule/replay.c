@@ -66,7 +66,9 @@ static int64_t capture_start(const tt_trace *trace)
     static const tt_binding text = {"string", TT_AS_VALUE};
     int64_t start_ns = trace->summary.start_ns;
     tt_walk *walk = NULL;
-    if (start_ns == 0 && tt_walk_new(trace, &walk, NULL) == TT_OK &&
+    const bool has_markers = tt_count_events(trace, "tracing_mark_write") ||
+                             tt_count_events(trace, "print") || tt_count_events(trace, sync);
+    if (start_ns == 0 && has_markers && tt_walk_new(trace, &walk, NULL) == TT_OK &&
         tt_walk_add_rest(walk, &text, 1, NULL, NULL) == TT_OK) {
         const tt_step *step = tt_walk_next(walk);
         const bool stray = step && (tt_str_find(tt_value_str(tt_step_value(step, 0)), sync) ||
