@@ -119,7 +119,7 @@ static void a_baseline_reads_the_same_however_it_is_saved(void **state)
         "\xef\xbb\xbfmetric;key;value;unit\r\n;;;\r\nsched_latency.p50;t5;80,5;us\r\n\r\n",
         "sep=;\r\n\"metric\";\"key\";\"value\"\r\n\"sched_latency.p50\";\"t5\";\"8,05E+04\"\r\n",
         "Value\tRemark\tKey\tMetric\r80500\tit's \xe9t\xe9\tt5\tsched_latency.p50\r",
-        "# a \"diagnostic\nmetric, key, value, unit,,\nsched_latency.p50, t5, 80500.0, ns,,\n",
+        "# a \"remark\nmetric, key, value, unit,,\nsched_latency.p50, t5, 80500.0, ns,,\n",
         "metric,key,value\nsched_latency.p50,'t5,80.5 us\nmetric,key,value\n",
     };
     (void)state;
@@ -272,7 +272,7 @@ static void a_task_that_has_become_rare_is_not_judged(void **state)
     write_text("input", "sched_latency.count,t5,500\nsched_latency.p50,t5,1\n");
     tt_verdict *verdict = judge_file(tt_gate_load_baseline, "input", NULL,
                                      load_script("1 0 wake 5; 900 0 run 0 5", NULL));
-    assert_string_equal(verdict->findings[1].diagnostic, "too few samples in this trace");
+    assert_string_equal(verdict->findings[1].remark, "too few samples in this trace");
     tt_verdict_free(verdict);
 }
 

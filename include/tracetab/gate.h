@@ -37,7 +37,10 @@ typedef struct {
     double expected;   /**< The rule's bound, or the baseline's value for a capture this long. */
     double limit;      /**< The worst value that passes; infinite if none fails. */
     const char *label; /**< Printable: "sched_latency.p99[app]", or a rule as it was written. */
-    const char *diagnostic; /**< Printable: what the numbers do not say, or "". */
+    union {
+        const char *remark; /**< Printable: what the numbers do not say, or "". */
+        const char *diagnostic;
+    };
 } tt_finding;
 
 typedef enum {

@@ -18,7 +18,7 @@ typedef enum {
 static const char *const column_names[COLUMNS] = {"metric", "key", "value", "unit", "tolerance"};
 
 enum {
-    MAX_CELLS = 32, /* those further right can only be a user's diagnostics */
+    MAX_CELLS = 32, /* those further right can only be a user's notes */
     NO_CELL = MAX_CELLS,
 };
 

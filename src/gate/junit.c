@@ -57,9 +57,9 @@ static void add_description(tt_buffer *xml, const tt_finding *finding)
             tt_buffer_add_text(xml, ", worst at ");
             tt_buffer_add(xml, tt_str_span(seconds, tt_put_seconds(seconds, metric->worst_at_ns)));
         }
-        tt_buffer_add_text(xml, finding->diagnostic[0] ? "; " : "");
+        tt_buffer_add_text(xml, finding->remark[0] ? "; " : "");
     }
-    add_escaped(xml, finding->diagnostic);
+    add_escaped(xml, finding->remark);
 }
 
 /* The element that marks a test case, or NULL if it passed. */

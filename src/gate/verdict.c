@@ -82,7 +82,7 @@ static tt_finding observe(judge *by, const tt_expectation *expected, bool *prese
         .expected = expected->value,
         .limit = expected->value,
         .label = label_of(by, expected, &metric),
-        .diagnostic = "",
+        .remark = "",
     };
 }
 
@@ -96,7 +96,7 @@ static tt_finding judge_rule(judge *by, const tt_expectation *rule)
     if (isnan(value))
         finding.outcome = TT_FINDING_MISSING;
     if (!present)
-        finding.diagnostic = why_absent(by, rule);
+        finding.remark = why_absent(by, rule);
     return finding;
 }
 
@@ -124,7 +124,7 @@ static void judge_absence(judge *by, const tt_expectation *row, tt_finding *find
         row->key[0] && tt_key_is_transient(kind) && tt_metrics_has(by->metrics, row->id);
     const bool excused = comes_and_goes || isinf(row->tolerance);
     finding->outcome = excused ? TT_FINDING_GONE : TT_FINDING_MISSING;
-    finding->diagnostic = excused ? "not in this trace" : why_absent(by, row);
+    finding->remark = excused ? "not in this trace" : why_absent(by, row);
 }
 
 static tt_finding judge_row(judge *by, const tt_expectation *row)
@@ -149,15 +149,15 @@ static tt_finding judge_row(judge *by, const tt_expectation *row)
                has_become_rare(by, row)) {
         finding.outcome = TT_FINDING_UNJUDGED;
         finding.limit = sign * INFINITY;
-        finding.diagnostic = spec->direction == TT_NEITHER_IS_WORSE ? "only informative"
-                             : isinf(tolerance)                     ? "any change is tolerated"
-                                                : "too few samples in this trace";
+        finding.remark = spec->direction == TT_NEITHER_IS_WORSE ? "only informative"
+                         : isinf(tolerance)                     ? "any change is tolerated"
+                                                                : "too few samples in this trace";
     } else if (sign * value > sign * finding.limit) {
         finding.outcome = TT_FINDING_FAILED;
     } else {
         const bool improved = present && sign * (least_expected - value) > tolerance;
         finding.outcome = improved ? TT_FINDING_IMPROVED : TT_FINDING_PASSED;
-        finding.diagnostic = present ? "" : "the trace has no such event, which counts 0";
+        finding.remark = present ? "" : "the trace has no such event, which counts 0";
     }
     return finding;
 }

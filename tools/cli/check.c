@@ -60,7 +60,7 @@ static void print_ending(const page *on, const tt_finding *finding)
 {
     if (finding->outcome == TT_FINDING_FAILED && finding->metric.worst_at_ns >= 0)
         printf("  %s", figure_of_moment(on->call, on->trace, finding->metric.worst_at_ns).text);
-    printf("%s%s\n", finding->diagnostic[0] ? "  " : "", finding->diagnostic);
+    printf("%s%s\n", finding->remark[0] ? "  " : "", finding->remark);
 }
 
 static void print_rules(const page *on, tt_outcome outcome, text_style look, const char *heading)
@@ -118,12 +118,12 @@ static void print_missing(group missing, const char *heading)
     for (size_t i = 0, alike = 1; i < missing.count; i += alike) {
         const tt_finding *first = &missing.first[i];
         for (alike = 1; !first->is_rule && i + alike < missing.count; alike++)
-            if (strcmp(first[alike].diagnostic, first->diagnostic) != 0)
+            if (strcmp(first[alike].remark, first->remark) != 0)
                 break;
         print_label(first, 0);
         if (alike > 1)
             printf(" and %zu more", alike - 1);
-        printf(": %s\n", first->diagnostic);
+        printf(": %s\n", first->remark);
     }
     putchar('\n');
 }

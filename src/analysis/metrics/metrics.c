@@ -256,9 +256,9 @@ tt_status tt_metrics_table(tt_metrics *metrics, const tt_table **table, tt_error
         const tt_reading *reading = (const tt_reading *)metrics->readings.items + i;
         const tt_metric_spec *spec = &tt_catalog[reading->id];
         const char *tolerance =
-            reading->tolerance > 0 ? tolerance_text(&builder.arena, reading) : "";
+            reading->tolerance > 0 ? tolerance_text(&metrics->holder->arena, reading) : "";
         if (!tolerance)
-            return tt_arena_failure(&builder.arena, err);
+            return tt_arena_failure(&metrics->holder->arena, err);
         const tt_value cells[] = {
             text_or_null(spec->name), text_or_null(reading->key),
             tt_real(reading->value),  text_or_null(tt_unit_name(spec->unit)),

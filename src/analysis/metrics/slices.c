@@ -2,6 +2,7 @@
 #include "analysis/metrics/probes.h"
 #include "analysis/names.h"
 #include "base/error.h"
+#include "table/batch.h"
 
 enum {
     LEAST_VARIANTS = 20
@@ -10,21 +11,30 @@ enum {
 /* A slice that never ends has no duration, and is left out. */
 static bool collect_slices(const tt_table *slices, tt_samples *samples, tt_map *names)
 {
-    const size_t start_field = tt_table_field(slices, "start_ns");
-    const size_t duration_field = tt_table_field(slices, "dur_ns");
-    const size_t name_field = tt_table_field(slices, "name");
-    for (size_t i = 0; i < slices->row_count; i++) {
-        const tt_record *slice = tt_table_row(slices, i)->record;
-        const tt_value duration = tt_record_field(slice, duration_field);
-        if (duration.kind != TT_INT || duration.i < 0)
-            continue;
-        const size_t name = tt_add_name(names, tt_value_str(tt_record_field(slice, name_field)));
-        if (name == TT_MAP_NONE)
-            return false;
-        tt_samples_add(samples, (tt_sample){duration.i, tt_record_field(slice, start_field).i,
-                                            (uint32_t)name});
+    enum {
+        START,
+        DURATION,
+        NAME,
+        COLUMNS
+    };
+    static const tt_binding bindings[] = {
+        {"start_ns", TT_AS_INT}, {"dur_ns", TT_AS_INT}, {"name", TT_AS_VALUE}};
+    tt_batch_reader *reader = NULL;
+    bool ok = tt_batch_reader_new(slices, bindings, COLUMNS, &reader, NULL) == TT_OK;
+    for (const tt_batch *batch; ok && (batch = tt_batch_next(reader));) {
+        for (size_t i = 0; ok && i < batch->rows; i++) {
+            const int64_t ns = batch->columns[DURATION].ints[i];
+            if (ns < 0)
+                continue;
+            const size_t name = tt_add_name(names, tt_value_str(batch->columns[NAME].values[i]));
+            ok = name != TT_MAP_NONE;
+            if (ok)
+                tt_samples_add(samples,
+                               (tt_sample){ns, batch->columns[START].ints[i], (uint32_t)name});
+        }
     }
-    return true;
+    tt_batch_reader_free(reader);
+    return ok;
 }
 
 /* Of a name, and of the stem that it shares with those that differ only in a final number. */
