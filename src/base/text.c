@@ -1,35 +1,40 @@
 #include "base/text.h"
 
-#include <json-c/json.h>
 #include <stdio.h>
 #include <utf8proc.h>
 
 static const char replacement[] = "\xef\xbf\xbd";
 
-/* Takes one character off text and returns its code point, or -1 if it is invalid. */
-static int32_t take_character(tt_str *text, tt_str *spelling)
+int32_t tt_take_character(tt_str *text, tt_str *bytes)
 {
     int32_t code = -1;
     const utf8proc_ssize_t len =
         utf8proc_iterate((const uint8_t *)text->ptr, (utf8proc_ssize_t)text->len, &code);
     if (len > 0) {
-        *spelling = (tt_str){text->ptr, (size_t)len};
+        *bytes = (tt_str){text->ptr, (size_t)len};
         *text = tt_str_from(*text, (size_t)len);
         return code;
     }
     size_t skipped = 1;
     while (skipped < text->len && skipped < 3 && (text->ptr[skipped] & 0xc0) == 0x80)
         skipped++;
-    *spelling = tt_str_of(replacement);
+    *bytes = tt_str_of(replacement);
     *text = tt_str_from(*text, skipped);
     return -1;
 }
 
+bool tt_is_control(int32_t code)
+{
+    const bool reorders_line =
+        (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return reorders_line || (code >= 0 && utf8proc_category(code) == UTF8PROC_CATEGORY_CC);
+}
+
 bool tt_is_utf8(tt_str text)
 {
-    tt_str spelling;
+    tt_str bytes;
     while (text.len)
-        if (take_character(&text, &spelling) < 0)
+        if (tt_take_character(&text, &bytes) < 0)
             return false;
     return true;
 }
@@ -37,42 +42,10 @@ bool tt_is_utf8(tt_str text)
 void tt_buffer_add_utf8(tt_buffer *buffer, tt_str text)
 {
     while (text.len) {
-        tt_str spelling;
-        take_character(&text, &spelling);
-        tt_buffer_add(buffer, spelling);
+        tt_str bytes;
+        tt_take_character(&text, &bytes);
+        tt_buffer_add(buffer, bytes);
     }
-}
-
-static bool is_plain_json(char c)
-{
-    return c >= ' ' && c < 0x7f && c != '"' && c != '\\';
-}
-
-void tt_buffer_add_json(tt_buffer *buffer, tt_str text)
-{
-    tt_str rest = text;
-    tt_str_take_while(&rest, is_plain_json);
-    if (rest.len == 0) {
-        tt_buffer_add_char(buffer, '"');
-        tt_buffer_add(buffer, text);
-        tt_buffer_add_char(buffer, '"');
-        return;
-    }
-
-    const size_t start = buffer->len;
-    tt_buffer_add_utf8(buffer, text);
-    if (buffer->failed)
-        return;
-    json_object *string =
-        json_object_new_string_len(buffer->data + start, (int)(buffer->len - start));
-    const char *json =
-        string ? json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE) : NULL;
-    buffer->len = start;
-    if (json)
-        tt_buffer_add_text(buffer, json);
-    else
-        buffer->failed = true;
-    json_object_put(string);
 }
 
 size_t tt_printable(const char *text, size_t len, char *out, size_t capacity)
@@ -87,21 +60,19 @@ size_t tt_printable(const char *text, size_t len, char *out, size_t capacity)
             rest = tt_str_from(rest, 1);
             continue;
         }
-        tt_str spelling;
-        const int32_t code = take_character(&rest, &spelling);
+        tt_str bytes;
+        const int32_t code = tt_take_character(&rest, &bytes);
         size_t columns = code < 0 ? 1 : (size_t)utf8proc_charwidth(code);
         char escape[16];
-        const bool reorders_line =
-            (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-        if (reorders_line || (code >= 0 && utf8proc_category(code) == UTF8PROC_CATEGORY_CC)) {
-            columns = (size_t)snprintf(escape, sizeof escape, reorders_line ? "\\u%04x" : "\\x%02x",
+        if (tt_is_control(code)) {
+            columns = (size_t)snprintf(escape, sizeof escape, code > 0xff ? "\\u%04x" : "\\x%02x",
                                        (unsigned)code);
-            spelling = (tt_str){escape, columns};
+            bytes = (tt_str){escape, columns};
         }
-        if (spelling.len >= capacity - used)
+        if (bytes.len >= capacity - used)
             break;
-        memcpy(out + used, spelling.ptr, spelling.len);
-        used += spelling.len;
+        memcpy(out + used, bytes.ptr, bytes.len);
+        used += bytes.len;
         width += columns;
     }
     out[used] = '\0';

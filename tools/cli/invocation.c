@@ -77,8 +77,9 @@ static bool fits_command(const invocation *call)
             return false;
         }
     }
-    if (call->operand_count >= command->min_operands &&
-        call->operand_count <= command->max_operands)
+    const size_t count =
+        call->operand_count + (option_value(call, OPTION_FILE) != NULL); /* -f stands for SQL */
+    if (count >= command->min_operands && count <= command->max_operands)
         return true;
     complain("usage: tracetab %s %s, as in: %s", command->name, command->operands,
              command->example);

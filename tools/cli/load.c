@@ -95,27 +95,82 @@ static tt_status apply_options(const invocation *call, tt_parser *parser, tt_err
     return status;
 }
 
-tt_parser *open_parser(const invocation *call)
+static bool parse_clock_rate(const invocation *call, double *hz)
 {
-    tt_options chosen = {
-        .size = sizeof chosen,
-        .normalize_time = option_value(call, OPTION_NORMALIZE_TIME) != NULL,
-        .progress = call->command == COMMAND_STREAM ? NULL : show_reading,
-    };
-    if (!option_number(call, OPTION_JOBS, 1, 256, &chosen.threads) ||
-        !parse_memory(call, &chosen.memory_budget) ||
-        !parse_window(call, OPTION_WINDOW, &chosen.window) ||
-        !parse_window(call, OPTION_ABS_WINDOW, &chosen.abs_window))
-        return NULL;
+    const char *text = option_value(call, OPTION_CLOCK_HZ);
+    if (!text)
+        return true;
+    char *end = NULL;
+    *hz = strtod(text, &end);
+    if (!*end && *hz >= 1 && *hz <= 1e12)
+        return true;
+    complain("--clock-hz takes ticks a second, such as 19200000 or 2.4e9, not \"%s\"", text);
+    return false;
+}
 
+/* Every --cluster, with spaces between. *lists stays NULL if there is none; free it either way. */
+static bool join_clusters(const invocation *call, char **lists)
+{
+    for (size_t i = 0; i < call->option_count; i++) {
+        if (call->options[i].id != OPTION_CLUSTER)
+            continue;
+        char *longer = NULL;
+        if (asprintf(&longer, "%s%s%s", *lists ? *lists : "", *lists ? " " : "",
+                     call->options[i].value) < 0) {
+            complain("out of memory");
+            return false;
+        }
+        free(*lists);
+        *lists = longer;
+    }
+    return true;
+}
+
+static tt_parser *new_parser(const invocation *call, const tt_options *chosen)
+{
     tt_error err;
     tt_parser *parser = NULL;
-    if (tt_parser_new(&chosen, &parser, &err) == TT_OK &&
-        apply_options(call, parser, &err) == TT_OK)
+    if (tt_parser_new(chosen, &parser, &err) == TT_OK && apply_options(call, parser, &err) == TT_OK)
         return parser;
     complain("%s", err.message);
     tt_parser_free(parser);
     return NULL;
+}
+
+/* threads is 0 for as many as -j says. */
+static tt_parser *open_parser_with(const invocation *call, unsigned threads, bool shows_progress)
+{
+    tt_options chosen = {
+        .size = sizeof chosen,
+        .normalize_time = option_value(call, OPTION_NORMALIZE_TIME) != NULL,
+        .progress = shows_progress ? show_reading : NULL,
+        .start_marker = option_value(call, OPTION_START_MARKER),
+        .stop_marker = option_value(call, OPTION_STOP_MARKER),
+        .process = option_value(call, OPTION_PROCESS),
+        .no_caches = option_value(call, OPTION_NO_CACHE) != NULL,
+    };
+    char *clusters = NULL;
+    const bool valid = option_number(call, OPTION_JOBS, 1, MAX_JOBS, &chosen.threads) &&
+                       parse_memory(call, &chosen.memory_budget) &&
+                       parse_window(call, OPTION_WINDOW, &chosen.window) &&
+                       parse_window(call, OPTION_ABS_WINDOW, &chosen.abs_window) &&
+                       parse_clock_rate(call, &chosen.clock_hz) && join_clusters(call, &clusters);
+    chosen.clusters = clusters;
+    if (threads)
+        chosen.threads = threads;
+    tt_parser *parser = valid ? new_parser(call, &chosen) : NULL;
+    free(clusters);
+    return parser;
+}
+
+tt_parser *open_parser(const invocation *call)
+{
+    return open_parser_with(call, 0, call->command != COMMAND_STREAM);
+}
+
+tt_parser *open_serial_parser(const invocation *call)
+{
+    return open_parser_with(call, 1, false);
 }
 
 const char *input_name(const char *path)
@@ -126,15 +181,16 @@ const char *input_name(const char *path)
 void warn_of_notes(const tt_trace *trace, const char *path, size_t first)
 {
     const size_t most = 5;
-    const size_t count = tt_trace_note_count(trace);
-    for (size_t i = first; i < count && i < first + most; i++) {
+    size_t count = 0;
+    for (size_t i = first; i < tt_trace_note_count(trace); i++) {
         const tt_note note = tt_trace_note(trace, i);
-        complain("%s: %s%s%s", input_name(path), note.what, note.count ? ": " : "",
-                 note.count ? figure_of_count(note.count).text : "");
+        if (!tt_trace_note_is_detail(trace, i) && count++ < most)
+            advise("%s: %s%s%s", input_name(path), note.what, note.count ? ": " : "",
+                   note.count ? figure_of_count(note.count).text : "");
     }
-    if (count > first + most)
-        complain("%s: and %zu more notes, which `tracetab info` lists", input_name(path),
-                 count - first - most);
+    if (count > most)
+        advise("%s: and %zu more notes, which `tracetab info` lists", input_name(path),
+               count - most);
 }
 
 /* " (the first at line 12; see -e _lost)" */

@@ -6,8 +6,15 @@
 
 #include <tracetab/parser.h>
 
+enum {
+    MAX_JOBS = 256
+};
+
 /* A parser with the shared options applied, or NULL. */
 tt_parser *open_parser(const invocation *call);
+
+/* The same with one thread and no progress line, for loading several traces side by side. */
+tt_parser *open_serial_parser(const invocation *call);
 
 /*
  * Reads path, or standard input for "-", and frees the parser, which may be NULL. Warns of loss

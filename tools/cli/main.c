@@ -19,6 +19,9 @@ static exit_status dispatch(const invocation *call)
         print_help(stderr, COMMAND_COUNT);
         return EXIT_TROUBLE;
     }
+    set_quiet(option_value(call, OPTION_QUIET) != NULL);
+    if (!commands[call->command].run)
+        return complain("not built");
     return commands[call->command].run(call);
 }
 

@@ -15,18 +15,40 @@ static struct {
     bool shown;
 } progress;
 
-exit_status complain(const char *format, ...)
+static bool is_quiet;
+
+__attribute__((format(printf, 1, 0))) static void print_message(const char *format, va_list args)
 {
     char text[2048];
     char safe[sizeof text];
-    va_list args;
-    va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
-    va_end(args);
     tt_printable(text, strlen(text), safe, sizeof safe);
     clear_progress();
     fprintf(stderr, "tracetab: %s\n", safe);
+}
+
+exit_status complain(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    print_message(format, args);
+    va_end(args);
     return EXIT_TROUBLE;
+}
+
+void advise(const char *format, ...)
+{
+    if (is_quiet)
+        return;
+    va_list args;
+    va_start(args, format);
+    print_message(format, args);
+    va_end(args);
+}
+
+void set_quiet(bool quiet)
+{
+    is_quiet = quiet;
 }
 
 exit_status conclude(tt_status status, const tt_error *err)
@@ -124,7 +146,7 @@ void start_progress_clock(void)
 void show_progress(const char *step, uint64_t done, uint64_t total)
 {
     const double now = seconds_now();
-    if (now < progress.next_due)
+    if (is_quiet || now < progress.next_due)
         return;
     progress.next_due = now + 0.1;
     progress.shown = true;

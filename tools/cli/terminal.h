@@ -9,6 +9,10 @@
 /* One line on stderr after "tracetab: ", made printable. Returns EXIT_TROUBLE. */
 __attribute__((format(printf, 1, 2))) exit_status complain(const char *format, ...);
 
+/* The same for advice and other notes, which --quiet drops. */
+__attribute__((format(printf, 1, 2))) void advise(const char *format, ...);
+void set_quiet(bool quiet);
+
 /* EXIT_OK for TT_OK and for a closed pipe; otherwise prints the error. */
 exit_status conclude(tt_status status, const tt_error *err);
 
