@@ -3,125 +3,38 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "table/batch.h"
 
 #include <math.h>
 
-/* The columns of track, slice, slice_annotation, counter and sched_slice. */
-enum {
-    TRACK_NAME = 1,
-    TRACK_KIND,
-    TRACK_PID,
-    TRACK_TID
-};
-enum {
-    SLICE_START,
-    SLICE_DUR,
-    SLICE_TRACK,
-    SLICE_NAME = 4,
-    SLICE_CATEGORY,
-    SLICE_THREAD_START,
-    SLICE_THREAD_DUR
-};
-enum {
-    ANNOTATION_SLICE,
-    ANNOTATION_KEY = 4,
-    ANNOTATION_VALUE
-};
-enum {
-    SAMPLE_TIME,
-    SAMPLE_TRACK,
-    SAMPLE_VALUE
-};
-enum {
-    RUN_START,
-    RUN_DUR,
-    RUN_CPU,
-    RUN_TID,
-    RUN_NAME,
-    RUN_PRIO,
-    RUN_END_STATE
-};
-
-/* Ids of our own making, counted from spare_id. */
-enum {
-    GLOBAL_PROCESS,
-    CPU_PROCESS,
-    FIRST_CPU_THREAD,
-    KERNEL_PID_LIMIT = 1 << 22,
-};
-
-typedef struct tt_chrome_track {
+/* One row of `slice`. */
+typedef struct {
+    int64_t start_ns;
+    int64_t dur_ns; /* TT_UNKNOWN if it never ends */
+    int64_t track_id;
+    int64_t thread_start_ns;
+    int64_t thread_dur_ns;
     tt_value name;
-    int64_t pid;
-    int64_t tid;
-    bool is_thread;
-    bool is_process;
-    bool is_thread_time; /* which slices show as tts and tdur */
-    bool needs_id;       /* another counter of its process has the same name */
-} placed_track;
+    tt_value category;
+} slice_row;
 
-static const tt_value *cells_of(const tt_chrome *chrome, tt_chrome_table table, size_t row)
+/* A place in `slice_annotation`, which is in the order of its slices. */
+typedef struct {
+    tt_batch_reader *reader;
+    const tt_batch *batch; /* NULL after the last row */
+    size_t at;
+} annotation_cursor;
+
+static tt_status read_rows(const tt_table *table, const tt_binding *bindings, size_t count,
+                           size_t first, size_t end, tt_batch_reader **reader, tt_error *err)
 {
-    return tt_table_row(chrome->tables[table], row)->record->values;
+    const tt_status status = tt_batch_reader_new(table, bindings, count, reader, err);
+    if (status == TT_OK)
+        tt_batch_reader_seek(*reader, first, end);
+    return status;
 }
 
-static placed_track place_track(const tt_chrome *chrome, const tt_value *cells)
-{
-    const tt_str kind = tt_value_str(cells[TRACK_KIND]);
-    const bool has_tid = cells[TRACK_TID].kind != TT_NULL;
-    placed_track track = {
-        .name = cells[TRACK_NAME],
-        .pid = cells[TRACK_PID].kind != TT_NULL ? cells[TRACK_PID].i
-                                                : chrome->spare_id + GLOBAL_PROCESS,
-        .is_thread = tt_str_is(kind, "thread"),
-        .is_process = tt_str_is(kind, "process"),
-        .is_thread_time = has_tid && tt_str_is(tt_value_str(cells[TRACK_NAME]), "thread_time"),
-    };
-    track.tid = has_tid ? cells[TRACK_TID].i : track.pid;
-    return track;
-}
-
-/* Viewers know a counter by its process and its name. */
-static bool mark_namesakes(tt_chrome *chrome, size_t count)
-{
-    tt_map seen = {.alloc = chrome->trace->alloc};
-    tt_buffer key = {.alloc = chrome->trace->alloc};
-    size_t number = 0;
-    for (size_t id = 0; id < count && number != TT_MAP_NONE; id++) {
-        placed_track *track = &chrome->tracks[id];
-        if (!tt_str_is(tt_value_str(cells_of(chrome, TT_CHROME_TRACKS, id)[TRACK_KIND]), "counter"))
-            continue;
-        key.len = 0;
-        tt_buffer_add(&key, tt_bytes_of(&track->pid, sizeof track->pid));
-        tt_buffer_add(&key, tt_value_str(track->name));
-        const size_t known = seen.count;
-        number = key.failed ? TT_MAP_NONE : tt_map_add(&seen, tt_buffer_str(&key));
-        track->needs_id = number < known;
-    }
-    tt_map_free(&seen);
-    tt_buffer_free(&key);
-    return number != TT_MAP_NONE;
-}
-
-tt_status tt_chrome_place_tracks(tt_chrome *chrome, tt_error *err)
-{
-    const size_t count = chrome->tables[TT_CHROME_TRACKS]->row_count;
-    chrome->spare_id = KERNEL_PID_LIMIT;
-    for (size_t id = 0; id < count; id++) {
-        const tt_value *cells = cells_of(chrome, TT_CHROME_TRACKS, id);
-        for (size_t column = TRACK_PID; column <= TRACK_TID; column++)
-            if (cells[column].i >= chrome->spare_id && cells[column].i < INT32_MAX)
-                chrome->spare_id = cells[column].i + 1;
-    }
-    chrome->tracks = tt_store_take(&chrome->trace->store, count * sizeof *chrome->tracks);
-    if (!chrome->tracks)
-        return tt_store_failure(&chrome->trace->store, err);
-    for (size_t id = 0; id < count; id++)
-        chrome->tracks[id] = place_track(chrome, cells_of(chrome, TT_CHROME_TRACKS, id));
-    return mark_namesakes(chrome, count) ? TT_OK : tt_fail_memory(err);
-}
-
-/* Each of these three appends some constant text, then a value. */
+/* Each of these three appends some constant text, such as `,"pid":`, then a value. */
 static inline void add_int(tt_buffer *out, const char *before, int64_t number)
 {
     char *at = tt_buffer_reserve(out, strlen(before) + TT_NUMBER_ROOM);
@@ -151,7 +64,7 @@ static inline void add_text(tt_buffer *out, const char *before, tt_value text)
     tt_buffer_add_json(out, tt_value_str(text));
 }
 
-/* What a JSON number cannot be is a string, spelled as JavaScript does. */
+/* JSON numbers cannot be NaN or infinite, so those become strings, as JavaScript names them. */
 static void add_value(tt_buffer *out, tt_value value)
 {
     tt_number_text scratch;
@@ -190,39 +103,64 @@ static void add_name(tt_buffer *out, const char *what, int64_t pid, int64_t tid,
 
 void tt_chrome_add_first(const tt_chrome *chrome, tt_buffer *out)
 {
-    const int64_t pid = chrome->spare_id + GLOBAL_PROCESS;
-    add_name(out, "process_name", pid, pid, tt_text(tt_str_of("Global")));
+    add_name(out, "process_name", chrome->global_pid, chrome->global_pid,
+             tt_text(tt_str_of("Global")));
 }
 
-void tt_chrome_add_track_name(const tt_chrome *chrome, size_t track, tt_buffer *out)
+tt_status tt_chrome_add_track_names(const tt_chrome *chrome, size_t first, size_t end,
+                                    tt_buffer *out, tt_error *err)
 {
-    const placed_track *placed = &chrome->tracks[track];
-    if (placed->name.kind == TT_NULL || (!placed->is_thread && !placed->is_process))
-        return;
-    tt_buffer_add_text(out, ",\n");
-    add_name(out, placed->is_thread ? "thread_name" : "process_name", placed->pid, placed->tid,
-             placed->name);
-}
-
-void tt_chrome_add_cpu_name(const tt_chrome *chrome, size_t cpu, tt_buffer *out)
-{
-    const int64_t pid = chrome->spare_id + CPU_PROCESS;
-    if (cpu == 0) {
+    (void)err;
+    for (const tt_chrome_track *track = chrome->tracks + first; track < chrome->tracks + end;
+         track++) {
+        if (track->name.kind == TT_NULL || (!track->is_thread && !track->is_process))
+            continue;
         tt_buffer_add_text(out, ",\n");
-        add_name(out, "process_name", pid, pid, tt_text(tt_str_of("CPUs")));
+        add_name(out, track->is_thread ? "thread_name" : "process_name", track->pid, track->tid,
+                 track->name);
     }
-    char name[4 + TT_NUMBER_ROOM] = "CPU ";
-    tt_buffer_add_text(out, ",\n");
-    add_name(out, "thread_name", pid, chrome->spare_id + FIRST_CPU_THREAD + (int64_t)cpu,
-             tt_text(tt_str_span(name, tt_put_uint(name + 4, cpu))));
+    return TT_OK;
 }
 
-static size_t first_annotation(const tt_chrome *chrome, size_t slice)
+tt_status tt_chrome_add_cpu_names(const tt_chrome *chrome, size_t first, size_t end, tt_buffer *out,
+                                  tt_error *err)
 {
+    (void)err;
+    if (first == 0) {
+        tt_buffer_add_text(out, ",\n");
+        add_name(out, "process_name", chrome->cpus_pid, chrome->cpus_pid,
+                 tt_text(tt_str_of("CPUs")));
+    }
+    for (size_t cpu = first; cpu < end; cpu++) {
+        char name[4 + TT_NUMBER_ROOM] = "CPU ";
+        tt_buffer_add_text(out, ",\n");
+        add_name(out, "thread_name", chrome->cpus_pid, chrome->first_cpu_tid + (int64_t)cpu,
+                 tt_text(tt_str_span(name, tt_put_uint(name + 4, cpu))));
+    }
+    return TT_OK;
+}
+
+enum {
+    ANNOTATION_SLICE,
+    ANNOTATION_KEY,
+    ANNOTATION_VALUE,
+    ANNOTATION_COLUMNS
+};
+
+static const tt_binding annotation_bindings[] = {
+    [ANNOTATION_SLICE] = {"slice_row", TT_AS_INT},
+    [ANNOTATION_KEY] = {"key", TT_AS_VALUE},
+    [ANNOTATION_VALUE] = {"value", TT_AS_VALUE},
+};
+
+/* The first annotation of this slice or of a later one. */
+static size_t find_annotation(const tt_table *table, size_t slice)
+{
+    const size_t column = tt_table_column(table, annotation_bindings[ANNOTATION_SLICE].column);
     size_t low = 0;
-    for (size_t high = chrome->tables[TT_CHROME_ANNOTATIONS]->row_count; low < high;) {
+    for (size_t high = table->row_count; low < high;) {
         const size_t middle = low + (high - low) / 2;
-        if (cells_of(chrome, TT_CHROME_ANNOTATIONS, middle)[ANNOTATION_SLICE].u < slice)
+        if (tt_table_cell(table, middle, column).u < slice)
             low = middle + 1;
         else
             high = middle;
@@ -230,114 +168,248 @@ static size_t first_annotation(const tt_chrome *chrome, size_t slice)
     return low;
 }
 
-static void add_annotations(const tt_chrome *chrome, size_t slice, tt_buffer *out)
+static tt_status read_annotations(const tt_chrome *chrome, size_t first_slice, size_t end_slice,
+                                  annotation_cursor *cursor, tt_error *err)
 {
-    const size_t first = first_annotation(chrome, slice);
-    size_t row = first;
-    for (; row < chrome->tables[TT_CHROME_ANNOTATIONS]->row_count; row++) {
-        const tt_value *cells = cells_of(chrome, TT_CHROME_ANNOTATIONS, row);
-        if (cells[ANNOTATION_SLICE].u != slice)
-            break;
-        tt_str key = tt_value_str(cells[ANNOTATION_KEY]);
+    const tt_table *table = chrome->tables[TT_CHROME_ANNOTATIONS];
+    const tt_status status = read_rows(table, annotation_bindings, ANNOTATION_COLUMNS,
+                                       find_annotation(table, first_slice),
+                                       find_annotation(table, end_slice), &cursor->reader, err);
+    cursor->batch = status == TT_OK ? tt_batch_next(cursor->reader) : NULL;
+    return status;
+}
+
+static void add_annotations(annotation_cursor *cursor, size_t slice, tt_buffer *out)
+{
+    bool any = false;
+    while (cursor->batch &&
+           cursor->batch->columns[ANNOTATION_SLICE].ints[cursor->at] == (int64_t)slice) {
+        const tt_array *columns = cursor->batch->columns;
+        tt_str key = tt_value_str(columns[ANNOTATION_KEY].values[cursor->at]);
         tt_str_take(&key, "debug.");
-        add_text(out, row == first ? ",\"args\":{" : ",", tt_text(key));
+        add_text(out, any ? "," : ",\"args\":{", tt_text(key));
         tt_buffer_add_char(out, ':');
-        add_value(out, cells[ANNOTATION_VALUE]);
+        add_value(out, columns[ANNOTATION_VALUE].values[cursor->at]);
+        any = true;
+        if (++cursor->at == cursor->batch->rows)
+            *cursor = (annotation_cursor){cursor->reader, tt_batch_next(cursor->reader)};
     }
-    if (row != first)
+    if (any)
         tt_buffer_add_char(out, '}');
 }
 
+/* Whether or not this succeeds, free *rows. */
+static tt_status read_slices(const tt_chrome *chrome, size_t first, size_t end, slice_row **rows,
+                             tt_error *err)
+{
+    enum {
+        START,
+        DUR,
+        TRACK,
+        THREAD_START,
+        THREAD_DUR,
+        NAME,
+        CATEGORY,
+        COLUMNS
+    };
+    static const tt_binding bindings[] = {
+        [START] = {"start_ns", TT_AS_INT},
+        [DUR] = {"dur_ns", TT_AS_INT},
+        [TRACK] = {"track_id", TT_AS_INT},
+        [THREAD_START] = {"thread_start_ns", TT_AS_INT},
+        [THREAD_DUR] = {"thread_dur_ns", TT_AS_INT},
+        [NAME] = {"name", TT_AS_VALUE},
+        [CATEGORY] = {"category", TT_AS_VALUE},
+    };
+    slice_row *row = *rows = tt_alloc(chrome->trace->alloc, (end - first) * sizeof *row);
+    if (!row)
+        return tt_fail_memory(err);
+    tt_batch_reader *reader = NULL;
+    const tt_status status =
+        read_rows(chrome->tables[TT_CHROME_SLICES], bindings, COLUMNS, first, end, &reader, err);
+    for (const tt_batch *batch; status == TT_OK && (batch = tt_batch_next(reader));) {
+        const tt_array *c = batch->columns;
+        for (size_t i = 0; i < batch->rows; i++)
+            *row++ = (slice_row){c[START].ints[i],        c[DUR].ints[i],        c[TRACK].ints[i],
+                                 c[THREAD_START].ints[i], c[THREAD_DUR].ints[i], c[NAME].values[i],
+                                 c[CATEGORY].values[i]};
+    }
+    tt_batch_reader_free(reader);
+    return status;
+}
+
 /* chrome://tracing refuses an async event that has no name or no category. */
-static void add_async_identity(const placed_track *track, const tt_value *slice, tt_buffer *out)
+static void add_async_identity(const tt_chrome_track *track, const slice_row *slice, tt_buffer *out)
 {
     const tt_value fallback = track->name.len ? track->name : tt_text(tt_str_of("async"));
-    add_text(out, ",\"name\":", slice[SLICE_NAME].len ? slice[SLICE_NAME] : fallback);
-    add_text(out, ",\"cat\":", slice[SLICE_CATEGORY].len ? slice[SLICE_CATEGORY] : fallback);
+    add_text(out, ",\"name\":", slice->name.len ? slice->name : fallback);
+    add_text(out, ",\"cat\":", slice->category.len ? slice->category : fallback);
     tt_buffer_add_text(out, ",\"id2\":{\"local\":");
-    add_value(out, tt_hex(slice[SLICE_TRACK].u));
+    add_value(out, tt_hex((uint64_t)slice->track_id));
     tt_buffer_add_char(out, '}');
 }
 
-static char slice_phase(const placed_track *track, const tt_value *slice)
+/* On a thread: X is whole, B never ends, I is an instant. On other tracks: b begins, n is an
+ * instant. */
+static char slice_phase(const tt_chrome_track *track, const slice_row *slice)
 {
-    const bool ends = slice[SLICE_DUR].kind != TT_NULL;
-    const bool instant = ends && slice[SLICE_DUR].i == 0;
+    const bool instant = slice->dur_ns == 0;
     if (!track->is_thread && !(instant && track->is_process))
         return instant ? 'n' : 'b';
-    if (instant && (!track->is_thread || slice[SLICE_THREAD_DUR].kind == TT_NULL))
+    if (instant && (!track->is_thread || slice->thread_dur_ns == TT_UNKNOWN))
         return 'I';
-    return ends ? 'X' : 'B';
+    return slice->dur_ns != TT_UNKNOWN ? 'X' : 'B';
 }
 
-void tt_chrome_add_slice(const tt_chrome *chrome, size_t row, tt_buffer *out)
+/* Leaves the event open for its annotations. */
+static void open_slice(const tt_chrome *chrome, const slice_row *slice, tt_buffer *out)
 {
-    const tt_value *slice = cells_of(chrome, TT_CHROME_SLICES, row);
-    const placed_track *track = &chrome->tracks[slice[SLICE_TRACK].u];
+    const tt_chrome_track *track = &chrome->tracks[slice->track_id];
     const char phase = slice_phase(track, slice);
-    open_event(chrome, out, phase, slice[SLICE_START].i, track->pid, track->tid);
+    open_event(chrome, out, phase, slice->start_ns, track->pid, track->tid);
     if (phase == 'b' || phase == 'n') {
         add_async_identity(track, slice, out);
     } else {
-        add_text(out, ",\"name\":", slice[SLICE_NAME]);
-        add_text(out, ",\"cat\":", slice[SLICE_CATEGORY]);
+        add_text(out, ",\"name\":", slice->name);
+        add_text(out, ",\"cat\":", slice->category);
     }
     if (phase == 'I')
         tt_buffer_add_text(out, track->is_thread ? ",\"s\":\"t\"" : ",\"s\":\"p\"");
     if (phase == 'X')
-        add_micros(out, ",\"dur\":", slice[SLICE_DUR].i);
-    if (track->is_thread && slice[SLICE_THREAD_START].kind != TT_NULL)
-        add_micros(out, ",\"tts\":", slice[SLICE_THREAD_START].i);
-    if (phase == 'X' && slice[SLICE_THREAD_DUR].kind != TT_NULL)
-        add_micros(out, ",\"tdur\":", slice[SLICE_THREAD_DUR].i);
-    add_annotations(chrome, row, out);
-    tt_buffer_add_char(out, '}');
+        add_micros(out, ",\"dur\":", slice->dur_ns);
+    if (track->is_thread && slice->thread_start_ns != TT_UNKNOWN)
+        add_micros(out, ",\"tts\":", slice->thread_start_ns);
+    if (phase == 'X' && slice->thread_dur_ns != TT_UNKNOWN)
+        add_micros(out, ",\"tdur\":", slice->thread_dur_ns);
 }
 
-void tt_chrome_add_async_end(const tt_chrome *chrome, size_t row, tt_buffer *out)
+tt_status tt_chrome_add_slices(const tt_chrome *chrome, size_t first, size_t end, tt_buffer *out,
+                               tt_error *err)
+{
+    slice_row *slices = NULL;
+    annotation_cursor annotations = {0};
+    tt_status status = read_slices(chrome, first, end, &slices, err);
+    if (status == TT_OK)
+        status = read_annotations(chrome, first, end, &annotations, err);
+    for (size_t row = first; row < end && status == TT_OK; row++) {
+        open_slice(chrome, &slices[row - first], out);
+        add_annotations(&annotations, row, out);
+        tt_buffer_add_char(out, '}');
+    }
+    tt_batch_reader_free(annotations.reader);
+    tt_free(chrome->trace->alloc, slices);
+    return status;
+}
+
+tt_status tt_chrome_add_async_ends(const tt_chrome *chrome, size_t first, size_t end,
+                                   tt_buffer *out, tt_error *err)
 {
     const size_t count = chrome->tables[TT_CHROME_SLICES]->row_count;
-    const tt_value *slice = cells_of(chrome, TT_CHROME_SLICES, count - 1 - row);
-    const placed_track *track = &chrome->tracks[slice[SLICE_TRACK].u];
-    if (slice_phase(track, slice) != 'b' || slice[SLICE_DUR].kind == TT_NULL)
-        return;
-    open_event(chrome, out, 'e', slice[SLICE_START].i + slice[SLICE_DUR].i, track->pid, track->tid);
-    add_async_identity(track, slice, out);
-    tt_buffer_add_char(out, '}');
+    slice_row *slices = NULL;
+    const tt_status status = read_slices(chrome, count - end, count - first, &slices, err);
+    for (size_t i = end - first; i-- > 0 && status == TT_OK;) {
+        const slice_row *slice = &slices[i];
+        const tt_chrome_track *track = &chrome->tracks[slice->track_id];
+        if (slice_phase(track, slice) != 'b' || slice->dur_ns == TT_UNKNOWN)
+            continue;
+        open_event(chrome, out, 'e', slice->start_ns + slice->dur_ns, track->pid, track->tid);
+        add_async_identity(track, slice, out);
+        tt_buffer_add_char(out, '}');
+    }
+    tt_free(chrome->trace->alloc, slices);
+    return status;
 }
 
-void tt_chrome_add_counter(const tt_chrome *chrome, size_t row, tt_buffer *out)
+static void add_sample(const tt_chrome *chrome, int64_t ts_ns, int64_t track_id, tt_value value,
+                       tt_buffer *out)
 {
-    const tt_value *sample = cells_of(chrome, TT_CHROME_COUNTERS, row);
-    const placed_track *track = &chrome->tracks[sample[SAMPLE_TRACK].u];
+    const tt_chrome_track *track = &chrome->tracks[track_id];
     if (track->is_thread_time)
         return;
-    open_event(chrome, out, 'C', sample[SAMPLE_TIME].i, track->pid, track->tid);
+    open_event(chrome, out, 'C', ts_ns, track->pid, track->tid);
     add_text(out, ",\"cat\":\"\",\"name\":", track->name);
     if (track->needs_id) {
-        add_int(out, ",\"id\":\"", sample[SAMPLE_TRACK].i);
+        add_int(out, ",\"id\":\"", track_id);
         tt_buffer_add_char(out, '"');
     }
     tt_buffer_add_text(out, ",\"args\":{\"value\":");
-    add_value(out, sample[SAMPLE_VALUE]);
+    add_value(out, value);
     tt_buffer_add_text(out, "}}");
 }
 
-void tt_chrome_add_run(const tt_chrome *chrome, size_t row, tt_buffer *out)
+tt_status tt_chrome_add_counters(const tt_chrome *chrome, size_t first, size_t end, tt_buffer *out,
+                                 tt_error *err)
 {
-    const tt_value *run = cells_of(chrome, TT_CHROME_RUNS, row);
-    if (run[RUN_TID].i == 0) /* an idle CPU shows as a gap */
+    enum {
+        TIME,
+        TRACK,
+        VALUE,
+        COLUMNS
+    };
+    static const tt_binding bindings[] = {
+        [TIME] = {"ts_ns", TT_AS_INT},
+        [TRACK] = {"track_id", TT_AS_INT},
+        [VALUE] = {"value", TT_AS_VALUE},
+    };
+    tt_batch_reader *reader = NULL;
+    const tt_status status =
+        read_rows(chrome->tables[TT_CHROME_COUNTERS], bindings, COLUMNS, first, end, &reader, err);
+    for (const tt_batch *batch; status == TT_OK && (batch = tt_batch_next(reader));) {
+        const tt_array *c = batch->columns;
+        for (size_t i = 0; i < batch->rows; i++)
+            add_sample(chrome, c[TIME].ints[i], c[TRACK].ints[i], c[VALUE].values[i], out);
+    }
+    tt_batch_reader_free(reader);
+    return status;
+}
+
+enum {
+    RUN_START,
+    RUN_DUR,
+    RUN_CPU,
+    RUN_TID,
+    RUN_NAME,
+    RUN_PRIO,
+    RUN_END_STATE,
+    RUN_COLUMNS
+};
+
+static void add_run(const tt_chrome *chrome, const tt_array *run, size_t i, tt_buffer *out)
+{
+    if (run[RUN_TID].ints[i] == 0) /* an idle CPU shows as a gap */
         return;
-    const bool ends = run[RUN_DUR].kind != TT_NULL;
-    open_event(chrome, out, ends ? 'X' : 'I', run[RUN_START].i, chrome->spare_id + CPU_PROCESS,
-               chrome->spare_id + FIRST_CPU_THREAD + run[RUN_CPU].i);
+    const bool ends = run[RUN_DUR].ints[i] != TT_UNKNOWN;
+    open_event(chrome, out, ends ? 'X' : 'I', run[RUN_START].ints[i], chrome->cpus_pid,
+               chrome->first_cpu_tid + run[RUN_CPU].ints[i]);
     if (ends)
-        add_micros(out, ",\"dur\":", run[RUN_DUR].i);
-    add_text(out, ",\"cat\":\"sched\",\"name\":", run[RUN_NAME]);
-    add_int(out, ",\"args\":{\"tid\":", run[RUN_TID].i);
-    if (run[RUN_PRIO].kind == TT_INT)
-        add_int(out, ",\"prio\":", run[RUN_PRIO].i);
-    if (tt_value_has_text(run[RUN_END_STATE]))
-        add_text(out, ",\"end_state\":", run[RUN_END_STATE]);
+        add_micros(out, ",\"dur\":", run[RUN_DUR].ints[i]);
+    add_text(out, ",\"cat\":\"sched\",\"name\":", run[RUN_NAME].values[i]);
+    add_int(out, ",\"args\":{\"tid\":", run[RUN_TID].ints[i]);
+    if (run[RUN_PRIO].ints[i] != TT_UNKNOWN)
+        add_int(out, ",\"prio\":", run[RUN_PRIO].ints[i]);
+    if (tt_value_has_text(run[RUN_END_STATE].values[i]))
+        add_text(out, ",\"end_state\":", run[RUN_END_STATE].values[i]);
     tt_buffer_add_text(out, "}}");
+}
+
+tt_status tt_chrome_add_runs(const tt_chrome *chrome, size_t first, size_t end, tt_buffer *out,
+                             tt_error *err)
+{
+    static const tt_binding bindings[] = {
+        [RUN_START] = {"start_ns", TT_AS_INT},
+        [RUN_DUR] = {"dur_ns", TT_AS_INT},
+        [RUN_CPU] = {"cpu", TT_AS_INT},
+        [RUN_TID] = {"tid", TT_AS_INT},
+        [RUN_NAME] = {"name", TT_AS_VALUE},
+        [RUN_PRIO] = {"prio", TT_AS_INT},
+        [RUN_END_STATE] = {"end_state", TT_AS_VALUE},
+    };
+    tt_batch_reader *reader = NULL;
+    const tt_status status =
+        read_rows(chrome->tables[TT_CHROME_RUNS], bindings, RUN_COLUMNS, first, end, &reader, err);
+    for (const tt_batch *batch; status == TT_OK && (batch = tt_batch_next(reader));)
+        for (size_t i = 0; i < batch->rows; i++)
+            add_run(chrome, batch->columns, i, out);
+    tt_batch_reader_free(reader);
+    return status;
 }
