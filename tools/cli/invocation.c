@@ -86,6 +86,23 @@ static bool fits_command(const invocation *call)
     return false;
 }
 
+/* room is the length of the whole command line. */
+static bool join_clusters(invocation *call, size_t room)
+{
+    if (!option_value(call, OPTION_CLUSTER))
+        return true;
+    call->clusters = calloc(room, 1);
+    if (!call->clusters) {
+        complain("out of memory");
+        return false;
+    }
+    char *end = call->clusters;
+    for (size_t i = 0; i < call->option_count; i++)
+        if (call->options[i].id == OPTION_CLUSTER)
+            end = stpcpy(stpcpy(end, end == call->clusters ? "" : " "), call->options[i].value);
+    return true;
+}
+
 bool invocation_parse(invocation *call, int argc, char **argv)
 {
     size_t characters = 1; /* letters may be run together */
@@ -111,7 +128,7 @@ bool invocation_parse(invocation *call, int argc, char **argv)
     while (optind < argc)
         call->operands[call->operand_count++] = argv[optind++];
 
-    if (call->operand_count && !find_command(call))
+    if ((call->operand_count && !find_command(call)) || !join_clusters(call, characters))
         return false;
     return call->command == COMMAND_COUNT || option_value(call, OPTION_HELP) ||
            option_value(call, OPTION_VERSION) || fits_command(call);
@@ -121,6 +138,7 @@ void invocation_free(invocation *call)
 {
     free(call->operands);
     free(call->options);
+    free(call->clusters);
 }
 
 const char *option_value(const invocation *call, option_id option)

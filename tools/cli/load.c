@@ -75,7 +75,7 @@ static tt_status select_scope(tt_parser *parser, const char *name, tt_error *err
     return TT_ERR_ARGUMENT;
 }
 
-static tt_status apply_options(const invocation *call, tt_parser *parser, tt_error *err)
+tt_status apply_options(const invocation *call, tt_parser *parser, tt_error *err)
 {
     /* In this order, so that a class is known by the time it is selected. */
     static const struct {
@@ -108,69 +108,38 @@ static bool parse_clock_rate(const invocation *call, double *hz)
     return false;
 }
 
-/* Every --cluster, with spaces between. *lists stays NULL if there is none; free it either way. */
-static bool join_clusters(const invocation *call, char **lists)
+bool read_options(const invocation *call, tt_options *chosen)
 {
-    for (size_t i = 0; i < call->option_count; i++) {
-        if (call->options[i].id != OPTION_CLUSTER)
-            continue;
-        char *longer = NULL;
-        if (asprintf(&longer, "%s%s%s", *lists ? *lists : "", *lists ? " " : "",
-                     call->options[i].value) < 0) {
-            complain("out of memory");
-            return false;
-        }
-        free(*lists);
-        *lists = longer;
-    }
-    return true;
-}
-
-static tt_parser *new_parser(const invocation *call, const tt_options *chosen)
-{
-    tt_error err;
-    tt_parser *parser = NULL;
-    if (tt_parser_new(chosen, &parser, &err) == TT_OK && apply_options(call, parser, &err) == TT_OK)
-        return parser;
-    complain("%s", err.message);
-    tt_parser_free(parser);
-    return NULL;
-}
-
-/* threads is 0 for as many as -j says. */
-static tt_parser *open_parser_with(const invocation *call, unsigned threads, bool shows_progress)
-{
-    tt_options chosen = {
-        .size = sizeof chosen,
+    *chosen = (tt_options){
+        .size = sizeof *chosen,
         .normalize_time = option_value(call, OPTION_NORMALIZE_TIME) != NULL,
-        .progress = shows_progress ? show_reading : NULL,
         .start_marker = option_value(call, OPTION_START_MARKER),
         .stop_marker = option_value(call, OPTION_STOP_MARKER),
+        .clusters = call->clusters,
         .process = option_value(call, OPTION_PROCESS),
         .no_caches = option_value(call, OPTION_NO_CACHE) != NULL,
     };
-    char *clusters = NULL;
-    const bool valid = option_number(call, OPTION_JOBS, 1, MAX_JOBS, &chosen.threads) &&
-                       parse_memory(call, &chosen.memory_budget) &&
-                       parse_window(call, OPTION_WINDOW, &chosen.window) &&
-                       parse_window(call, OPTION_ABS_WINDOW, &chosen.abs_window) &&
-                       parse_clock_rate(call, &chosen.clock_hz) && join_clusters(call, &clusters);
-    chosen.clusters = clusters;
-    if (threads)
-        chosen.threads = threads;
-    tt_parser *parser = valid ? new_parser(call, &chosen) : NULL;
-    free(clusters);
-    return parser;
+    return option_number(call, OPTION_JOBS, 1, 256, &chosen->threads) &&
+           parse_memory(call, &chosen->memory_budget) &&
+           parse_window(call, OPTION_WINDOW, &chosen->window) &&
+           parse_window(call, OPTION_ABS_WINDOW, &chosen->abs_window) &&
+           parse_clock_rate(call, &chosen->clock_hz);
 }
 
 tt_parser *open_parser(const invocation *call)
 {
-    return open_parser_with(call, 0, call->command != COMMAND_STREAM);
-}
-
-tt_parser *open_serial_parser(const invocation *call)
-{
-    return open_parser_with(call, 1, false);
+    tt_options chosen;
+    if (!read_options(call, &chosen))
+        return NULL;
+    chosen.progress = call->command == COMMAND_STREAM ? NULL : show_reading;
+    tt_error err;
+    tt_parser *parser = NULL;
+    if (tt_parser_new(&chosen, &parser, &err) == TT_OK &&
+        apply_options(call, parser, &err) == TT_OK)
+        return parser;
+    complain("%s", err.message);
+    tt_parser_free(parser);
+    return NULL;
 }
 
 const char *input_name(const char *path)

@@ -6,15 +6,12 @@
 
 #include <tracetab/parser.h>
 
-enum {
-    MAX_JOBS = 256
-};
-
 /* A parser with the shared options applied, or NULL. */
 tt_parser *open_parser(const invocation *call);
 
-/* The same with one thread and no progress line, for loading several traces side by side. */
-tt_parser *open_serial_parser(const invocation *call);
+/* The steps of open_parser(). The second prints nothing, and any thread may call it. */
+bool read_options(const invocation *call, tt_options *chosen);
+tt_status apply_options(const invocation *call, tt_parser *parser, tt_error *err);
 
 /*
  * Reads path, or standard input for "-", and frees the parser, which may be NULL. Warns of loss

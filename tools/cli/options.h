@@ -34,6 +34,7 @@ typedef enum {
     OPTION_MARKDOWN,
     OPTION_FILE,
     OPTION_EACH,
+    OPTION_ALL,
     OPTION_TO,
     OPTION_TASK,
     OPTION_CPU,
@@ -96,6 +97,7 @@ typedef struct {
     size_t operand_count;
     given_option *options;
     size_t option_count;
+    char *clusters; /* every --cluster, with spaces between, or NULL */
 } invocation;
 
 typedef struct {
