@@ -14,6 +14,7 @@ typedef struct {
     /** Called as rows are written, by one thread at a time. Return false to give up. */
     bool (*progress)(void *user, uint64_t done, uint64_t total);
     void *progress_user;
+    size_t printable; /**< Not 0: control codes become `\xNN`, as a terminal needs. */
 } tt_csv_options;
 
 TT_API tt_status tt_write_csv(const tt_table *table, const tt_csv_options *options, int fd,
