@@ -1,163 +1,162 @@
 /*
- * libtraceevent reads the declarations. It frees memory twice or follows a null pointer on some
- * that are cut or misspelt, so it is given only a copy in a form that it is known to take.
+ * A declaration is one line:
+ *
+ *     field:__data_loc char[] name;   offset:12;  size:4; signed:1;
+ *
+ * libtraceevent is not used for these: its parser keeps global state, so that two threads cannot
+ * call it, and it crashes on some lines that are cut or misspelt.
  */
 #include "kernel/declarations.h"
 
 #include "base/error.h"
+#include "base/number.h"
 #include "kernel/integer.h"
 #include "kernel/token.h"
 #include "table/row.h"
 
-#include <event-parse.h>
-
 enum {
-    MAX_DECLARATION = 256,
+    MAX_OFFSET = 1 << 24, /* and size: the largest page */
 };
+
+/* "const char * names[4]" */
+typedef struct {
+    tt_str type; /* "const char *" */
+    tt_str name;
+    bool has_brackets;
+    uint64_t length; /* 0 unless the brackets hold one plain number */
+} declarator;
 
 static bool is_name(tt_str token)
 {
-    /* The library replaces LOCAL_PR_FMT and its like with a string, and then leaks that. */
-    return token.len && tt_is_name_char(token.ptr[0]) && !tt_is_digit(token.ptr[0]) &&
-           !tt_str_ends(token, "_PR_FMT");
+    return token.len && tt_is_name_char(token.ptr[0]) && !tt_is_digit(token.ptr[0]);
 }
 
-static bool is_count(tt_str token)
+/* Takes what follows an opening bracket. */
+static void take_dimension(tt_str *source, declarator *taken)
 {
-    const size_t digits = tt_str_take_while(&token, tt_is_digit).len;
-    return digits > 0 && digits < 8 && !token.len;
+    tt_str inside = tt_str_trim(tt_take_argument(source));
+    if (taken->has_brackets || !tt_take_uint(&inside, &taken->length) || inside.len)
+        taken->length = 0;
+    taken->has_brackets = true;
+    tt_take_this_token(source, "]");
 }
 
-static void copy_words(tt_str *source, size_t *count, bool *ends_in_name, tt_buffer *out)
+/* The name is the last word outside brackets, and the type is all before it. */
+static bool parse_declarator(tt_str source, declarator *parsed)
 {
-    for (tt_str rest = *source;; *source = rest) {
-        const tt_str token = tt_take_token(&rest);
+    const char *start = source.ptr;
+    *parsed = (declarator){0};
+    for (tt_str token = tt_take_token(&source); token.len; token = tt_take_token(&source)) {
         if (tt_str_is(token, "__attribute__")) {
-            tt_take_this_token(&rest, "(");
-            tt_take_argument(&rest);
-            tt_take_this_token(&rest, ")");
-        } else if (is_name(token) || (*count && tt_str_is(token, "*"))) {
-            tt_buffer_add_char(out, ' ');
-            tt_buffer_add(out, token);
-            *ends_in_name = is_name(token);
-            ++*count;
+            tt_take_this_token(&source, "(");
+            tt_take_argument(&source);
+            tt_take_this_token(&source, ")");
+        } else if (tt_str_is(token, "[")) {
+            take_dimension(&source, parsed);
+        } else if (is_name(token)) {
+            parsed->name = token;
+            parsed->type = tt_str_trim(tt_str_span(start, token.ptr));
+        } else if (tt_str_is(token, "*")) {
+            parsed->name.len = 0;
         } else {
-            return;
+            return false;
         }
     }
+    return parsed->name.len && parsed->type.len;
 }
 
-/* "char comm[16]" or "__data_loc char[] name". A length that is not one number is left out. */
-static bool copy_declarator(tt_str source, tt_buffer *out)
-{
-    size_t words = 0;
-    bool ends_in_name = false;
-    copy_words(&source, &words, &ends_in_name, out);
-    tt_str length = {NULL, 0};
-    for (size_t dimensions = 0; tt_take_this_token(&source, "["); dimensions++) {
-        length = tt_str_trim(tt_take_argument(&source));
-        length.len = dimensions == 0 && is_count(length) ? length.len : 0;
-        tt_take_this_token(&source, "]");
-    }
-    const tt_str name = tt_take_token(&source);
-    if (length.ptr) {
-        /* The library takes the word before the brackets for a name at first. */
-        tt_buffer_printf(out, "%s[%.*s] ", ends_in_name ? "" : " p", (int)length.len, length.ptr);
-        tt_buffer_add(out, name);
-        ends_in_name |= name.len > 0;
-    }
-    return words >= 2 && ends_in_name && (!name.len || (length.ptr && is_name(name))) &&
-           !tt_take_token(&source).len;
-}
-
-static bool copy_property(tt_str *line, const char *key, tt_buffer *out)
+/* "offset:12;" */
+static bool take_property(tt_str *line, const char *key, uint64_t *number)
 {
     if (!tt_take_this_token(line, key) || !tt_take_this_token(line, ":"))
         return false;
-    const tt_str number = tt_take_token(line);
-    if (!is_count(number) || !tt_take_this_token(line, ";"))
-        return false;
-    tt_buffer_printf(out, " %s:%.*s;", key, (int)number.len, number.ptr);
-    return true;
+    *line = tt_str_trim_start(*line);
+    return tt_take_uint(line, number) && *number <= MAX_OFFSET && tt_take_this_token(line, ";");
 }
 
-static bool copy_declaration(tt_str line, tt_buffer *out)
-{
-    tt_str_take_until(&line, ':');
-    const tt_str declarator = tt_str_take_until(&line, ';');
-    tt_buffer_add_text(out, "field:");
-    if (declarator.len > MAX_DECLARATION || !copy_declarator(declarator, out))
-        return false;
-    tt_buffer_add_char(out, ';');
-    if (!copy_property(&line, "offset", out) || !copy_property(&line, "size", out))
-        return false;
-    copy_property(&line, "signed", out);
-    tt_buffer_add_char(out, '\n');
-    return true;
-}
-
-/* The copy lists every field as a common one, so that blank lines do not matter. */
-static bool copy_declarations(tt_str lines, size_t *count, tt_buffer *out)
-{
-    tt_buffer_add_text(out, "name: event\nID: 1\nformat:\n");
-    while (lines.len) {
-        const tt_str line = tt_str_trim_start(tt_str_take_until(&lines, '\n'));
-        if (tt_str_starts(line, "field") &&
-            (++*count > TT_MAX_FIELDS || !copy_declaration(line, out)))
-            return false;
-    }
-    tt_buffer_add_text(out, "\n\nprint fmt: \"\"\n");
-    return *count > 0;
-}
-
-static bool is_integer_size(unsigned size)
+static bool is_integer_size(uint64_t size)
 {
     return size == 1 || size == 2 || size == 4 || size == 8;
 }
 
-static uint8_t element_size(const struct tep_format_field *declared, tt_str type, uint8_t long_size)
+static tt_storage storage_of(tt_str type, uint64_t size)
 {
-    const unsigned size =
-        declared->arraylen ? declared->elementsize : tt_integer_type(type, long_size).size;
+    if (size != 2 && size != 4)
+        return TT_STORED_IN_PLACE;
+    if (tt_str_starts(type, "__data_loc"))
+        return TT_STORED_DATA_LOC;
+    return tt_str_starts(type, "__rel_loc") ? TT_STORED_REL_LOC : TT_STORED_IN_PLACE;
+}
+
+static uint8_t element_size(const tt_format_field *field, const declarator *declared,
+                            uint8_t long_size)
+{
+    const uint64_t size = declared->length && field->size && field->storage == TT_STORED_IN_PLACE
+                              ? field->size / declared->length
+                              : tt_integer_type(declared->type, long_size).size;
     return is_integer_size(size) ? (uint8_t)size : 1;
 }
 
-static tt_format_field field_of(const struct tep_format_field *declared, uint8_t long_size)
+static bool parse_declaration(tt_str line, uint8_t long_size, tt_format_field *field)
 {
-    const tt_str type = tt_str_of(declared->type);
-    tt_format_field field = {
-        .offset = (uint32_t)declared->offset,
-        .size = (uint32_t)declared->size,
-        .is_signed = (declared->flags & TEP_FIELD_IS_SIGNED) != 0,
-        .is_pointer = (declared->flags & TEP_FIELD_IS_POINTER) != 0,
-        .is_device = tt_str_is(type, "dev_t"),
+    declarator declared;
+    uint64_t offset = 0;
+    uint64_t size = 0;
+    uint64_t is_signed = 0;
+    tt_str_take_until(&line, ':');
+    if (!parse_declarator(tt_str_take_until(&line, ';'), &declared) ||
+        !take_property(&line, "offset", &offset) || !take_property(&line, "size", &size))
+        return false;
+    take_property(&line, "signed", &is_signed); /* since Linux 2.6.33 */
+
+    *field = (tt_format_field){
+        .name = declared.name,
+        .offset = (uint32_t)offset,
+        .size = (uint32_t)size,
+        .storage = storage_of(declared.type, size),
+        .is_signed = is_signed != 0,
+        .is_pointer = tt_str_find(declared.type, "*") != NULL,
+        .is_device = tt_str_is(declared.type, "dev_t"),
     };
-    if ((declared->flags & TEP_FIELD_IS_DYNAMIC) && (field.size == 2 || field.size == 4))
-        field.storage =
-            declared->flags & TEP_FIELD_IS_RELATIVE ? TT_STORED_REL_LOC : TT_STORED_DATA_LOC;
     /* A struct is an array of bytes. Old kernels declare a marker's text as a char of size 0. */
-    field.is_array = (declared->flags & TEP_FIELD_IS_ARRAY) ||
-                     field.storage != TT_STORED_IN_PLACE || !is_integer_size(field.size);
-    field.element_size =
-        field.is_array ? element_size(declared, type, long_size) : (uint8_t)field.size;
-    field.is_text = field.is_array && field.element_size == 1 && tt_str_find(type, "char") &&
-                    !tt_str_find(type, "unsigned");
-    return field;
+    field->is_array =
+        declared.has_brackets || field->storage != TT_STORED_IN_PLACE || !is_integer_size(size);
+    field->element_size =
+        field->is_array ? element_size(field, &declared, long_size) : (uint8_t)size;
+    field->is_text = field->is_array && field->element_size == 1 &&
+                     tt_str_find(declared.type, "char") && !tt_str_find(declared.type, "unsigned");
+    return true;
 }
 
-static tt_status keep_fields(tt_arena *arena, const struct tep_format_field *declared, size_t count,
-                             tt_format *format, tt_error *err)
+static bool take_field_line(tt_str *lines, tt_str *line)
 {
+    while (lines->len) {
+        *line = tt_str_trim_start(tt_str_take_until(lines, '\n'));
+        if (tt_str_starts(*line, "field"))
+            return true;
+    }
+    return false;
+}
+
+tt_status tt_parse_declarations(tt_arena *arena, tt_str lines, tt_format *format, tt_error *err)
+{
+    size_t count = 0;
+    tt_str line;
+    for (tt_str rest = lines; take_field_line(&rest, &line);)
+        count++;
+    if (!count || count > TT_MAX_FIELDS)
+        return tt_fail(err, TT_ERR_FORMAT, "it must have 1 to %d fields", TT_MAX_FIELDS);
     tt_format_field *fields = tt_arena_zeroed(arena, count, sizeof *fields);
     if (!fields)
         return tt_arena_failure(arena, err);
+
     size_t common = 0;
-    for (size_t i = 0; i < count && declared; i++, declared = declared->next) {
-        const char *name = tt_arena_copy(arena, tt_str_of(declared->name));
-        if (!name)
+    for (size_t i = 0; take_field_line(&lines, &line); i++) {
+        if (!parse_declaration(line, format->long_size, &fields[i]))
+            return tt_fail(err, TT_ERR_FORMAT, "field %zu is not declared properly", i + 1);
+        fields[i].name.ptr = tt_arena_copy(arena, fields[i].name);
+        if (!fields[i].name.ptr)
             return tt_arena_failure(arena, err);
-        fields[i] = field_of(declared, format->long_size);
-        fields[i].name = tt_str_of(name);
         common += common == i && tt_str_starts(fields[i].name, "common_");
     }
     format->common = fields;
@@ -165,35 +164,4 @@ static tt_status keep_fields(tt_arena *arena, const struct tep_format_field *dec
     format->fields = fields + common;
     format->field_count = count - common;
     return TT_OK;
-}
-
-static tt_status parse_copy(tt_arena *arena, tt_str copy, size_t count, tt_format *format,
-                            tt_error *err)
-{
-    struct tep_handle *handle = tep_alloc();
-    if (!handle)
-        return tt_fail_memory(err);
-    struct tep_event *event = NULL;
-    tep_parse_format(handle, &event, copy.ptr, copy.len, "");
-    const tt_status status =
-        event && event->format.nr_common == (int)count
-            ? keep_fields(arena, event->format.common_fields, count, format, err)
-            : tt_fail(err, TT_ERR_FORMAT, "its fields cannot be read");
-    tep_free(handle);
-    return status;
-}
-
-tt_status tt_parse_declarations(tt_arena *arena, tt_str lines, tt_format *format, tt_error *err)
-{
-    tt_buffer copy = {.alloc = arena->store->alloc};
-    size_t count = 0;
-    tt_status status = TT_OK;
-    if (!copy_declarations(lines, &count, &copy))
-        status = tt_fail(err, TT_ERR_FORMAT, "field %zu is not declared properly", count);
-    else if (copy.failed)
-        status = tt_fail_memory(err);
-    else
-        status = parse_copy(arena, tt_buffer_str(&copy), count, format, err);
-    tt_buffer_free(&copy);
-    return status;
 }

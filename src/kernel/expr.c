@@ -1,6 +1,7 @@
 #include "kernel/expr.h"
 
 #include "base/number.h"
+#include "kernel/facts.h"
 #include "kernel/token.h"
 
 enum {
@@ -61,16 +62,6 @@ static const struct {
 } constants[] = {
     {"false", 0},
     {"true", 1},
-    {"HI_SOFTIRQ", 0},
-    {"TIMER_SOFTIRQ", 1},
-    {"NET_TX_SOFTIRQ", 2},
-    {"NET_RX_SOFTIRQ", 3},
-    {"BLOCK_SOFTIRQ", 4},
-    {"BLOCK_IOPOLL_SOFTIRQ", 5},
-    {"TASKLET_SOFTIRQ", 6},
-    {"SCHED_SOFTIRQ", 7},
-    {"HRTIMER_SOFTIRQ", 8},
-    {"RCU_SOFTIRQ", 9},
     {"HRTIMER_MODE_ABS", 0},
     {"HRTIMER_MODE_REL", 1},
     {"HRTIMER_MODE_ABS_PINNED", 2},
@@ -284,7 +275,9 @@ static const tt_expr *parse_name(parser *p, tt_str name)
     for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
         if (tt_str_is(name, constants[i].name))
             return make_int(p, constants[i].value);
-    return &unknown;
+    const char *suffix = tt_str_find(name, "_SOFTIRQ");
+    const int vector = suffix ? tt_softirq_vector(tt_str_span(name.ptr, suffix)) : -1;
+    return vector < 0 ? &unknown : make_int(p, vector);
 }
 
 static const tt_expr *parse_parenthesis(parser *p)
