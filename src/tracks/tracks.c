@@ -13,7 +13,12 @@ static void free_tracks(void *state)
     tt_map_free(&tracks->family_keys);
     tt_buffer_free(&tracks->key);
     tt_log_free(&tracks->slice_events);
+    tt_log_free(&tracks->event_annotations);
     tt_log_free(&tracks->samples);
+    tt_log_free(&tracks->slices);
+    tt_log_free(&tracks->slice_annotations);
+    tt_log_free(&tracks->oddities);
+    tt_vector_free(&tracks->task_facts, alloc);
     tt_id_map_free(&tracks->tasks, alloc);
     tt_id_map_free(&tracks->threads, alloc);
     tt_id_map_free(&tracks->processes, alloc);
@@ -27,9 +32,14 @@ tt_status tt_trace_tracks(tt_trace *trace, tt_tracks **tracks, tt_error *err)
         if (!made)
             return tt_fail_memory(err);
         made->trace = trace;
-        made->arena.store = made->event_arena.store = &trace->store;
+        made->arena.store = &trace->store;
         made->slice_events = tt_log_of(trace, sizeof(tt_slice_event));
         made->samples = tt_log_of(trace, sizeof(tt_counter_sample));
+        made->event_annotations = tt_log_of(trace, sizeof(tt_annotation));
+        made->slices = tt_log_of(trace, sizeof(tt_slice));
+        made->slice_annotations = tt_log_of(trace, sizeof(tt_annotation));
+        made->oddities = tt_log_of(trace, sizeof(tt_oddity));
+        made->texts.off = trace->options.no_caches;
         made->family_keys.alloc = made->key.alloc = trace->alloc;
         trace->tracks = (tt_attachment){made, free_tracks};
     }
@@ -78,6 +88,7 @@ tt_track *tt_tracks_add(tt_tracks *tracks, tt_track_kind kind, int64_t pid, int6
         .id = last ? last->id + 1 : 0,
         .nature = {.kind = kind, .pid = pid, .tid = tid},
         .named_ns = TT_UNKNOWN,
+        .exit_ns = INT64_MAX,
     };
     *(last ? &last->next : &tracks->first_track) = track;
     tracks->last_track = track;
@@ -129,7 +140,8 @@ tt_track_family *tt_tracks_family(tt_tracks *tracks, int64_t pid, const tt_value
     tt_track_family *family = tt_tracks_take(tracks, sizeof *family);
     if (!family || !tt_vector_push_pointer(&tracks->families, tracks->trace->alloc, family))
         return fail(tracks);
-    *family = (tt_track_family){.name = name, .pid = pid};
+    *family = (tt_track_family){.pid = pid};
+    family->name = name ? tt_tracks_text(tracks, tt_value_str(*name)) : NULL;
     return family;
 }
 
@@ -141,16 +153,23 @@ tt_track *tt_tracks_counter(tt_tracks *tracks, int64_t pid, const tt_value *name
     if (!family->counter)
         family->counter = tt_tracks_add(tracks, TT_TRACK_COUNTER, pid, TT_UNKNOWN);
     if (family->counter)
-        family->counter->name = name;
+        family->counter->name = family->name;
     return family->counter;
 }
 
 void tt_tracks_sample(tt_tracks *tracks, const tt_track *track, int64_t ts_ns, tt_value value)
 {
-    tt_counter_sample *sample = tracks->failed ? NULL : tt_log_add(&tracks->samples, ts_ns);
+    tt_counter_sample *sample = tt_tracks_log(tracks, &tracks->samples, ts_ns);
     if (sample)
         *sample = (tt_counter_sample){ts_ns, track, value};
-    tracks->failed |= !sample;
+    tracks->sample_traits |= tt_value_traits(value);
+}
+
+void tt_tracks_log_oddity(tt_tracks *tracks, int64_t ts_ns, tt_oddity_kind kind)
+{
+    tt_oddity *oddity = tt_tracks_log(tracks, &tracks->oddities, ts_ns);
+    if (oddity)
+        *oddity = (tt_oddity){ts_ns, kind};
 }
 
 const tt_track *tt_track_owner(const tt_track *track)

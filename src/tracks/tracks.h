@@ -17,6 +17,9 @@ enum {
     TT_MAX_TRACK_DEPTH = 256
 };
 
+/* In `_lost`, the buffer of one Perfetto writer, whose losses are no CPU's. */
+#define TT_WRITER_BUFFER "perfetto writer"
+
 typedef enum {
     TT_TRACK_CUSTOM,
     TT_TRACK_PROCESS,
@@ -42,7 +45,11 @@ typedef struct tt_track {
     tt_track_nature nature;
     const tt_value *name;
     int64_t named_ns;
-    struct tt_open_slice *open; /* the innermost */
+    int64_t exit_ns; /* of a thread's, when the thread exited, or INT64_MAX */
+
+    struct tt_open_slice *open; /* these are for pairing; open is the innermost */
+    size_t stray_ends;
+    int64_t whole_since_ns[2]; /* of its track events, and of its markers */
 } tt_track;
 
 /* What is known of one thread id. */
@@ -51,7 +58,10 @@ typedef struct {
     int64_t named_ns;
     const tt_value *process_name; /* if the id is also a process's */
     int64_t tgid;
+    size_t facts_end[2]; /* just past its last tt_task_fact as a thread, and as a process */
     tt_track *track;
+    int64_t marker_ns; /* when and where it last wrote a marker */
+    uint32_t marker_cpu;
 } tt_task;
 
 /* What goes by one name in one process. */
@@ -63,21 +73,18 @@ typedef struct {
     struct tt_lane *idle_lanes;
 } tt_track_family;
 
-typedef struct tt_annotation {
-    struct tt_annotation *next;
+typedef struct {
+    int64_t owner; /* its event's time, and after pairing its slice's id */
     const tt_value *key;
     tt_value value;
 } tt_annotation;
 
-/* What few events have. */
+/* What places an async event, which has no track. */
 typedef struct {
-    const tt_annotation *annotations;
-    int64_t dur_ns; /* of a complete slice */
-    int64_t thread_dur_ns;
-    tt_track_family *cookie_scope; /* these three place an async event, which has no track */
     tt_track_family *family;
+    tt_track_family *scope; /* of the cookie; NULL for an instant on any idle track of the family */
     uint64_t cookie;
-} tt_slice_details;
+} tt_async_id;
 
 typedef enum {
     TT_SLICE_BEGIN,
@@ -88,14 +95,54 @@ typedef enum {
 
 typedef struct {
     int64_t ts_ns;
-    tt_track *track;
     const tt_value *name;
     const tt_value *category;
     int64_t thread_ns;
-    const tt_slice_details *details; /* may be NULL */
-    tt_slice_phase phase;
+    int64_t whole_since_ns; /* a slice that began before this may have lost its end */
+    union {
+        struct {
+            tt_track *track;
+            struct {
+                int64_t dur_ns;
+                int64_t thread_dur_ns;
+            } complete;
+        };
+        tt_async_id async;
+    };
+    uint32_t annotation_count; /* its own come next in event_annotations */
+    uint8_t phase;             /* a tt_slice_phase */
+    bool is_async;
     bool is_marker;
 } tt_slice_event;
+
+/* Ids rise with start_ns. Times that are not known are TT_UNKNOWN. */
+typedef struct {
+    int64_t id;
+    int64_t next_id; /* those of its track between id and this are inside it */
+    int64_t start_ns;
+    int64_t dur_ns;
+    int64_t thread_start_ns;
+    int64_t thread_dur_ns;
+    tt_value name;
+    const tt_value *category;
+    uint32_t track_id;
+} tt_slice;
+
+typedef enum {
+    TT_ODDITY_ENDLESS_SLICE,
+    TT_ODDITY_CUT_SLICE,
+    TT_ODDITY_UNMATCHED_END,
+    TT_ODDITY_MISNAMED_END,
+    TT_ODDITY_REPEATED_BEGIN,
+    TT_ODDITY_MALFORMED_MARKER,
+    TT_ODDITY_KINDS,
+} tt_oddity_kind;
+
+/* An event that did not pair as it should. It has a time, as each window counts its own. */
+typedef struct {
+    int64_t ts_ns;
+    tt_oddity_kind kind;
+} tt_oddity;
 
 typedef struct {
     int64_t ts_ns;
@@ -105,8 +152,7 @@ typedef struct {
 
 typedef struct {
     tt_trace *trace;
-    tt_arena arena;       /* what many events share, close together so that few pages hold it */
-    tt_arena event_arena; /* what belongs to one */
+    tt_arena arena; /* for tracks, tasks and texts */
     bool failed;
 
     tt_track *first_track;
@@ -117,12 +163,17 @@ typedef struct {
     tt_map family_keys;
     tt_vector families; /* tt_track_family *, numbered as in family_keys */
     tt_buffer key;
-    tt_log slice_events;
-    tt_log samples;
+    tt_vector task_facts;     /* tt_task_fact */
+    tt_log slice_events;      /* tt_slice_event */
+    tt_log event_annotations; /* tt_annotation */
+    tt_log samples;           /* tt_counter_sample */
+    unsigned sample_traits;
 
-    bool assembled; /* the events have become these rows */
-    tt_builder slices;
-    tt_builder annotations;
+    bool assembled;           /* the markers have joined, and the events are paired into these */
+    tt_log slices;            /* tt_slice */
+    tt_log slice_annotations; /* tt_annotation */
+    tt_log oddities;          /* tt_oddity */
+    bool completed;           /* the tracks have their names */
 
     tt_memo texts;
 } tt_tracks;
@@ -141,12 +192,23 @@ static inline void *tt_tracks_take(tt_tracks *tracks, size_t size)
     return block;
 }
 
-static inline void *tt_tracks_take_for_event(tt_tracks *tracks, size_t size)
+/* Room for an item in one of the model's logs, or NULL. */
+static inline void *tt_tracks_log(tt_tracks *tracks, tt_log *log, int64_t key)
 {
-    void *block = tt_arena_take(&tracks->event_arena, size);
-    tracks->failed |= !block;
-    return block;
+    void *item = tracks->failed ? NULL : tt_log_add(log, key);
+    tracks->failed |= !item;
+    return item;
 }
+
+static inline void tt_tracks_annotate(tt_tracks *tracks, tt_log *log, int64_t owner,
+                                      const tt_annotation *annotation)
+{
+    tt_annotation *item = tt_tracks_log(tracks, log, owner);
+    if (item)
+        *item = (tt_annotation){owner, annotation->key, annotation->value};
+}
+
+void tt_tracks_log_oddity(tt_tracks *tracks, int64_t ts_ns, tt_oddity_kind kind);
 
 /* Sets a value, unless it is NULL, and gives it back. */
 void *tt_tracks_index(tt_tracks *tracks, tt_id_map *map, uint64_t id, void *value);
@@ -156,7 +218,7 @@ const tt_value *tt_tracks_text(tt_tracks *tracks, tt_str text);
 
 tt_track *tt_tracks_add(tt_tracks *tracks, tt_track_kind kind, int64_t pid, int64_t tid);
 
-/* Each finds it or adds it. */
+/* Each finds it or adds it. A name is copied. */
 tt_track *tt_tracks_process(tt_tracks *tracks, int64_t pid);
 tt_track *tt_tracks_thread(tt_tracks *tracks, int64_t pid, int64_t tid);
 tt_task *tt_tracks_task(tt_tracks *tracks, int64_t tid);

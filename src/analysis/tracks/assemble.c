@@ -1,277 +1,254 @@
 #include "analysis/tracks/assemble.h"
 
+#include "analysis/tracks/blind_spots.h"
 #include "analysis/tracks/marker.h"
 #include "analysis/tracks/slices.h"
-#include "base/error.h"
+#include "table/walk.h"
 
 enum {
-    CACHE_BITS = 12,
-    MARKER_TABLES = 2,
-    MARKER_PARTS = 4,
+    TID,
+    TGID,
+    LETTER,
+    PID,
+    FIRST,
+    REST,
+    STRING,
+    MARKER_COLUMNS,
 };
 
-typedef struct {
-    const tt_table *table;
-    size_t parts[MARKER_PARTS];
-    size_t string;
-} marker_table;
-
-/* A marker with its names looked up. Rows share records, so each is read about once. */
-typedef struct {
-    const tt_record *record;
-    tt_marker_kind kind;
-    tt_slice_phase phase;
-    int64_t pid;
-    const tt_value *name;
-    tt_track_family *family;
-    bool has_cookie;
-    const tt_track *counter;
-    tt_value number; /* the cookie or the counter's value */
-} known_marker;
-
-typedef struct {
-    const tt_context *context;
-    tt_task *task; /* NULL if the context has no pid */
-    const tt_value *name;
-} known_context;
+static const tt_binding marker_bindings[MARKER_COLUMNS] = {
+    {"__pid", TT_AS_INT},  {"__tgid", TT_AS_INT}, {"event", TT_AS_VALUE},  {"pid", TT_AS_INT},
+    {"func", TT_AS_VALUE}, {"data", TT_AS_VALUE}, {"string", TT_AS_VALUE},
+};
 
 typedef struct {
     tt_tracks *tracks;
     tt_slicer slicer;
-    marker_table tables[MARKER_TABLES];
-    tt_buffer text;
+    tt_blind_spots spots;
     tt_merger events;
+    tt_merger annotations;
     const tt_slice_event *next_event;
-    uint64_t malformed;
-    known_marker markers[1 << CACHE_BITS];
-    known_context contexts[1 << CACHE_BITS];
+    tt_number_text digits[2]; /* of a marker's parts that their table holds as numbers */
+    tt_buffer name;
 } assembler;
 
-static size_t cache_slot(const void *pointer)
+typedef void (*step_handler)(assembler *a, const tt_step *step);
+
+static tt_str part_text(const tt_step *step, size_t column, tt_number_text *digits)
 {
-    return (size_t)((uint64_t)(uintptr_t)pointer * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS));
+    const tt_value cell = tt_step_value(step, column);
+    if (tt_value_has_text(cell))
+        return tt_value_str(cell);
+    tt_str text = {0};
+    if (cell.kind != TT_NULL)
+        text.ptr = tt_value_text(cell, digits, &text.len);
+    return text;
 }
 
-/* False if there are no markers at all. */
-static bool find_marker_tables(assembler *a)
+static tt_marker read_marker(assembler *a, const tt_step *step)
 {
-    static const char *const names[MARKER_TABLES] = {"tracing_mark_write", "print"};
-    static const char *const parts[MARKER_PARTS] = {"event", "pid", "func", "data"};
-    bool any = false;
-    for (size_t t = 0; t < MARKER_TABLES; t++) {
-        const tt_table *table = tt_trace_find(a->tracks->trace, tt_str_of(names[t]));
-        if (!table || !table->event_count)
-            continue;
-        a->tables[t] = (marker_table){.table = table, .string = tt_table_field(table, "string")};
-        for (size_t p = 0; p < MARKER_PARTS; p++)
-            a->tables[t].parts[p] = tt_table_field(table, parts[p]);
-        any = true;
+    const tt_str letter = tt_value_str(tt_step_value(step, LETTER));
+    if (letter.len != 1)
+        return tt_parse_marker(tt_value_str(tt_step_value(step, STRING)));
+    return tt_marker_of_parts(letter.ptr[0], tt_step_int(step, PID),
+                              (tt_marker_parts){part_text(step, FIRST, &a->digits[0]),
+                                                part_text(step, REST, &a->digits[1])});
+}
+
+/* A table's text lasts as long as the trace, so most names need no copy. */
+static tt_value lasting_name(assembler *a, const tt_marker *marker)
+{
+    tt_str name = marker->name;
+    if (marker->name_rest.ptr) {
+        a->name.len = 0;
+        tt_buffer_add(&a->name, name);
+        tt_buffer_add_char(&a->name, '|');
+        tt_buffer_add(&a->name, marker->name_rest);
+        a->tracks->failed |= a->name.failed;
+        name = tt_buffer_str(&a->name);
+    } else if ((uintptr_t)name.ptr - (uintptr_t)a->digits >= sizeof a->digits) {
+        return tt_text(name.ptr ? name : tt_str_of(""));
     }
-    return any;
+    return tt_cell_or_null(tt_tracks_text(a->tracks, name));
 }
 
-/* The marker as it was written, put together again from its columns. */
-static tt_str marker_text(tt_buffer *text, const marker_table *source, const tt_record *record)
+static void log_oddity(assembler *a, const tt_step *step, tt_oddity_kind kind)
 {
-    text->len = 0;
-    for (size_t p = 0; p < MARKER_PARTS; p++) {
-        tt_number_text scratch;
-        tt_str part = {0};
-        part.ptr = tt_value_text(tt_record_field(record, source->parts[p]), &scratch, &part.len);
-        if (!part.ptr)
-            break;
-        if (p)
-            tt_buffer_add_char(text, '|');
-        tt_buffer_add(text, part);
-    }
-    return text->len ? tt_buffer_str(text) : tt_value_str(tt_record_field(record, source->string));
+    tt_tracks_log_oddity(a->tracks, step->ts_ns, kind);
 }
 
-static known_marker read_marker(assembler *a, const marker_table *source, const tt_record *record)
+/* A gap on one CPU hides nothing of a thread that is known to have been running on another. */
+static int64_t thread_whole_since(assembler *a, tt_task *task, const tt_step *step)
 {
-    tt_tracks *tracks = a->tracks;
-    const tt_marker marker = tt_parse_marker(marker_text(&a->text, source, record));
-    tracks->failed |= a->text.failed;
-    known_marker known = {record, marker.kind, marker.phase, marker.pid};
-    if (marker.kind == TT_MARKER_TEXT || marker.kind == TT_MARKER_MALFORMED)
-        return known;
-
-    if (marker.phase != TT_SLICE_END)
-        known.name = tt_tracks_text(tracks, marker.name);
-    if (marker.kind == TT_MARKER_COUNTER) {
-        known.counter = tt_tracks_counter(tracks, marker.pid, known.name);
-        known.number = marker.value;
-    } else if (marker.kind == TT_MARKER_ASYNC) {
-        known.family = tt_tracks_family(tracks, marker.pid, tt_tracks_text(tracks, marker.track));
-        known.has_cookie = marker.has_cookie;
-        known.number = tt_int(marker.cookie);
-    }
-    return known;
+    const int64_t since_ns = tt_whole_since(&a->spots, step->ts_ns);
+    const bool missed_nothing =
+        since_ns <= task->marker_ns ||
+        (task->marker_cpu == step->cpu && tt_ran_in_sight(&a->spots, step->cpu, task->marker_ns));
+    task->marker_ns = step->ts_ns;
+    task->marker_cpu = step->cpu;
+    return missed_nothing ? 0 : since_ns;
 }
 
-static known_context read_context(tt_tracks *tracks, const tt_context *context)
+static void add_thread_marker(assembler *a, const tt_step *step, int64_t pid, tt_slice_event *event)
 {
-    known_context known = {.context = context};
-    const tt_value *values = context->values;
-    if (values[TT_CONTEXT_PID].kind != TT_INT)
-        return known;
-    known.task = tt_tracks_task(tracks, values[TT_CONTEXT_PID].i);
-    const tt_str comm = tt_value_str(values[TT_CONTEXT_COMM]);
-    if (comm.len && !tt_str_is(comm, "<...>"))
-        known.name = &values[TT_CONTEXT_COMM];
-    return known;
-}
-
-/* The task that an event ran in, or NULL. Any event may tell its name and its process. */
-static tt_task *learn_task(assembler *a, const tt_row *row)
-{
-    known_context *known = &a->contexts[cache_slot(row->context)];
-    if (known->context != row->context)
-        *known = read_context(a->tracks, row->context);
-    if (!known->task)
-        return NULL;
-    if (known->name)
-        tt_task_rename(known->task, known->name, row->ts_ns);
-    const tt_value *tgid = &row->context->values[TT_CONTEXT_TGID];
-    if (tgid->kind == TT_INT)
-        known->task->tgid = tgid->i;
-    return known->task;
-}
-
-static void add_thread_marker(assembler *a, const tt_row *row, tt_task *task, int64_t pid,
-                              tt_slice_event *event)
-{
-    if (!task) {
-        a->malformed++;
+    const int64_t tid = tt_step_int(step, TID);
+    if (tid == TT_UNKNOWN) {
+        log_oddity(a, step, TT_ODDITY_MALFORMED_MARKER);
         return;
     }
+    tt_task *task = tt_tracks_task(a->tracks, tid);
+    if (!task)
+        return;
     if (!task->track && event->phase == TT_SLICE_END) {
-        a->slicer.unmatched_ends += tt_trace_in_window(a->tracks->trace, row->ts_ns);
+        log_oddity(a, step, TT_ODDITY_UNMATCHED_END);
         return;
     }
-    if (!task->track)
-        task->track = tt_tracks_thread(a->tracks, task->tgid == TT_UNKNOWN ? pid : task->tgid,
-                                       row->context->values[TT_CONTEXT_PID].i);
+    if (!task->track) {
+        const int64_t tgid = tt_step_int(step, TGID);
+        task->track = tt_tracks_thread(a->tracks, tgid == TT_UNKNOWN ? pid : tgid, tid);
+    }
     event->track = task->track;
+    if (a->spots.gaps.count)
+        event->whole_since_ns = thread_whole_since(a, task, step);
     if (event->track)
         tt_slicer_add(&a->slicer, event);
 }
 
-static void add_marker(assembler *a, const marker_table *source, const tt_row *row, tt_task *task)
+static void add_async_marker(assembler *a, const tt_marker *marker, tt_slice_event *event)
 {
-    known_marker *marker = &a->markers[cache_slot(row->record)];
-    if (marker->record != row->record)
-        *marker = read_marker(a, source, row->record);
-    tt_slice_event event = {
-        .ts_ns = row->ts_ns,
-        .name = marker->name,
-        .thread_ns = TT_UNKNOWN,
-        .phase = marker->phase,
-        .is_marker = true,
-    };
-    if (marker->kind == TT_MARKER_THREAD) {
-        add_thread_marker(a, row, task, marker->pid, &event);
-    } else if (marker->kind == TT_MARKER_COUNTER) {
-        tt_tracks_sample(a->tracks, marker->counter, row->ts_ns, marker->number);
-    } else if (marker->family) {
-        event.details = &(const tt_slice_details){
-            .cookie_scope = marker->has_cookie ? marker->family : NULL,
-            .family = marker->family,
-            .cookie = marker->number.u,
-        };
-        tt_slicer_add(&a->slicer, &event);
-    }
-    a->malformed += marker->kind == TT_MARKER_MALFORMED;
+    const tt_value track_name = tt_text(marker->track);
+    tt_track_family *family = tt_tracks_family(a->tracks, marker->pid, &track_name);
+    event->is_async = true;
+    event->async = (tt_async_id){family, marker->has_cookie ? family : NULL, marker->cookie};
+    event->whole_since_ns = tt_whole_since(&a->spots, event->ts_ns);
+    if (family)
+        tt_slicer_add(&a->slicer, event);
 }
 
 static void add_track_events_until(assembler *a, int64_t ts_ns)
 {
-    while (a->next_event && a->next_event->ts_ns <= ts_ns && !a->tracks->failed) {
-        tt_slicer_add(&a->slicer, a->next_event);
+    tt_tracks *tracks = a->tracks;
+    while (a->next_event && a->next_event->ts_ns <= ts_ns && !tracks->failed) {
+        const int64_t id = tt_slicer_add(&a->slicer, a->next_event);
+        for (uint32_t i = 0; i < a->next_event->annotation_count; i++) {
+            const tt_annotation *annotation = tt_merger_next(&a->annotations);
+            if (annotation && id != TT_UNKNOWN)
+                tt_tracks_annotate(tracks, &tracks->slice_annotations, id, annotation);
+        }
         a->next_event = tt_merger_next(&a->events);
     }
 }
 
-static void walk_timeline(assembler *a)
+static void on_marker(assembler *a, const tt_step *step)
 {
-    tt_row_cursor cursor = {.trace = a->tracks->trace};
-    for (const tt_row *row; !a->tracks->failed && (row = tt_row_cursor_next(&cursor));) {
-        tt_task *task = learn_task(a, row);
-        const tt_table *table = tt_row_table(row);
-        for (size_t t = 0; t < MARKER_TABLES; t++) {
-            if (table == a->tables[t].table) {
-                add_track_events_until(a, row->ts_ns);
-                add_marker(a, &a->tables[t], row, task);
-            }
-        }
-    }
-}
-
-/* Gives a track the ids of its ancestors, a name from its task, and its process as a parent. */
-static void complete_track(tt_tracks *tracks, tt_track *track)
-{
-    tt_track_nature *nature = &track->nature;
-    const tt_track *owner = tt_track_owner(track);
-    nature->pid = owner->nature.pid;
-    if (nature->tid == TT_UNKNOWN)
-        nature->tid = owner->nature.tid;
-    if (nature->kind == TT_TRACK_THREAD && !track->name) {
-        const tt_task *task = tt_id_map_find(&tracks->tasks, (uint64_t)nature->tid);
-        track->name = task ? task->name : NULL;
-    }
-    if (nature->pid == TT_UNKNOWN)
+    add_track_events_until(a, step->ts_ns);
+    const tt_marker marker = read_marker(a, step);
+    if (marker.kind == TT_MARKER_TEXT)
         return;
-
-    const tt_task *leader = tt_id_map_find(&tracks->tasks, (uint64_t)nature->pid);
-    const tt_value *process_name = NULL;
-    if (leader)
-        process_name = leader->process_name ? leader->process_name : leader->name;
-    if (nature->kind == TT_TRACK_PROCESS) {
-        track->name = track->name ? track->name : process_name;
+    if (marker.kind == TT_MARKER_MALFORMED) {
+        log_oddity(a, step, TT_ODDITY_MALFORMED_MARKER);
         return;
     }
-    tt_track *process = process_name ? tt_tracks_process(tracks, nature->pid)
-                                     : tt_id_map_find(&tracks->processes, (uint64_t)nature->pid);
-    if (!track->parent && process && !process->parent)
-        track->parent = process;
+    if (marker.kind == TT_MARKER_COUNTER) {
+        const tt_value name = tt_text(marker.name);
+        tt_tracks_sample(a->tracks, tt_tracks_counter(a->tracks, marker.pid, &name), step->ts_ns,
+                         marker.value);
+        return;
+    }
+    const bool is_thread = marker.kind == TT_MARKER_THREAD;
+    const bool named = marker.phase != TT_SLICE_END || (is_thread && marker.name.len);
+    const tt_value name = named ? lasting_name(a, &marker) : tt_null();
+    tt_slice_event event = {
+        .ts_ns = step->ts_ns,
+        .name = named ? &name : NULL,
+        .thread_ns = TT_UNKNOWN,
+        .phase = marker.phase,
+        .is_marker = true,
+    };
+    if (is_thread)
+        add_thread_marker(a, step, marker.pid, &event);
+    else
+        add_async_marker(a, &marker, &event);
 }
 
-static tt_status assemble(assembler *a, tt_error *err)
+static void on_switch(assembler *a, const tt_step *step)
 {
-    tt_tracks *tracks = a->tracks;
-    tt_status status = tt_slicer_start(&a->slicer, tracks, err);
-    if (status != TT_OK)
-        return status;
-    a->events = tt_log_read(&tracks->slice_events);
-    a->next_event = tt_merger_next(&a->events);
-    if (find_marker_tables(a))
-        walk_timeline(a);
-    add_track_events_until(a, INT64_MAX);
-    tracks->failed |= a->events.failed;
-    tt_merger_free(&a->events);
-    for (tt_track *track = tracks->first_track; track; track = track->next)
-        complete_track(tracks, track);
+    tt_blind_spots_switch(&a->spots, step->cpu, step->ts_ns);
+}
 
-    status = tt_slicer_finish(&a->slicer, err);
-    if (status == TT_OK && a->malformed)
-        status = tt_trace_add_note(tracks->trace, "markers that lack a part", a->malformed, err);
+/* A later thread with this id gets a track of its own. */
+static void on_exit_of_thread(assembler *a, const tt_step *step)
+{
+    tt_task *task = tt_id_map_find(&a->tracks->tasks, (uint64_t)tt_step_int(step, TID));
+    if (!task || !task->track)
+        return;
+    const tt_track_nature *ids = &task->track->nature;
+    tt_id_map_remove(&a->tracks->threads, tt_id_pair(ids->pid, ids->tid));
+    task->track->exit_ns = step->ts_ns;
+    task->track = NULL;
+}
+
+static tt_status walk_markers(assembler *a, tt_error *err)
+{
+    static const struct source {
+        const char *table;
+        size_t columns;
+        step_handler handle;
+    } sources[] = {
+        {"tracing_mark_write", MARKER_COLUMNS, on_marker},
+        {"print", MARKER_COLUMNS, on_marker},
+        {"sched_process_exit", TID + 1, on_exit_of_thread},
+        {"sched_switch", 0, on_switch},
+    };
+    const tt_trace *trace = a->tracks->trace;
+    tt_walk *walk = NULL;
+    tt_status status = tt_blind_spots_start(&a->spots, trace, err);
+    if (status == TT_OK)
+        status = tt_walk_new(trace, &walk, err);
+    for (size_t i = 0; i < sizeof sources / sizeof *sources && status == TT_OK; i++)
+        if (sources[i].handle != on_switch || a->spots.gaps.count)
+            status = tt_walk_add(walk, tt_trace_find(trace, tt_str_of(sources[i].table)),
+                                 marker_bindings, sources[i].columns, &sources[i], err);
+    for (const tt_step *step; status == TT_OK && !a->tracks->failed && (step = tt_walk_next(walk));)
+        ((const struct source *)step->source->tag)->handle(a, step);
+    tt_walk_free(walk);
+    tt_blind_spots_free(&a->spots, trace->alloc);
     return status;
+}
+
+bool tt_has_markers(const tt_trace *trace)
+{
+    const tt_table *markers = tt_trace_find(trace, tt_str_of("tracing_mark_write"));
+    const tt_table *prints = tt_trace_find(trace, tt_str_of("print"));
+    return (markers && markers->event_count) || (prints && prints->event_count);
+}
+
+static tt_status assemble(tt_tracks *tracks, tt_error *err)
+{
+    assembler a = {
+        .tracks = tracks,
+        .slicer = {tracks},
+        .events = tt_log_read(&tracks->slice_events),
+        .annotations = tt_log_read(&tracks->event_annotations),
+        .name = {.alloc = tracks->trace->alloc},
+    };
+    a.next_event = tt_merger_next(&a.events);
+    const tt_status status = tt_has_markers(tracks->trace) ? walk_markers(&a, err) : TT_OK;
+    add_track_events_until(&a, INT64_MAX);
+    tt_slicer_finish(&a.slicer);
+    tracks->failed |= a.events.failed || a.annotations.failed;
+    tt_merger_free(&a.events);
+    tt_merger_free(&a.annotations);
+    tt_buffer_free(&a.name);
+    return status == TT_OK ? tt_tracks_status(tracks, err) : status;
 }
 
 tt_status tt_assemble_tracks(tt_trace *trace, tt_tracks **tracks, tt_error *err)
 {
-    tt_status status = tt_trace_tracks(trace, tracks, err);
+    tt_status status = tt_trace_tracks(trace->root, tracks, err);
     if (status != TT_OK || (*tracks)->assembled)
         return status;
-    assembler *a = tt_alloc_zeroed(trace->alloc, 1, sizeof *a);
-    if (!a)
-        return tt_fail_memory(err);
-    a->tracks = *tracks;
-    a->text.alloc = trace->alloc;
-    status = assemble(a, err);
-    tt_buffer_free(&a->text);
-    tt_free(trace->alloc, a);
-
+    status = assemble(*tracks, err);
     /* Half a walk cannot be undone, so a second try fails as well. */
     (*tracks)->assembled = true;
     (*tracks)->failed = status != TT_OK;

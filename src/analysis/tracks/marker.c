@@ -28,15 +28,13 @@ static bool parse_int(tt_str text, int64_t *number)
     return tt_take_int(&text, number) && text.len == 0;
 }
 
-/* Some writers print a cookie as unsigned. */
-static bool parse_cookie(tt_str text, int64_t *cookie)
+/* Some writers print a cookie as signed, and some as unsigned. */
+static bool parse_cookie(tt_str text, uint64_t *cookie)
 {
-    uint64_t bits = 0;
-    if (parse_int(text, cookie))
-        return true;
-    if (!tt_take_uint(&text, &bits) || text.len)
-        return false;
-    *cookie = (int64_t)bits;
+    int64_t number = 0;
+    if (!parse_int(text, &number))
+        return tt_take_uint(&text, cookie) && !text.len;
+    *cookie = (uint64_t)number;
     return true;
 }
 
@@ -49,69 +47,124 @@ static bool parse_value(tt_str text, tt_value *value)
     return tt_parse_real(tt_str_trim(text), &value->real);
 }
 
-/* OpenHarmony puts a blank, not a bar, before a cookie or a value: "S|412|H:load 3". */
-static tt_str take_name(tt_str *rest, bool number_follows)
+static tt_str take_part(tt_marker_parts *parts)
 {
-    const tt_str name = tt_str_take_until(rest, '|');
+    const tt_str part = parts->first.ptr ? parts->first : tt_str_of("");
+    parts->first = parts->rest.ptr ? tt_str_take_until(&parts->rest, '|') : parts->rest;
+    return part;
+}
+
+/* OpenHarmony puts a blank, not a bar, before a cookie or a value: "S|412|H:load 3". */
+static tt_str take_name(tt_marker_parts *parts, bool number_follows)
+{
+    const tt_str name = take_part(parts);
+    if (!number_follows || parts->first.len)
+        return name;
     const tt_str trimmed = tt_str_trim_end(name);
     const char *blank = memrchr(trimmed.ptr, ' ', trimmed.len);
-    if (!number_follows || rest->len || !blank)
+    if (!blank)
         return name;
-    *rest = tt_str_span(blank + 1, tt_str_end(trimmed));
+    parts->first = tt_str_span(blank + 1, tt_str_end(trimmed));
     return tt_str_span(name.ptr, blank);
 }
 
-/* A begin's name may hold bars, but OpenHarmony ends it with a blank, or a bar and a level. */
-static tt_str begin_name(tt_str rest)
+static bool parse_parts(tt_marker *marker, const char *letters, tt_marker_parts parts)
 {
-    return tt_str_starts(rest, "H:") ? tt_str_trim_end(tt_str_take_until(&rest, '|')) : rest;
-}
-
-static bool parse_parts(tt_marker *marker, const char *parts, tt_str rest)
-{
-    marker->name = begin_name(rest);
     marker->track = (tt_str){0};
-    marker->has_cookie = strchr(parts, 'c') != NULL;
-    for (const char *part = parts; *part; part++) {
-        if (*part == 'n') {
-            marker->name = take_name(&rest, part == parts && part[1]);
-            continue;
-        }
-        const tt_str text = tt_str_take_until(&rest, '|');
-        if (*part == 't')
-            marker->track = text;
-        else if (*part == 'c' ? !parse_cookie(text, &marker->cookie)
-                              : !parse_value(text, &marker->value))
+    for (const char *letter = letters; *letter; letter++) {
+        if (*letter == 'n')
+            marker->name = take_name(&parts, letter == letters && letter[1]);
+        else if (*letter == 't')
+            marker->track = take_part(&parts);
+        else if (*letter == 'c' ? !parse_cookie(take_part(&parts), &marker->cookie)
+                                : !parse_value(take_part(&parts), &marker->value))
             return false;
+        marker->has_cookie = *letter == 'c';
     }
     if (!marker->track.ptr)
         marker->track = marker->name;
     return true;
 }
 
-tt_marker tt_parse_marker(tt_str text)
+/* A begin's name may hold bars, but OpenHarmony ends it with a blank, or a bar and a level. */
+static void name_begin(tt_marker *marker, tt_marker_parts parts)
 {
-    tt_marker marker = {.kind = TT_MARKER_TEXT, .pid = TT_UNKNOWN};
-    if (tt_str_is(text, "E") || tt_str_starts(text, "E|")) {
+    marker->name = parts.first;
+    if (parts.first.len && tt_str_starts(parts.first, "H:"))
+        marker->name = tt_str_trim_end(parts.first);
+    else
+        marker->name_rest = parts.rest;
+}
+
+/* OpenHarmony's level and tags, as in "E|412|M62". */
+static bool is_level(tt_str text)
+{
+    if (text.len < 2 || !memchr("DICM", text.ptr[0], 4))
+        return false;
+    text = tt_str_from(text, 1);
+    tt_str_take_while(&text, tt_is_digit);
+    return !text.len;
+}
+
+tt_marker tt_marker_of_parts(char letter, int64_t pid, tt_marker_parts parts)
+{
+    tt_marker marker = {.kind = TT_MARKER_TEXT, .pid = pid};
+    if (letter == 'E') {
         marker.kind = TT_MARKER_THREAD;
         marker.phase = TT_SLICE_END;
+        if (parts.first.len && !is_level(parts.first))
+            marker.name = tt_str_trim(parts.first);
         return marker;
     }
-    if (text.len < 2 || text.ptr[1] != '|')
-        return marker;
-
-    tt_str rest = tt_str_from(text, 2);
-    const bool has_pid = parse_int(tt_str_take_until(&rest, '|'), &marker.pid) &&
-                         marker.pid >= INT32_MIN && marker.pid <= UINT32_MAX;
+    const bool has_pid = pid >= INT32_MIN && pid <= UINT32_MAX;
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
-        if (spellings[i].letter != text.ptr[0])
+        if (spellings[i].letter != letter)
             continue;
         marker.kind = TT_MARKER_MALFORMED;
-        if (has_pid && parse_parts(&marker, spellings[i].parts, rest)) {
+        if (has_pid && parse_parts(&marker, spellings[i].parts, parts)) {
             marker.kind = spellings[i].kind;
             marker.phase = spellings[i].phase;
             break;
         }
     }
+    if (letter == 'B')
+        name_begin(&marker, parts);
     return marker;
+}
+
+tt_marker tt_parse_marker(tt_str text)
+{
+    if (!tt_str_is(text, "E") && (text.len < 2 || text.ptr[1] != '|'))
+        return (tt_marker){.kind = TT_MARKER_TEXT};
+    tt_str rest = tt_str_from(text, text.len < 2 ? 1 : 2);
+    int64_t pid = 0;
+    if (!parse_int(tt_str_take_until(&rest, '|'), &pid))
+        pid = TT_UNKNOWN;
+    const bool has_rest = memchr(rest.ptr, '|', rest.len) != NULL;
+    const tt_str first = tt_str_take_until(&rest, '|');
+    return tt_marker_of_parts(text.ptr[0], pid,
+                              (tt_marker_parts){first, has_rest ? rest : (tt_str){0}});
+}
+
+tt_str tt_marker_short_name(tt_str name)
+{
+    return tt_str_trim(tt_str_take_until(&name, '|'));
+}
+
+/* What is left of the two, once their common start and end are taken off, is a letter or two. */
+bool tt_marker_is_misspelt(tt_str end, tt_str begin)
+{
+    const size_t shorter = end.len < begin.len ? end.len : begin.len;
+    const size_t longer = end.len + begin.len - shorter;
+    size_t head = 0;
+    size_t tail = 0;
+    while (head < shorter && end.ptr[head] == begin.ptr[head])
+        head++;
+    while (head + tail < shorter && end.ptr[end.len - 1 - tail] == begin.ptr[begin.len - 1 - tail])
+        tail++;
+    /* "plane_1" and "plane_2" are two things. */
+    if (head < shorter && tt_is_digit(end.ptr[head]) && tt_is_digit(begin.ptr[head]))
+        return false;
+    const size_t differing = longer - head - tail;
+    return differing <= 2 && 2 * differing < longer;
 }

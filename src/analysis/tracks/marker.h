@@ -16,14 +16,30 @@ typedef struct {
     tt_marker_kind kind;
     tt_slice_phase phase;
     int64_t pid;
-    tt_str name;
-    tt_str track; /* of an async marker */
+    tt_str name;      /* of a thread's end, empty unless it gives one */
+    tt_str name_rest; /* what follows a bar within a begin's name; its ptr is NULL if none does */
+    tt_str track;     /* of an async marker */
     bool has_cookie;
-    int64_t cookie;
+    uint64_t cookie;
     tt_value value;
 } tt_marker;
 
+/* What follows the pid: "C|412|queued|3|gfx" has "queued" and "3|gfx". A missing ptr is NULL. */
+typedef struct {
+    tt_str first;
+    tt_str rest;
+} tt_marker_parts;
+
+/* pid may be TT_UNKNOWN. The result points into the parts. */
+tt_marker tt_marker_of_parts(char letter, int64_t pid, tt_marker_parts parts);
+
 /* The result points into text. */
 tt_marker tt_parse_marker(tt_str text);
+
+/* As much of a begin's name as an end repeats: "draw" of "draw|args". */
+tt_str tt_marker_short_name(tt_str name);
+
+/* Whether an end's name looks like a slip for a begin's, as "comit" does for "commit". */
+bool tt_marker_is_misspelt(tt_str end, tt_str begin);
 
 #endif

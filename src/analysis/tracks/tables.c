@@ -1,55 +1,57 @@
 #include "analysis/derived.h"
 
 #include "analysis/tracks/assemble.h"
+#include "base/error.h"
 
-static tt_status build_slices(tt_trace *trace, tt_error *err)
+tt_status tt_note_oddities(tt_trace *trace, tt_tracks *tracks, tt_error *err)
 {
-    tt_tracks *tracks = NULL;
-    const tt_status status = tt_assemble_tracks(trace, &tracks, err);
-    return status == TT_OK ? tt_builder_publish(&tracks->slices, NULL, err) : status;
-}
-
-static tt_status build_annotations(tt_trace *trace, tt_error *err)
-{
-    tt_tracks *tracks = NULL;
-    const tt_status status = tt_assemble_tracks(trace, &tracks, err);
-    return status == TT_OK ? tt_builder_publish(&tracks->annotations, NULL, err) : status;
-}
-
-static bool add_samples(tt_builder *builder, tt_merger *samples)
-{
-    unsigned traits = TT_TRAIT_INTEGER;
-    for (const tt_counter_sample *sample; (sample = tt_merger_next(samples));) {
-        traits |= tt_value_traits(sample->value);
-        if (!tt_trace_in_window(builder->table.trace, sample->ts_ns))
-            continue;
-        tt_value *cells = tt_builder_add(builder);
-        if (!cells)
-            return false;
-        cells[0] = tt_int(sample->ts_ns);
-        cells[1] = tt_int(sample->track->id);
-        cells[2] = sample->value;
-    }
-    builder->table.columns[2].type = tt_type_of_traits(traits);
-    return true;
+    static const char *const notes[TT_ODDITY_KINDS] = {
+        [TT_ODDITY_ENDLESS_SLICE] = "slices that never end",
+        [TT_ODDITY_CUT_SLICE] = "slices left with no end, as events were lost",
+        [TT_ODDITY_UNMATCHED_END] = "slice ends with no begin",
+        [TT_ODDITY_MISNAMED_END] = "slices closed by an end that gives another name",
+        [TT_ODDITY_REPEATED_BEGIN] = "async begins ignored, as their slice was open",
+        [TT_ODDITY_MALFORMED_MARKER] = "markers that lack a part",
+    };
+    uint64_t counts[TT_ODDITY_KINDS] = {0};
+    tt_merger oddities = tt_log_read(&tracks->oddities);
+    for (const tt_oddity *oddity; (oddity = tt_merger_next(&oddities));)
+        counts[oddity->kind] += tt_trace_in_window(trace, oddity->ts_ns);
+    tt_status status = oddities.failed ? tt_fail_memory(err) : TT_OK;
+    tt_merger_free(&oddities);
+    /* `slice` and `counter` both come here, and the first to be built adds the notes. */
+    if (tt_trace_find(trace, tt_str_of("slice")) && tt_trace_find(trace, tt_str_of("counter")))
+        return status;
+    for (size_t kind = 0; kind < TT_ODDITY_KINDS && status == TT_OK; kind++)
+        if (counts[kind])
+            status = tt_trace_add_note(trace, notes[kind], counts[kind], err);
+    return status;
 }
 
 static tt_status build_counters(tt_trace *trace, tt_error *err)
 {
-    static const tt_column_spec columns[] = {
-        {"ts_ns", TT_TYPE_INT}, {"track_id", TT_TYPE_INT}, {"value", TT_TYPE_INT}};
     tt_tracks *tracks = NULL;
-    tt_builder builder;
     tt_status status = tt_assemble_tracks(trace, &tracks, err);
-    if (status == TT_OK)
-        status = tt_builder_start(&builder, trace, "counter", columns, 3, err);
     if (status != TT_OK)
         return status;
+    const tt_column_spec columns[] = {
+        {"ts_ns", TT_TYPE_INT},
+        {"track_id", TT_TYPE_INT},
+        {"value", tt_type_of_traits(TT_TRAIT_INTEGER | tracks->sample_traits)},
+    };
+    tt_builder builder;
+    status = tt_builder_start(&builder, trace, "counter", columns, 3, err);
 
     tt_merger samples = tt_log_read(&tracks->samples);
-    const bool added = add_samples(&builder, &samples) && !samples.failed;
+    for (const tt_counter_sample *sample; status == TT_OK && (sample = tt_merger_next(&samples));) {
+        const tt_value cells[] = {tt_int(sample->ts_ns), tt_int(sample->track->id), sample->value};
+        if (tt_trace_in_window(trace, sample->ts_ns))
+            status = tt_builder_add_row(&builder, cells, err);
+    }
+    if (status == TT_OK)
+        status = samples.failed ? tt_fail_memory(err) : tt_builder_publish(&builder, NULL, err);
     tt_merger_free(&samples);
-    return added ? tt_builder_publish(&builder, NULL, err) : tt_arena_failure(&builder.arena, err);
+    return status == TT_OK ? tt_note_oddities(trace, tracks, err) : status;
 }
 
 static tt_status build_tracks(tt_trace *trace, tt_error *err)
@@ -65,6 +67,8 @@ static tt_status build_tracks(tt_trace *trace, tt_error *err)
     tt_tracks *tracks = NULL;
     tt_builder builder;
     tt_status status = tt_assemble_tracks(trace, &tracks, err);
+    if (status == TT_OK)
+        status = tt_complete_tracks(tracks, err);
     if (status != TT_OK)
         return status;
     status = tt_builder_start(&builder, trace, "track", columns, 6, err);
@@ -86,9 +90,9 @@ static tt_status build_tracks(tt_trace *trace, tt_error *err)
 static const char marker_tables[] = "tracing_mark_write print";
 
 const tt_derived tt_track_tables[] = {
-    {"slice", marker_tables, build_slices},
+    {"slice", marker_tables, tt_build_slices},
     {"counter", marker_tables, build_counters},
     {"track", marker_tables, build_tracks},
-    {"slice_annotation", marker_tables, build_annotations},
+    {"slice_annotation", marker_tables, tt_build_annotations},
     {NULL},
 };

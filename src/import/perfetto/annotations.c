@@ -41,7 +41,6 @@ static const value_form nested_forms[VALUE_FIELDS] = {
 /* The key so far is in p->text. */
 typedef struct {
     tt_perfetto *p;
-    tt_annotation **link;
     unsigned depth;
 } flattener;
 
@@ -68,18 +67,19 @@ static tt_value cell_of(tt_perfetto *p, value_form form, tt_wire_value value)
 /* One with no value of its own, such as an empty array, is null. */
 static void add_leaf(flattener *f, const tt_message *message, const value_form *forms)
 {
-    tt_annotation *leaf = tt_tracks_take_for_event(f->p->tracks, sizeof *leaf);
+    tt_annotation *leaf = tt_vector_push(&f->p->annotations, f->p->trace->alloc, sizeof *leaf);
     const tt_value *key = tt_keep_scratch(f->p);
-    if (!leaf || !key)
+    if (!leaf || !key) {
+        f->p->tracks->failed = true;
+        f->p->annotations.count = 0;
         return;
+    }
     *leaf = (tt_annotation){.key = key};
     for (uint64_t bits = message->present % (1U << VALUE_FIELDS); bits; bits &= bits - 1) {
         const int field = __builtin_ctzll(bits);
         if (forms[field] != NO_VALUE)
             leaf->value = cell_of(f->p, forms[field], message->values[field]);
     }
-    *f->link = leaf;
-    f->link = &leaf->next;
 }
 
 static void add_value(flattener *f, const tt_message *message, const value_form *forms);
@@ -146,12 +146,10 @@ static void add_value(flattener *f, const tt_message *message, const value_form 
     }
 }
 
-const tt_annotation *tt_decode_annotations(tt_perfetto *p, tt_repeated annotations)
+void tt_decode_annotations(tt_perfetto *p, tt_repeated annotations)
 {
-    tt_annotation *first = NULL;
-    flattener f = {.p = p, .link = &first};
+    flattener f = {.p = p};
     p->text.len = 0;
     tt_buffer_add_text(&p->text, "debug");
     add_named(&f, annotations);
-    return first;
 }

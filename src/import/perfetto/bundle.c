@@ -21,6 +21,8 @@ enum {
     EVENT_FLAGS = 5,
 
     COMPACT_COMMS = 5,
+
+    EVENTS_PER_BLOCK = 8192,
 };
 
 enum {
@@ -130,6 +132,7 @@ static tt_status record(bundle_reader *b, uint64_t timestamp, int64_t pid, int64
         b->first_ns = ts_ns;
     for (size_t i = 0; i < 2 && event->names[i].task; i++)
         tt_task_rename(event->names[i].task, event->names[i].name, ts_ns);
+    p->kernel->block_events++;
     const tt_context *context = tt_kernel_context(p, b->cpu, pid, flags);
     return context ? tt_recorder_add(p->decoder->recorder, ts_ns, 0, context, event->record, err)
                    : tt_tracks_status(p->tracks, err);
@@ -186,6 +189,22 @@ static void read_comms(tt_perfetto *p, const tt_message *compact)
             &p->kernel->comms, p->trace->alloc, tt_tracks_text(p->tracks, tt_wire_bytes(text)));
 }
 
+/* Between events, as a block's end may free the records that are remembered. */
+static tt_status next_block(tt_perfetto *p, tt_error *err)
+{
+    tt_recorder *recorder = p->decoder->recorder;
+    const uint32_t generation = recorder->generation;
+    const uint32_t number = recorder->block.number + 1;
+    const tt_status status = tt_recorder_end(recorder, err);
+    if (status != TT_OK)
+        return status;
+    tt_decoder_begin_block(p->decoder, number);
+    if (recorder->generation != generation)
+        tt_map_free(&p->kernel->known_keys);
+    p->kernel->block_events = 0;
+    return TT_OK;
+}
+
 static tt_status merge_streams(bundle_reader *b, const tt_message *bundle, tt_error *err)
 {
     tt_message compact;
@@ -201,7 +220,9 @@ static tt_status merge_streams(bundle_reader *b, const tt_message *bundle, tt_er
     tt_status status = tt_tracks_status(b->p->tracks, err);
     while (status == TT_OK && !b->p->damaged) {
         compact_stream *first = wakings.timestamp <= switches.timestamp ? &wakings : &switches;
-        if (first->timestamp < messages.timestamp)
+        if (b->p->kernel->block_events == EVENTS_PER_BLOCK)
+            status = next_block(b->p, err);
+        else if (first->timestamp < messages.timestamp)
             status = take_compact(b, first, err);
         else if (messages.timestamp != never)
             status = take_message(b, &messages, err);

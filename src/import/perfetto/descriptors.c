@@ -1,5 +1,7 @@
 #include "import/perfetto/perfetto.h"
 
+#include "tracks/task_facts.h"
+
 enum {
     TRACK_UUID = 1,
     TRACK_NAME = 2,
@@ -27,7 +29,9 @@ enum {
     TREE_PROCESSES = 1,
     TREE_THREADS = 2,
     TREE_ID = 1,
+    TREE_PROCESS_PARENT = 2,
     TREE_PROCESS_CMDLINE = 3,
+    TREE_PROCESS_UID = 5,
     TREE_THREAD_NAME = 2,
     TREE_THREAD_TGID = 3,
 
@@ -54,23 +58,43 @@ static const tt_value *first_text(tt_perfetto *p, const tt_message *message, uns
     return tt_tracks_text(p->tracks, tt_wire_bytes(value));
 }
 
-static tt_task *learn_task(tt_perfetto *p, int64_t tid, int64_t tgid, const tt_value *name)
+static void add_fact(tt_perfetto *p, tt_task_fact fact, const tt_value *name)
+{
+    fact.ts_ns = descriptor_time(p);
+    fact.name = tt_value_str(tt_cell_or_null(name));
+    p->tracks->failed |= tt_add_task_fact(p->trace, &fact, NULL) != TT_OK;
+}
+
+static void learn_thread(tt_perfetto *p, int64_t tid, int64_t pid, const tt_value *name)
 {
     tt_task *task = tt_tracks_task(p->tracks, tid);
     if (task && name)
         tt_task_rename(task, name, BEFORE_EVERY_EVENT);
-    if (task && tgid > 0)
-        task->tgid = tgid;
-    return task;
+    if (task && pid > 0)
+        task->tgid = pid;
+    add_fact(p, (tt_task_fact){0, tid, pid > 0 ? pid : TT_UNKNOWN, TT_UNKNOWN, TT_UNKNOWN}, name);
+}
+
+static void learn_process(tt_perfetto *p, int64_t pid, int64_t parent_pid, int64_t uid,
+                          const tt_value *name)
+{
+    tt_task *leader = tt_tracks_task(p->tracks, pid);
+    if (leader && pid > 0)
+        leader->tgid = pid;
+    if (leader && name)
+        leader->process_name = name;
+    add_fact(p, (tt_task_fact){0, pid, pid, parent_pid, uid, .is_process = true}, name);
 }
 
 static description describe_process(tt_perfetto *p, const tt_message *process)
 {
     const tt_value *name = first_text(p, process, PROCESS_NAME);
-    return (description){
+    const description d = {
         {TT_TRACK_PROCESS, tt_message_int32(process, OWNER_PID), TT_UNKNOWN},
         name ? name : first_text(p, process, PROCESS_CMDLINE),
     };
+    learn_process(p, d.nature.pid, TT_UNKNOWN, TT_UNKNOWN, d.name);
+    return d;
 }
 
 static description describe_thread(tt_perfetto *p, const tt_message *thread)
@@ -79,7 +103,7 @@ static description describe_thread(tt_perfetto *p, const tt_message *thread)
         {TT_TRACK_THREAD, tt_message_int32(thread, OWNER_PID), tt_message_int(thread, THREAD_TID)},
         first_text(p, thread, THREAD_NAME),
     };
-    learn_task(p, d.nature.tid, d.nature.pid, d.name);
+    learn_thread(p, d.nature.tid, d.nature.pid, d.name);
     return d;
 }
 
@@ -240,18 +264,20 @@ void tt_decode_thread_descriptor(tt_perfetto *p, const tt_message *thread)
     }
 }
 
+static int64_t id_if_told(const tt_message *message, unsigned field)
+{
+    return tt_message_has(message, field) ? tt_message_int32(message, field) : TT_UNKNOWN;
+}
+
 void tt_decode_process_tree(tt_perfetto *p, const tt_message *tree)
 {
     tt_message entry;
-    for (tt_repeated each = tt_message_each(tree, TREE_PROCESSES);
-         tt_next_message(&each, &entry);) {
-        const int64_t pid = tt_message_int32(&entry, TREE_ID);
-        const tt_value *name = first_text(p, &entry, TREE_PROCESS_CMDLINE);
-        tt_task *leader = learn_task(p, pid, pid, NULL);
-        if (leader && name)
-            leader->process_name = name;
-    }
+    for (tt_repeated each = tt_message_each(tree, TREE_PROCESSES); tt_next_message(&each, &entry);)
+        learn_process(p, tt_message_int32(&entry, TREE_ID), id_if_told(&entry, TREE_PROCESS_PARENT),
+                      id_if_told(&entry, TREE_PROCESS_UID),
+                      first_text(p, &entry, TREE_PROCESS_CMDLINE));
     for (tt_repeated each = tt_message_each(tree, TREE_THREADS); tt_next_message(&each, &entry);)
-        learn_task(p, tt_message_int32(&entry, TREE_ID), tt_message_int32(&entry, TREE_THREAD_TGID),
-                   first_text(p, &entry, TREE_THREAD_NAME));
+        learn_thread(p, tt_message_int32(&entry, TREE_ID),
+                     tt_message_int32(&entry, TREE_THREAD_TGID),
+                     first_text(p, &entry, TREE_THREAD_NAME));
 }

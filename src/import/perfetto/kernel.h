@@ -35,7 +35,8 @@ struct tt_kernel_reader {
     tt_vector comms; /* const tt_value *, of the bundle in hand */
     tt_id_map contexts;
     tt_id_map schemas; /* by field number */
-    unsigned version;  /* 100 * major + minor, or 0 */
+    size_t block_events;
+    unsigned version; /* 100 * major + minor, or 0 */
     tt_kernel_event latest;
     tt_map known_keys;
     tt_vector known_events; /* tt_kernel_event, numbered as in known_keys */

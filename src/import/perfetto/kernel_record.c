@@ -267,7 +267,7 @@ static const tt_kernel_event *recall(const tt_kernel_reader *kernel, tt_str key)
 static void remember(tt_perfetto *p, tt_str key)
 {
     tt_kernel_reader *kernel = p->kernel;
-    if (!kernel->latest.record)
+    if (!kernel->latest.record || p->decoder->no_caches)
         return;
     if (kernel->known_keys.count == MOST_KNOWN || kernel->known_keys.keys.len > MOST_KNOWN_BYTES)
         tt_map_free(&kernel->known_keys);

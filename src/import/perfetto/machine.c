@@ -44,13 +44,13 @@ const tt_context *tt_kernel_context(tt_perfetto *p, uint32_t cpu, int64_t pid, i
     tt_context *context = tt_id_map_find(&p->kernel->contexts, key);
     if (context)
         return context;
-    context = tt_tracks_take(p->tracks, sizeof *context);
-    if (context)
-        *context = (tt_context){{
-            [TT_CONTEXT_PID] = tt_int_if_known(pid),
-            [TT_CONTEXT_CPU] = tt_int(cpu),
-            [TT_CONTEXT_FLAGS] = flags == TT_UNKNOWN ? tt_null() : flag_letters(p, (unsigned)flags),
-        }};
+    const tt_context nameless = {{
+        [TT_CONTEXT_PID] = tt_int_if_known(pid),
+        [TT_CONTEXT_CPU] = tt_int(cpu),
+        [TT_CONTEXT_FLAGS] = flags == TT_UNKNOWN ? tt_null() : flag_letters(p, (unsigned)flags),
+    }};
+    if (tt_recorder_pin_context(p->decoder->recorder, &nameless, &context, NULL) != TT_OK)
+        context = NULL;
     return tt_tracks_index(p->tracks, &p->kernel->contexts, key, context);
 }
 

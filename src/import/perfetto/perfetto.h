@@ -18,7 +18,8 @@ typedef struct {
     tt_clocks clocks;
     tt_id_map sequences;
     tt_id_map tracks_by_uuid;
-    tt_buffer text; /* scratch */
+    tt_buffer text;        /* scratch */
+    tt_vector annotations; /* tt_annotation, of the event in hand */
     tt_tally tally;
 
     bool damaged; /* these three are of the packet in hand */
@@ -47,8 +48,8 @@ tt_track *tt_track_of_uuid(tt_perfetto *p, uint64_t uuid);
 /* track_event.c */
 void tt_decode_track_event(tt_perfetto *p, const tt_message *event);
 
-/* annotations.c. Nested values are flattened, to keys such as "debug.frame.ids[0]". */
-const tt_annotation *tt_decode_annotations(tt_perfetto *p, tt_repeated annotations);
+/* annotations.c. Adds to p->annotations, with flattened keys such as "debug.frame.ids[0]". */
+void tt_decode_annotations(tt_perfetto *p, tt_repeated annotations);
 
 /* NULL, and counted, if the sequence has no such text. */
 static inline const tt_value *tt_interned_text(tt_perfetto *p, tt_interned_kind kind, uint64_t id)

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "import/perfetto/kernel.h"
 #include "io/container.h"
+#include "tracks/task_facts.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -168,6 +169,7 @@ static tt_status read_trace(tt_perfetto *p, tt_source *source, tt_error *err)
         return tt_fail_as(err, &failure);
 
     tt_trace_cover(p->trace, p->track_events, p->first_ns, p->last_ns);
+    tt_sort_task_facts(p->trace);
     p->tally.reasons[TT_TALLY_UNALIGNED] = p->clocks.unaligned;
     if (status == TT_OK)
         status = tt_finish_kernel_events(p, err);
@@ -203,6 +205,7 @@ tt_status tt_read_perfetto(const tt_load_job *job, tt_source *source, tt_error *
     tt_sequences_free(&p->sequences, alloc);
     tt_id_map_free(&p->tracks_by_uuid, alloc);
     tt_buffer_free(&p->text);
+    tt_vector_free(&p->annotations, alloc);
     tt_free(alloc, state);
     return status;
 }

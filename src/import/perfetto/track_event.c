@@ -50,7 +50,6 @@ typedef struct {
     const tt_message *message;
     tt_message legacy;
     tt_slice_event event;
-    tt_slice_details details;
 } draft;
 
 /* A legacy time: a delta that moves *base_ns on, or an absolute one. */
@@ -157,22 +156,19 @@ static void count_event(tt_perfetto *p, int64_t ts_ns)
 static void log_event(draft *d, tt_slice_phase phase, tt_track *track)
 {
     tt_tracks *tracks = d->p->tracks;
-    const bool detailed = d->details.annotations || d->details.family || phase == TT_SLICE_COMPLETE;
-    tt_slice_details *details = detailed ? tt_tracks_take_for_event(tracks, sizeof *details) : NULL;
-    tt_slice_event *event =
-        tracks->failed ? NULL : tt_log_add(&tracks->slice_events, d->event.ts_ns);
-    if (!event) {
-        tracks->failed = true;
+    const tt_vector *annotations = &d->p->annotations;
+    tt_slice_event *event = tt_tracks_log(tracks, &tracks->slice_events, d->event.ts_ns);
+    if (!event)
         return;
-    }
-    if (details)
-        *details = d->details;
     *event = d->event;
-    event->track = track;
-    event->phase = phase;
-    event->details = details;
-
-    count_event(d->p, event->ts_ns);
+    if (track)
+        event->track = track;
+    event->phase = (uint8_t)phase;
+    event->annotation_count = (uint32_t)annotations->count;
+    for (size_t i = 0; i < annotations->count; i++)
+        tt_tracks_annotate(tracks, &tracks->event_annotations, d->event.ts_ns,
+                           (const tt_annotation *)annotations->items + i);
+    count_event(d->p, d->event.ts_ns);
 }
 
 static void log_complete(draft *d)
@@ -183,8 +179,8 @@ static void log_complete(draft *d)
         d->p->tally.reasons[TT_TALLY_NO_TIME]++;
         return;
     }
-    d->details.dur_ns = dur_ns;
-    d->details.thread_dur_ns = tt_field_micros(&d->legacy, LEGACY_THREAD_DURATION_US);
+    d->event.complete.dur_ns = dur_ns;
+    d->event.complete.thread_dur_ns = tt_field_micros(&d->legacy, LEGACY_THREAD_DURATION_US);
     log_event(d, TT_SLICE_COMPLETE, event_track(d));
     if (d->event.ts_ns + dur_ns > d->p->last_ns)
         d->p->last_ns = d->event.ts_ns + dur_ns;
@@ -220,10 +216,11 @@ static void log_async(draft *d, tt_slice_phase phase, const tt_value *scope)
         scope = tt_keep_scratch(p);
     }
     const int64_t pid = event_pid(d);
-    d->details.cookie = tt_message_uint(&d->legacy, *id);
-    d->details.cookie_scope =
+    d->event.is_async = true;
+    d->event.async.cookie = tt_message_uint(&d->legacy, *id);
+    d->event.async.scope =
         tt_tracks_family(p->tracks, *id == LEGACY_LOCAL_ID ? pid : TT_UNKNOWN, scope);
-    d->details.family = tt_tracks_family(p->tracks, pid, d->event.name);
+    d->event.async.family = tt_tracks_family(p->tracks, pid, d->event.name);
     d->event.thread_ns = TT_UNKNOWN; /* it may end on another thread */
     log_event(d, phase, NULL);
 }
@@ -232,7 +229,7 @@ static void log_async(draft *d, tt_slice_phase phase, const tt_value *scope)
 static bool apply_metadata(const draft *d)
 {
     const tt_str what = tt_value_str(tt_cell_or_null(d->event.name));
-    const tt_annotation *name = d->details.annotations;
+    const tt_annotation *name = d->p->annotations.count ? d->p->annotations.items : NULL;
     const bool of_thread = tt_str_is(what, "thread_name");
     if (!name || name->value.kind != TT_TEXT || (!of_thread && !tt_str_is(what, "process_name")))
         return false;
@@ -242,7 +239,7 @@ static bool apply_metadata(const draft *d)
     tt_track *track = of_thread ? event_track(d) : tt_tracks_process(d->p->tracks, pid);
     if (!track || (of_thread && track->nature.kind != TT_TRACK_THREAD))
         return false;
-    tt_track_rename(track, &name->value, d->event.ts_ns);
+    tt_track_rename(track, tt_tracks_text(d->p->tracks, tt_value_str(name->value)), d->event.ts_ns);
     return true;
 }
 
@@ -275,7 +272,6 @@ static void decode_phase(draft *d, uint64_t phase)
         log_async(d, TT_SLICE_INSTANT, phase == 'n' ? d->event.category : d->event.name);
         break;
     case 'C':
-        d->event.details = &d->details;
         tt_add_legacy_counters(d->p, &d->event, event_pid(d));
         count_event(d->p, d->event.ts_ns);
         break;
@@ -306,7 +302,7 @@ void tt_decode_track_event(tt_perfetto *p, const tt_message *event)
     draft d; /* too large to zero for each event */
     d.p = p;
     d.message = event;
-    d.details = (tt_slice_details){0};
+    p->annotations.count = 0;
     d.event = (tt_slice_event){
         .ts_ns = event_time(p, event),
         .thread_ns = legacy_time(event, THREAD_DELTA_US, THREAD_US, &p->sequence->base_thread_ns),
@@ -329,7 +325,7 @@ void tt_decode_track_event(tt_perfetto *p, const tt_message *event)
     d.event.name = event_name(&d);
     d.event.category = event_category(p, event);
     if (tt_message_has(event, ANNOTATIONS))
-        d.details.annotations = tt_decode_annotations(p, tt_message_each(event, ANNOTATIONS));
+        tt_decode_annotations(p, tt_message_each(event, ANNOTATIONS));
     if (tt_message_has(&d.legacy, LEGACY_PHASE))
         decode_phase(&d, tt_message_uint(&d.legacy, LEGACY_PHASE));
     else
