@@ -11,10 +11,10 @@ typedef struct {
     const char *name;
     const char *needs; /* the event tables and derived tables that it reads, between spaces */
     tt_derived_build *build;
-    bool listed_for_perfetto; /* a Perfetto trace lists it unasked */
+    const char *uses; /* more that improve it, but need not be selected; or NULL */
 } tt_derived;
 
-/* Ends with a row whose name is NULL. */
+/* Ends with a row whose name is NULL. A Perfetto trace lists these unasked. */
 extern const tt_derived tt_track_tables[];
 
 /* NULL if no derived table has this name. */

@@ -5,41 +5,7 @@
 #ifndef TT_ANALYSIS_SCHEDULE_REPLAY_H
 #define TT_ANALYSIS_SCHEDULE_REPLAY_H
 
-#include "table/trace.h"
-
-/* The tables that each kind of interval comes from, between spaces. */
-#define TT_RUN_EVENTS "sched_switch"
-#define TT_WAIT_EVENTS "sched_switch sched_waking sched_wakeup sched_wakeup_new sched_migrate_task"
-#define TT_FREQUENCY_EVENTS                                                                        \
-    "cpu_frequency cpu_frequency_devlib tracing_mark_write print bprint bputs"
-#define TT_IDLE_EVENTS "cpu_idle"
-#define TT_THERMAL_EVENTS "thermal"
-
-/* What to enable for each, as a message says it. */
-#define TT_ENABLE_RUNS "sched_switch"
-#define TT_ENABLE_WAITS "sched_switch and sched_wakeup"
-#define TT_ENABLE_FREQUENCY "cpu_frequency"
-#define TT_ENABLE_IDLE "cpu_idle"
-
-enum {
-    TT_IDLE_TID = 0,
-    TT_AWAKE = -1, /* the idle state of a CPU that is in none */
-};
-
-typedef struct {
-    int64_t start_ns;
-    int64_t end_ns;
-} tt_interval;
-
-static inline int64_t tt_interval_length(tt_interval interval)
-{
-    return interval.end_ns - interval.start_ns;
-}
-
-static inline int tt_compare_ints(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
+#include "analysis/model/events.h"
 
 typedef struct {
     tt_str text;     /* lives as long as the trace */
@@ -118,13 +84,5 @@ const tt_map *tt_replay_names(const tt_replay *replay);
 
 /* All of the above, for a listener that needs no names afterwards. */
 tt_status tt_replay_trace(tt_trace *trace, const tt_listener *listener, tt_error *err);
-
-/* How many events of a table the trace has, whatever the window. */
-uint64_t tt_count_events(const tt_trace *trace, const char *table);
-
-bool tt_has_wait_events(const tt_trace *trace);
-
-/* The part of the trace that is in the window; if there is none, an instant before all events. */
-tt_interval tt_trace_span(const tt_trace *trace);
 
 #endif
