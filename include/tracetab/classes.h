@@ -31,7 +31,7 @@ TT_API tt_status tt_parser_load_formats(tt_parser *parser, const char *path, tt_
 
 TT_API size_t tt_parser_class_count(const tt_parser *parser);
 
-/** The result lives as long as the parser, and its `word` is never NULL. */
+/** The result lives as long as the parser, and its `word` is never NULL. NULL past the end. */
 TT_API const tt_class_spec *tt_parser_class_at(const tt_parser *parser, size_t index);
 
 /** Write the layouts learned from a trace's unregistered events, as a class file. */

@@ -4,6 +4,8 @@
 
 tt_status tt_parser_add_class(tt_parser *parser, const tt_class_spec *spec, tt_error *err)
 {
+    if (!parser || !spec)
+        return tt_fail(err, TT_ERR_ARGUMENT, "tt_parser_add_class() needs a parser and a class");
     tt_class_spec own;
     tt_copy_options(&own, sizeof own, spec);
     const tt_status status = tt_parser_expect_unread(parser, err);
@@ -12,6 +14,8 @@ tt_status tt_parser_add_class(tt_parser *parser, const tt_class_spec *spec, tt_e
 
 tt_status tt_parser_load_formats(tt_parser *parser, const char *path, tt_error *err)
 {
+    if (!parser || !path)
+        return tt_fail(err, TT_ERR_ARGUMENT, "tt_parser_load_formats() needs a parser and a path");
     const tt_status status = tt_parser_expect_unread(parser, err);
     if (status != TT_OK)
         return status;
@@ -20,36 +24,36 @@ tt_status tt_parser_load_formats(tt_parser *parser, const char *path, tt_error *
 
 size_t tt_parser_class_count(const tt_parser *parser)
 {
-    return parser->registry.classes.count;
+    return parser ? parser->registry.classes.count : 0;
 }
 
 const tt_class_spec *tt_parser_class_at(const tt_parser *parser, size_t index)
 {
+    if (index >= tt_parser_class_count(parser))
+        return NULL;
     return &((tt_class *const *)parser->registry.classes.items)[index]->spec;
 }
 
 /* The trace outlives the registry, so it gets copies. */
-static bool declare_columns(const tt_class *event_class, tt_table *table, tt_arena *arena)
+static tt_declared_field *copy_columns(const tt_class *event_class, tt_arena *arena, size_t *count)
 {
-    tt_declared_field *columns =
-        tt_arena_take(arena, event_class->declared_count * sizeof *columns);
-    table->word = tt_arena_copy(arena, tt_str_of(event_class->spec.word));
-    if (!columns || !table->word)
-        return false;
-    for (size_t i = 0; i < event_class->declared_count; i++) {
+    if (!event_class->compiled)
+        return tt_class_empty_columns(event_class, arena, count);
+    *count = event_class->declared_count;
+    tt_declared_field *columns = tt_arena_take(arena, *count * sizeof *columns);
+    for (size_t i = 0; columns && i < *count; i++) {
         columns[i] = event_class->declared[i];
         columns[i].name = tt_arena_copy(arena, tt_str_of(columns[i].name));
         if (!columns[i].name)
-            return false;
+            return NULL;
     }
-    table->declared = columns;
-    table->declared_count = event_class->declared_count;
-    table->holds_events = true;
-    return true;
+    return columns;
 }
 
 tt_status tt_declare_classes(const tt_registry *registry, tt_trace *trace, tt_error *err)
 {
+    if (registry->compile_failed)
+        return tt_fail_memory(err);
     tt_class *const *classes = registry->classes.items;
     for (size_t i = 0; i < registry->classes.count; i++) {
         tt_table *table = NULL;
@@ -57,7 +61,10 @@ tt_status tt_declare_classes(const tt_registry *registry, tt_trace *trace, tt_er
             tt_trace_add_table(trace, tt_str_of(classes[i]->spec.name), &table, err);
         if (status != TT_OK)
             return status;
-        if (!declare_columns(classes[i], table, &trace->arena))
+        table->word = tt_arena_copy(&trace->arena, tt_str_of(classes[i]->spec.word));
+        table->declared = copy_columns(classes[i], &trace->arena, &table->declared_count);
+        table->holds_events = true;
+        if (!table->word || !table->declared)
             return tt_fail_memory(err);
     }
     return TT_OK;

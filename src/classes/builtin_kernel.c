@@ -7,7 +7,7 @@
 
 const tt_builtin tt_kernel_classes[] = {
     /* Block requests. Newer kernels print the I/O priority as class, hint and level. */
-    {"block_rq_insert block_rq_issue block_rq_merge block_io_start block_io_done",
+    {.name = "block_rq_insert", .siblings = {"block_rq_issue", "block_rq_merge", "block_io_start", "block_io_done"}, .overridable = true,
      .layouts =
          {
              "{dev:dev} {rwbs:word} {bytes:int} ({cmd}) {sector:int} + {nr_sector:int} "
@@ -15,7 +15,7 @@ const tt_builtin tt_kernel_classes[] = {
              "{dev:dev} {rwbs:word} {bytes:int} ({cmd}) {sector:int} + {nr_sector:int} "
              "{ioprio:word} [{comm:task}]",
          }},
-    {"block_rq_complete block_rq_error block_rq_requeue block_rq_abort",
+    {.name = "block_rq_complete", .siblings = {"block_rq_error", "block_rq_requeue", "block_rq_abort"}, .overridable = true,
      .layouts =
          {
              "{dev:dev} {rwbs:word} ({cmd}) {sector:int} + {nr_sector:int} [{error:int}]",
@@ -23,12 +23,11 @@ const tt_builtin tt_kernel_classes[] = {
              "[{error:int}]",
              "dev={dev:dev} sector={sector:int} nr_sector={nr_sector:int} errors={error:int}",
          }},
-    {"block_bio_queue block_bio_backmerge block_bio_frontmerge block_bio_bounce block_getrq "
-     "block_sleeprq",
+    {.name = "block_bio_queue", .siblings = {"block_bio_backmerge", "block_bio_frontmerge", "block_bio_bounce", "block_getrq", "block_sleeprq"}, .overridable = true,
      .layouts = {"{dev:dev} {rwbs} {sector:int} + {nr_sector:int} [{comm:task}]"}},
-    {"block_bio_complete",
+    {.name = "block_bio_complete", .overridable = true,
      .layouts = {"{dev:dev} {rwbs:word} {sector:int} + {nr_sector:int} [{error:int}]"}},
-    {"block_bio_remap block_rq_remap",
+    {.name = "block_bio_remap", .siblings = {"block_rq_remap"}, .overridable = true,
      .layouts =
          {
              "{dev:dev} {rwbs:word} {sector:int} + {nr_sector:int} <- ({old_dev:dev}) "
@@ -36,34 +35,33 @@ const tt_builtin tt_kernel_classes[] = {
              "{dev:dev} {rwbs:word} {sector:int} + {nr_sector:int} <- ({old_dev:dev}) "
              "{old_sector:int} {nr_bios:int}",
          }},
-    {"block_split",
+    {.name = "block_split", .overridable = true,
      .layouts = {"{dev:dev} {rwbs:word} {sector:int} / {new_sector:int} [{comm:task}]"}},
-    {"block_plug", .layouts = {"[{comm:task}]"}},
-    {"block_unplug", .layouts = {"[{comm:task}] {nr_rq:int}"}},
+    {.name = "block_plug", .overridable = true, .layouts = {"[{comm:task}]"}},
+    {.name = "block_unplug", .overridable = true, .layouts = {"[{comm:task}] {nr_rq:int}"}},
 
     /* Work items. A pointer is "(____ptrval____)" until the kernel has a key to hash it with. */
-    {"workqueue_queue_work", .layouts =
+    {.name = "workqueue_queue_work", .overridable = true, .layouts =
                                  {
                                      "work struct={work:hex} function={function} "
                                      "workqueue={workqueue} req_cpu={req_cpu:int} cpu={cpu:int32}",
                                      "work struct={work:word} function={function} "
                                      "workqueue={workqueue} req_cpu={req_cpu:int} cpu={cpu:int32}",
                                  }},
-    {"workqueue_activate_work", .layouts =
+    {.name = "workqueue_activate_work", .overridable = true, .layouts =
                                     {
                                         "work struct {work:hex}",
                                         "work struct {work:hex} function={function}",
                                         "work struct {work:word}",
                                     }},
-    {"workqueue_execute_start workqueue_execute_end sched_kthread_work_execute_start "
-     "sched_kthread_work_execute_end",
+    {.name = "workqueue_execute_start", .siblings = {"workqueue_execute_end", "sched_kthread_work_execute_start", "sched_kthread_work_execute_end"}, .overridable = true,
      .layouts =
          {
              "work struct {work:hex}: function {function}",
              "work struct {work:word}: function {function}",
              "work struct {work:hex}",
          }},
-    {"sched_kthread_work_queue_work",
+    {.name = "sched_kthread_work_queue_work", .overridable = true,
      .layouts =
          {
              "work struct={work:hex} function={function} worker={worker:hex}",
@@ -71,29 +69,29 @@ const tt_builtin tt_kernel_classes[] = {
          }},
 
     /* Timers */
-    {"timer_init timer_cancel timer_expire_exit", .layouts = {"timer={timer:hex}"}},
-    {"timer_expire_entry",
+    {.name = "timer_init", .siblings = {"timer_cancel", "timer_expire_exit"}, .overridable = true, .layouts = {"timer={timer:hex}"}},
+    {.name = "timer_expire_entry", .overridable = true,
      .layouts =
          {
              "timer={timer:hex} function={function} now={now:int}",
              "timer={timer:hex} function={function} now={now:int} baseclk={baseclk:int}",
          }},
-    {"timer_start",
+    {.name = "timer_start", .overridable = true,
      .layouts =
          {
              "timer={timer:hex} function={function} expires={expires:int} [timeout={timeout:int}]",
              "timer={timer:hex} function={function} expires={expires:int} [timeout={timeout:int}] "
              "cpu={cpu:int} idx={idx:int} flags={flags:auto}",
          }},
-    {"hrtimer_cancel hrtimer_expire_exit", .layouts = {"hrtimer={hrtimer:hex}"}},
-    {"hrtimer_init hrtimer_setup",
+    {.name = "hrtimer_cancel", .siblings = {"hrtimer_expire_exit"}, .overridable = true, .layouts = {"hrtimer={hrtimer:hex}"}},
+    {.name = "hrtimer_init", .siblings = {"hrtimer_setup"}, .overridable = true,
      .layouts = {"hrtimer={hrtimer:hex} clockid={clockid:word} mode={mode:word}"}},
-    {"hrtimer_expire_entry", .layouts =
+    {.name = "hrtimer_expire_entry", .overridable = true, .layouts =
                                  {
                                      "hrtimer={hrtimer:hex} function={function} now={now:int}",
                                      "hrtimer={hrtimer:hex} now={now:int} function={function}",
                                  }},
-    {"hrtimer_start",
+    {.name = "hrtimer_start", .overridable = true,
      .layouts =
          {
              "hrtimer={hrtimer:hex} function={function} expires={expires:int} "
@@ -104,39 +102,8 @@ const tt_builtin tt_kernel_classes[] = {
              "softexpires={softexpires:int} mode={mode:word} was_armed={was_armed:int}",
          }},
 
-    /* Android's binder */
-    {"binder_transaction",
-     .layouts =
-         {
-             "transaction={transaction:int} dest_node={dest_node:int} dest_proc={dest_proc:int} "
-             "dest_thread={dest_thread:int} reply={reply:int} flags={flags:hex} code={code:hex}",
-             "debug_id={transaction:int} target_node={dest_node:int} to_proc={dest_proc:int} "
-             "to_thread={dest_thread:int} reply={reply:int} code={code:hex} flags={flags:hex}",
-         }},
-    {"binder_transaction_received",
-     .layouts = {"transaction={transaction:int}", "debug_id={transaction:int}"}},
-    {"binder_transaction_alloc_buf binder_transaction_buffer_release",
-     .layouts =
-         {
-             "transaction={transaction:int} data_size={data_size:int} "
-             "offsets_size={offsets_size:int}",
-             "transaction={transaction:int} data_size={data_size:int} "
-             "offsets_size={offsets_size:int} extra_buffers_size={extra_buffers_size:int}",
-             "debug_id={transaction:int} data_size={data_size:int} offsets_size={offsets_size:int}",
-         }},
-    {"binder_set_priority", .layouts = {"proc={proc:int} thread={thread:int} old={old_prio:int} => "
-                                        "new={new_prio:int} desired={desired_prio:int}"}},
-    {"binder_txn_latency_free",
-     .layouts =
-         {
-             "transaction={transaction:int} from {from_proc:int}:{from_thread:int} to "
-             "{to_proc:int}:{to_thread:int} flags={flags:hex} code={code:hex}",
-             "debug_id={transaction:int}",
-         }},
-    {"binder_command binder_return", .layouts = {"cmd={cmd:hex}", "cmd={cmd:hex} {name:word}"}},
-
     /* Memory. trace-cmd's kmem plugin puts the caller in front. */
-    {"kmalloc kmalloc_node kmem_cache_alloc kmem_cache_alloc_node",
+    {.name = "kmalloc", .siblings = {"kmalloc_node", "kmem_cache_alloc", "kmem_cache_alloc_node"}, .overridable = true,
      .layouts =
          {
              "call_site={call_site} ptr={ptr:hex} bytes_req={bytes_req:int} "
@@ -147,19 +114,19 @@ const tt_builtin tt_kernel_classes[] = {
              "({_}) call_site={call_site} ptr={ptr:hex} bytes_req={bytes_req:int} "
              "bytes_alloc={bytes_alloc:int} gfp_flags={gfp_flags:word}",
          }},
-    {"kfree kmem_cache_free", .layouts =
+    {.name = "kfree", .siblings = {"kmem_cache_free"}, .overridable = true, .layouts =
                                   {
                                       "call_site={call_site} ptr={ptr:hex}",
                                       "call_site={call_site} ptr={ptr:hex} name={name}",
                                       "({_}) call_site={call_site} ptr={ptr:hex}",
                                   }},
-    {"rss_stat", .layouts =
+    {.name = "rss_stat", .overridable = true, .layouts =
                      {
                          "mm_id={mm_id:int} curr={curr:int} type={member:word} size={size:int}B",
                          "mm_id={mm_id:int} curr={curr:int} member={member:word} size={size:int}B",
                          "member={member:word} size={size:int}B",
                      }},
-    {"mm_filemap_add_to_page_cache mm_filemap_delete_from_page_cache",
+    {.name = "mm_filemap_add_to_page_cache", .siblings = {"mm_filemap_delete_from_page_cache"}, .overridable = true,
      .layouts =
          {
              "dev {dev:dev} ino {ino:hex} pfn={pfn:int} ofs={ofs:int}",
@@ -167,46 +134,47 @@ const tt_builtin tt_kernel_classes[] = {
              "dev {dev:dev} ino {ino:hex} page={page:hex} pfn={pfn:int} ofs={ofs:int}",
              "pfn={pfn:int} i_ino={ino:hex} index={index:int} s_dev={dev:dev}",
          }},
-    /* With a plain blank, "shrink" would be taught as the key of the count. */
-    {"mm_shrink_slab_start",
+    /* {_:blanks} keeps "shrink" from being taken for the key of nr_objects_to_shrink. */
+    {.name = "mm_shrink_slab_start", .overridable = true,
      .layouts = {"{shrink} {shr:hex}: nid: {nid:int} objects to "
                  "shrink{_:blanks}{nr_objects_to_shrink:int} "
                  "gfp_flags {gfp_flags} cache items {cache_items:int} delta {delta:int} total_scan "
                  "{total_scan:int} priority {priority:int}"}},
-    {"mm_shrink_slab_end",
+    {.name = "mm_shrink_slab_end", .overridable = true,
      .layouts =
          {"{shrink} {shr:hex}: nid: {nid:int} unused scan count {unused_scan:int} new scan count "
           "{new_scan:int} total_scan {total_scan:int} last shrinker return val {retval:int}"}},
 
     /* Devices and their power */
-    {"clk_prepare clk_unprepare clk_enable clk_disable module_free",
+    {.name = "clk_prepare", .siblings = {"clk_unprepare", "clk_enable", "clk_disable", "module_free"}, .overridable = true,
      .layouts = {"name={name}", "{name}"}},
-    {"clk_set_rate clk_set_rate_complete",
+    {.name = "clk_set_rate", .siblings = {"clk_set_rate_complete"}, .overridable = true,
      .layouts = {"name={name} rate={rate:int}", "{name} {rate:int}"}},
-    {"rpm_idle rpm_resume rpm_suspend rpm_usage",
+    {.name = "rpm_idle", .siblings = {"rpm_resume", "rpm_suspend", "rpm_usage"}, .overridable = true,
      .layouts = {"{name} flags-{flags:hex} "
                  "cnt-{usage_count:int}{_:blanks}dep-{disable_depth:int}{_:blanks}auto-{runtime_"
-                 "auto:int} p-{request_pending:int} irq-{irq_safe:int} child-{child_count:int}"}},
-    {"suspend_resume", .layouts = {"{action}[{val:int}] {start:word}"}},
-    {"device_pm_callback_start",
+                 "auto:int} p-{request_pending:int} irq-{irq_safe:int} child-{child_count:int}",
+ "name={name} flags={flags:bits}",}},
+    {.name = "suspend_resume", .overridable = true, .layouts = {"{action}[{val:int}] {start:word}"}},
+    {.name = "device_pm_callback_start", .overridable = true,
      .layouts = {"{driver} {device}, parent: {parent}, {pm_ops}[{event}]",
                  "{device}, parent: {parent}, {pm_ops}[{event}]"}},
-    {"device_pm_callback_end",
+    {.name = "device_pm_callback_end", .overridable = true,
      .layouts = {"{driver} {device}, err={error:int}", "{device}, err={error:int}"}},
-    {"wakeup_source_activate wakeup_source_deactivate",
+    {.name = "wakeup_source_activate", .siblings = {"wakeup_source_deactivate"}, .overridable = true,
      .layouts = {"name={name} state={state:hex}", "{name} state={state:hex}"}},
-    {"cpuhp_enter cpuhp_multi_enter",
+    {.name = "cpuhp_enter", .siblings = {"cpuhp_multi_enter"}, .overridable = true,
      .layouts = {"cpu: {cpu:int} target: {target:int} step: {idx:int} ({fun})"}},
-    {"cpuhp_exit",
+    {.name = "cpuhp_exit", .overridable = true,
      .layouts = {"cpu: {cpu:int}  state: {state:int} step: {idx:int} ret: {ret:int}"}},
-    {"ipi_entry ipi_exit", .layouts = {"({reason})"}},
-    {"ipi_raise", .layouts = {"target_mask={target_cpus:cpumask} ({reason})"}},
-    {"napi_poll", .layouts =
+    {.name = "ipi_entry", .siblings = {"ipi_exit"}, .overridable = true, .layouts = {"({reason})"}},
+    {.name = "ipi_raise", .overridable = true, .layouts = {"target_mask={target_cpus:cpumask} ({reason})"}},
+    {.name = "napi_poll", .overridable = true, .layouts =
                       {
                           "napi poll on napi struct {napi:hex} for device {dev_name:word}",
                           "napi poll on napi struct {napi:hex} for device {dev_name:word} work "
                           "{work:int} budget {budget:int}",
                       }},
-    {"console", .layouts = {"msg={msg}", "{msg}"}},
+    {.name = "console", .overridable = true, .layouts = {"msg={msg}", "{msg}"}},
     {0},
 };

@@ -2,7 +2,7 @@
 #include "classes/builtin.h"
 
 const tt_builtin tt_sched_classes[] = {
-    {"sched_switch", TT_SCOPE_SCHED,
+    {.name = "sched_switch", .scope = TT_SCOPE_SCHED, .needs = {"prev_pid", "next_pid", "next_prio"},
      .layouts =
          {
              "prev_comm={prev_comm:task} prev_pid={prev_pid:int} prev_prio={prev_prio:int} "
@@ -19,7 +19,7 @@ const tt_builtin tt_sched_classes[] = {
              "{prev_comm:task}:{prev_pid:int} [{prev_prio:int}] {prev_state:word} ==> "
              "{next_comm:task}:{next_pid:int} [{next_prio:int}]",
          }},
-    {"sched_wakeup sched_wakeup_new sched_waking", TT_SCOPE_SCHED,
+    {.name = "sched_wakeup", .siblings = {"sched_wakeup_new", "sched_waking"}, .scope = TT_SCOPE_SCHED, .needs = {"pid", "target_cpu"},
      .layouts =
          {
              "comm={comm:task} pid={pid:int} prio={prio:int} target_cpu={target_cpu:int}",
@@ -27,14 +27,20 @@ const tt_builtin tt_sched_classes[] = {
              "target_cpu={target_cpu:int}",
              "{comm:task}:{pid:int} [{prio:int}] CPU:{target_cpu:int}",
              "{comm:task}:{pid:int} [{prio:int}] success={success:int} CPU:{target_cpu:int}",
+             /* an old trace-cmd plugin on a kernel that has dropped the field */
+             "{comm:task}:{pid:int} [{prio:int}]<CANT FIND FIELD success> CPU:{target_cpu:int}",
+             /* to Linux 2.6.32 */
              "task {comm:task}:{pid:int} [{prio:int}] success={success:int} [{target_cpu:int}]",
+             "task {comm:task}:{pid:int} [{prio:int}] success={success:int}",
          }},
-    {"sched_migrate_task", TT_SCOPE_SCHED,
+    {.name = "sched_migrate_task", .scope = TT_SCOPE_SCHED, .needs = {"pid", "dest_cpu"},
      .layouts = {"comm={comm:task} pid={pid:int} prio={prio:int} orig_cpu={orig_cpu:int} "
-                 "dest_cpu={dest_cpu:int}"}},
-    {"sched_process_exit sched_process_free sched_process_wait sched_wait_task", TT_SCOPE_SCHED,
+                 "dest_cpu={dest_cpu:int}",
+ /* to Linux 2.6.32 */
+ "task {comm:task}:{pid:int} [{prio:int}] from: {orig_cpu:int}  to: {dest_cpu:int}",}},
+    {.name = "sched_process_exit", .siblings = {"sched_process_free", "sched_process_wait", "sched_wait_task"}, .scope = TT_SCOPE_SCHED,
      .layouts = {"comm={comm:task} pid={pid:int} prio={prio:int}"}},
-    {"sched_process_fork", TT_SCOPE_SCHED,
+    {.name = "sched_process_fork", .scope = TT_SCOPE_SCHED, .needs = {"pid", "child_pid"},
      .layouts =
          {
              "comm={comm:task} pid={pid:int} child_comm={child_comm:task} "
@@ -42,19 +48,19 @@ const tt_builtin tt_sched_classes[] = {
              "parent_comm={comm:task} parent_pid={pid:int} child_comm={child_comm:task} "
              "child_pid={child_pid:int}",
          }},
-    {"sched_process_exec", TT_SCOPE_SCHED,
+    {.name = "sched_process_exec", .scope = TT_SCOPE_SCHED,
      .layouts = {"filename={filename} pid={pid:int} old_pid={old_pid:int}"}},
-    {"sched_process_hang sched_kthread_stop", TT_SCOPE_SCHED,
+    {.name = "sched_process_hang", .siblings = {"sched_kthread_stop"}, .scope = TT_SCOPE_SCHED,
      .layouts = {"comm={comm:task} pid={pid:int}"}},
-    {"sched_pi_setprio", TT_SCOPE_SCHED,
+    {.name = "sched_pi_setprio", .scope = TT_SCOPE_SCHED,
      .layouts = {"comm={comm:task} pid={pid:int} oldprio={oldprio:int} newprio={newprio:int}"}},
-    {"sched_stat_wait sched_stat_sleep sched_stat_iowait sched_stat_blocked", TT_SCOPE_SCHED,
+    {.name = "sched_stat_wait", .siblings = {"sched_stat_sleep", "sched_stat_iowait", "sched_stat_blocked"}, .scope = TT_SCOPE_SCHED,
      .layouts =
          {
              "comm={comm:task} pid={pid:int} delay={delay:int} [ns]",
              "comm={comm:task} pid={pid:int} delay={delay:int}",
          }},
-    {"sched_stat_runtime", TT_SCOPE_SCHED,
+    {.name = "sched_stat_runtime", .scope = TT_SCOPE_SCHED,
      .layouts =
          {
              "comm={comm:task} pid={pid:int} runtime={runtime:int} [ns]",
@@ -62,10 +68,10 @@ const tt_builtin tt_sched_classes[] = {
              "vruntime={vruntime:int} [ns]",
              "comm={comm:task} pid={pid:int} runtime={runtime:int}",
          }},
-    {"task_newtask", TT_SCOPE_SCHED,
+    {.name = "task_newtask", .scope = TT_SCOPE_SCHED,
      .layouts = {"pid={pid:int} comm={comm:task} clone_flags={clone_flags:hex} "
                  "oom_score_adj={oom_score_adj:int}"}},
-    {"task_rename", TT_SCOPE_SCHED,
+    {.name = "task_rename", .scope = TT_SCOPE_SCHED,
      .layouts =
          {
              "pid={pid:int} oldcomm={oldcomm:task} newcomm={newcomm:task} "
@@ -73,20 +79,29 @@ const tt_builtin tt_sched_classes[] = {
              "oldcomm={oldcomm:task} newcomm={newcomm:task} oom_score_adj={oom_score_adj:int}",
          }},
 
-    /* Energy-aware scheduling. Each kernel has its own signals after these. */
-    {"sched_load_avg_task", TT_SCOPE_SCHED, .layouts = {"comm={comm:task} pid={pid:int}"}},
-    {"sched_load_avg_cpu", TT_SCOPE_SCHED, .layouts = {"cpu={cpu:int}"}},
-    {"sched_load_avg_sg", TT_SCOPE_SCHED,
-     .layouts = {"cpus={cpus:cpumask} load={load:int} utilization={utilization:int}"}},
-    {"sched_contrib_scale_factor=sched_contrib_scale_f", TT_SCOPE_SCHED,
-     .layouts = {"cpu={cpu:int} freq_scale_factor={freq_scale_factor:int} "
-                 "cpu_scale_factor={cpu_scale_factor:int}"}},
-    {"cpu_capacity=cpu_capacity=sched_cpu_capacity", TT_SCOPE_SCHED,
-     .layouts = {"state={capacity:int} cpu_id={cpu:int}", "cpu={cpu:int} capacity={capacity:int}"}},
+    /* Android kernels */
+    {.name = "sched_blocked_reason", .scope = TT_SCOPE_SCHED, .overridable = true,
+     .layouts = {
+        "pid={pid:int} iowait={iowait:int} caller={caller:symbol}",
+        "pid={pid:int} caller={caller:symbol} io_wait={iowait:int}",
+     }},
+    {.name = "sched_cpu_hotplug", .scope = TT_SCOPE_SCHED, .overridable = true,
+     .layouts = {"cpu {cpu:int} {status:word} error={error:int}",
+                 "affected_cpu={cpu:int} error={error:int} status={status:word}",}},
 
-    {"irq_handler_entry", TT_SCOPE_NONE, .layouts = {"irq={irq:int} name={name}"}},
-    {"irq_handler_exit", TT_SCOPE_NONE, .layouts = {"irq={irq:int} ret={ret:word}"}},
-    {"softirq_raise softirq_entry softirq_exit", TT_SCOPE_NONE,
+    {.name = "irq_handler_entry", .layouts = {"irq={irq:int} name={name}"}},
+    {.name = "irq_handler_exit", .layouts = {"irq={irq:int} ret={ret:word}"}},
+    {.name = "softirq_raise", .siblings = {"softirq_entry", "softirq_exit"},
      .layouts = {"vec={vec:int} [action={action}]", "vec={vec:int}"}},
-    {NULL},
+
+    /* What took the CPU from the osnoise tracer. Short names are padded on the left. */
+    {.name = "thread_noise", .overridable = true,
+     .layouts = {"{comm:task}:{pid:int} start {start:seconds} duration {duration:int} ns"}},
+    {.name = "irq_noise", .siblings = {"softirq_noise"}, .overridable = true,
+     .layouts = {"{desc}:{vector:int} start {start:seconds} duration {duration:int} ns"}},
+    {.name = "nmi_noise", .overridable = true,
+     .layouts = {"start {start:seconds} duration {duration:int} ns"}},
+    {.name = "sample_threshold", .overridable = true,
+     .layouts = {"start {start:seconds} duration {duration:int} ns interference {interference:int}"}},
+    {0},
 };

@@ -59,11 +59,13 @@ static tt_type type_of_field(tt_field_type type)
     switch (type) {
     case TT_FIELD_INT:
     case TT_FIELD_INT32:
+    case TT_FIELD_SECONDS:
     case TT_FIELD_ARRAY:
     case TT_FIELD_MICROS:
     case TT_FIELD_INDENT:
         return TT_TYPE_INT;
     case TT_FIELD_HEX:
+    case TT_FIELD_BITS:
     case TT_FIELD_ARGS:
         return TT_TYPE_UINT;
     default:
@@ -83,22 +85,60 @@ static size_t declare(description *d, tt_declared_field column, size_t place)
     return place + 1;
 }
 
+/* An array is declared by its first element, as load0. The name is NULL when out of memory. */
+static tt_declared_field column_of(const tt_layout_field *field, bool always, tt_arena *arena)
+{
+    const bool is_array = field->type == TT_FIELD_ARRAY || field->type == TT_FIELD_ARGS;
+    char *name = tt_arena_take(arena, field->name.len + 2);
+    if (!name)
+        return (tt_declared_field){0};
+    memcpy(mempcpy(name, field->name.ptr, field->name.len), is_array ? "0" : "\0", 2);
+    const bool shown = always && !is_array && !tt_is_common_column(field->name);
+    return (tt_declared_field){name, type_of_field(field->type), shown};
+}
+
+/* How many of the first layouts have columns that the table has even with no rows. */
+static size_t count_shown_layouts(const tt_class *event_class)
+{
+    const size_t count = event_class->spec.layout_count;
+    return event_class->role == TT_ROLE_ORDINARY && count ? 1 : count;
+}
+
 static bool declare_layout(description *d, const tt_layout *layout, bool always, tt_arena *arena)
 {
     size_t place = d->column_count;
     for (size_t i = 0; i < layout->count; i++) {
-        const tt_layout_field *field = &layout->fields[i];
-        const bool is_array = field->type == TT_FIELD_ARRAY || field->type == TT_FIELD_ARGS;
-        if (!field->name.len)
+        if (!layout->fields[i].name.len)
             continue;
-        char *name = tt_arena_zeroed(arena, field->name.len + 2, 1);
-        if (!name)
+        const tt_declared_field column = column_of(&layout->fields[i], always, arena);
+        if (!column.name)
             return false;
-        *(char *)mempcpy(name, field->name.ptr, field->name.len) = is_array ? '0' : '\0';
-        const bool shown = always && !is_array && !tt_is_common_column(tt_str_of(name));
-        place = declare(d, (tt_declared_field){name, type_of_field(field->type), shown}, place);
+        place = declare(d, column, place);
     }
     return true;
+}
+
+tt_declared_field *tt_class_empty_columns(const tt_class *event_class, tt_arena *arena,
+                                          size_t *count)
+{
+    const size_t layout_count = count_shown_layouts(event_class);
+    size_t most = 0;
+    for (size_t i = 0; i < layout_count; i++)
+        for (tt_str source = tt_str_of(event_class->spec.layouts[i]); source.len; most++)
+            tt_str_take_until(&source, '}');
+    description d = {.columns = tt_arena_take(arena, most * sizeof *d.columns)};
+    for (size_t i = 0; d.columns && i < layout_count; i++) {
+        tt_str source = tt_str_of(event_class->spec.layouts[i]);
+        size_t place = d.column_count;
+        for (tt_layout_field field; tt_layout_next_field(&source, &field);) {
+            const tt_declared_field column = column_of(&field, true, arena);
+            if (!column.name)
+                return NULL;
+            place = field.name.len ? declare(&d, column, place) : place;
+        }
+    }
+    *count = d.column_count;
+    return d.columns;
 }
 
 tt_status tt_class_describe(tt_class *event_class, tt_arena *arena, tt_error *err)
@@ -116,7 +156,7 @@ tt_status tt_class_describe(tt_class *event_class, tt_arena *arena, tt_error *er
         add_keys(&d, event_class);
     for (size_t i = 0; i < event_class->spec.layout_count; i++)
         if (!declare_layout(&d, &event_class->layouts[i],
-                            i == 0 || event_class->role != TT_ROLE_ORDINARY, arena))
+                            i < count_shown_layouts(event_class), arena))
             return tt_fail_memory(err);
     for (size_t i = 0; i < groups; i++) {
         const char *name = tt_pattern_column(event_class->pattern, i);
@@ -129,4 +169,21 @@ tt_status tt_class_describe(tt_class *event_class, tt_arena *arena, tt_error *er
     event_class->declared = d.columns;
     event_class->declared_count = d.column_count;
     return TT_OK;
+}
+
+tt_status tt_class_compile(tt_class *event_class, tt_arena *arena, tt_error *err)
+{
+    const tt_class_spec *spec = &event_class->spec;
+    tt_layout *layouts = tt_arena_take(arena, spec->layout_count * sizeof *layouts);
+    if (!layouts)
+        return tt_fail_memory(err);
+    for (size_t i = 0; i < spec->layout_count; i++) {
+        size_t error_at = 0;
+        const tt_status status =
+            tt_layout_compile(arena, tt_str_of(spec->layouts[i]), &layouts[i], &error_at, err);
+        if (status != TT_OK)
+            return tt_fail_in(err, status, "layout %zu, column %zu", i + 1, error_at + 1);
+    }
+    event_class->layouts = layouts;
+    return tt_class_describe(event_class, arena, err);
 }

@@ -154,6 +154,29 @@ static bool take_hex_field(tt_str *text, tt_value *value)
     return tt_take_hex(text, &value->u);
 }
 
+static bool take_bits(tt_str *text, tt_value *value)
+{
+    if (!take_integer(text, value))
+        return false;
+    uint64_t bits = 0;
+    if (tt_value_uint(*value, &bits))
+        *value = tt_hex(bits);
+    return true;
+}
+
+/* "ext4_sync_file+0x1c/0x90 [ext4]" */
+static tt_value take_symbol(tt_str *text)
+{
+    const tt_str name = tt_str_take_while(text, tt_is_not_blank);
+    tt_str rest = *text;
+    if (tt_str_take(&rest, " [")) {
+        tt_str_take_while(&rest, tt_is_name_char);
+        if (tt_str_take(&rest, "]"))
+            *text = rest;
+    }
+    return tt_text(tt_str_span(name.ptr, text->ptr));
+}
+
 static bool take_decimal(tt_str *text, tt_value *value)
 {
     const tt_str start = *text = tt_str_trim_start(*text);
@@ -247,6 +270,14 @@ static bool take_scalar(const tt_layout_field *field, tt_str *text, tt_fields *f
     case TT_FIELD_INT:
     case TT_FIELD_INT32:
         return take_int_field(field, text, value);
+    case TT_FIELD_SECONDS:
+        *value = tt_int(0);
+        return tt_take_fixed(text, 9, &value->i);
+    case TT_FIELD_BITS:
+        return take_bits(text, value);
+    case TT_FIELD_SYMBOL:
+        *value = take_symbol(text);
+        return true;
     case TT_FIELD_HEX:
         return take_hex_field(text, value);
     case TT_FIELD_DECIMAL:

@@ -8,7 +8,7 @@ static const char *const type_names[] = {
     [TT_FIELD_INT32] = "int32",     [TT_FIELD_HEX] = "hex",       [TT_FIELD_ARRAY] = "array",
     [TT_FIELD_ARGS] = "args",       [TT_FIELD_BLANKS] = "blanks", [TT_FIELD_MICROS] = "micros",
     [TT_FIELD_INDENT] = "indent",   [TT_FIELD_FRAMES] = "frames", [TT_FIELD_DEV] = "dev",
-    [TT_FIELD_DECIMAL] = "decimal",
+    [TT_FIELD_DECIMAL] = "decimal", [TT_FIELD_SECONDS] = "seconds", [TT_FIELD_BITS] = "bits", [TT_FIELD_SYMBOL] = "symbol",
 };
 
 /* Copies text up to the next field, with doubled braces made single. False at a lone `}`. */
@@ -37,7 +37,7 @@ static tt_status take_type(tt_str *source, tt_layout_field *field, tt_error *err
     tt_str rest = *source;
     const tt_str name = tt_str_take_while(&rest, tt_is_name_char);
     for (size_t type = 0; type < sizeof type_names / sizeof *type_names; type++) {
-        if (type_names[type] && tt_str_is(name, type_names[type])) {
+        if (type_names[type] && name.len && *name.ptr == *type_names[type] && tt_str_is(name, type_names[type])) {
             field->type = (tt_field_type)type;
             *source = rest;
             return TT_OK;
@@ -49,9 +49,9 @@ static tt_status take_type(tt_str *source, tt_layout_field *field, tt_error *err
         tt_str_quoted_len(name), name.ptr);
 }
 
+/* Takes "pid:int}", which follows an opening brace. */
 static tt_status take_field(tt_str *source, tt_layout_field *field, tt_error *err)
 {
-    tt_str_take(source, "{");
     *field = (tt_layout_field){.name = tt_str_take_while(source, tt_is_name_char)};
     if (!field->name.len)
         return tt_fail(err, TT_ERR_ARGUMENT, "a field needs a name; write {{ for a brace");
@@ -61,6 +61,14 @@ static tt_status take_field(tt_str *source, tt_layout_field *field, tt_error *er
     if (status == TT_OK && !tt_str_take(source, "}"))
         return tt_fail(err, TT_ERR_ARGUMENT, "expected } to end the field");
     return status;
+}
+
+bool tt_layout_next_field(tt_str *source, tt_layout_field *field)
+{
+    do
+        tt_str_take_until(source, '{');
+    while (tt_str_take(source, "{"));
+    return source->len && take_field(source, field, NULL) == TT_OK;
 }
 
 static size_t count_of(tt_str text, char wanted)
@@ -82,6 +90,7 @@ static tt_status take_parts(tt_str *source, char *literals, tt_layout_field *fie
         if (layout->count == TT_MAX_FIELDS)
             return tt_fail(err, TT_ERR_ARGUMENT, "more than the limit of %d fields", TT_MAX_FIELDS);
         tt_layout_field *field = &fields[layout->count];
+        tt_str_take(source, "{");
         const tt_status status = take_field(source, field, err);
         if (status != TT_OK)
             return status;

@@ -18,12 +18,15 @@ typedef enum {
     /* The longest text of their own form. */
     TT_FIELD_INT,     /* decimal, padded or not, or 0x hex */
     TT_FIELD_INT32,   /* the same, but 4294967295 is -1 */
+    TT_FIELD_SECONDS, /* 12.000000345, as nanoseconds */
+    TT_FIELD_BITS,    /* as int, but the cell is hex */
     TT_FIELD_HEX,     /* with or without 0x, or a negative decimal; the cell gets the 0x */
     TT_FIELD_ARRAY,   /* {1 2}, {0x1,0x2} or raw 32-bit ARRAY[...]: the columns x0, x1 and so on */
     TT_FIELD_ARGS,    /* a system call's six, as (1, ff, ...) or raw: hex columns x0 to x5 */
     TT_FIELD_DECIMAL, /* digits with or without a point, typed by their look */
     TT_FIELD_BLANKS,  /* none or more */
     TT_FIELD_ONE_OF,  /* {x:[ABC]}: one of these characters */
+    TT_FIELD_SYMBOL,  /* text: one word, with any " [module]" after it */
     TT_FIELD_MICROS,  /* function_graph's duration column, as nanoseconds; null if blank */
     TT_FIELD_INDENT,  /* function_graph's indentation, as a depth */
     TT_FIELD_FRAMES,  /* the lines of a stack trace, as one function a line */
@@ -55,6 +58,9 @@ typedef struct {
 /* All memory is the arena's. On TT_ERR_ARGUMENT, *error_at (may be NULL) is the byte at fault. */
 tt_status tt_layout_compile(tt_arena *arena, tt_str source, tt_layout *layout, size_t *error_at,
                             tt_error *err);
+
+/* Takes the next field's name and type off a valid layout's source, without compiling it. */
+bool tt_layout_next_field(tt_str *source, tt_layout_field *field);
 
 /*
  * Appends the payload's fields if it fits; blanks at its end do not count. With rest, the layout

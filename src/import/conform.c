@@ -5,7 +5,7 @@
 static bool is_text_type(tt_field_type type)
 {
     return type == TT_FIELD_TEXT || type == TT_FIELD_TASK || type == TT_FIELD_CPUMASK ||
-           type == TT_FIELD_DEV;
+           type == TT_FIELD_DEV || type == TT_FIELD_SYMBOL;
 }
 
 static bool is_number_type(tt_field_type type)
@@ -15,7 +15,7 @@ static bool is_number_type(tt_field_type type)
 
 static tt_value conform_integer(tt_field_type type, uint64_t number)
 {
-    if (type == TT_FIELD_HEX || type == TT_FIELD_ARGS)
+    if (type == TT_FIELD_HEX || type == TT_FIELD_BITS || type == TT_FIELD_ARGS)
         return tt_hex(number);
     return type == TT_FIELD_INT32 && number == UINT32_MAX ? tt_int(-1) : tt_uint(number);
 }
