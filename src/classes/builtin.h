@@ -12,7 +12,7 @@ typedef enum {
 } tt_role;
 
 enum {
-    TT_BUILTIN_LAYOUTS = 12,
+    TT_BUILTIN_LAYOUTS = 16,
     TT_BUILTIN_SIBLINGS = 7,
     TT_BUILTIN_ALIASES = 2,
     TT_BUILTIN_NEEDS = 3,

@@ -155,8 +155,8 @@ tt_status tt_class_describe(tt_class *event_class, tt_arena *arena, tt_error *er
     if (event_class->spec.layout_count)
         add_keys(&d, event_class);
     for (size_t i = 0; i < event_class->spec.layout_count; i++)
-        if (!declare_layout(&d, &event_class->layouts[i],
-                            i < count_shown_layouts(event_class), arena))
+        if (!declare_layout(&d, &event_class->layouts[i], i < count_shown_layouts(event_class),
+                            arena))
             return tt_fail_memory(err);
     for (size_t i = 0; i < groups; i++) {
         const char *name = tt_pattern_column(event_class->pattern, i);

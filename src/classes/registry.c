@@ -228,11 +228,12 @@ static tt_status add_builtin(tt_registry *registry, const tt_builtin *row, tt_er
     };
     tt_class *added = NULL;
     tt_status status = TT_OK;
-    if (strchr(row->name, ' ')) { /* names between blanks */
+    if (strchr(row->name, ' ')) { /* several names between blanks */
         for (tt_str names = tt_str_of(row->name); names.len && status == TT_OK;) {
             model.spec.name = tt_arena_copy(&registry->arena, tt_str_take_until(&names, ' '));
             model.spec.word = model.spec.name;
-            status = model.spec.name ? enter_class(registry, &model, &added, err) : tt_fail_memory(err);
+            status =
+                model.spec.name ? enter_class(registry, &model, &added, err) : tt_fail_memory(err);
         }
         return status;
     }

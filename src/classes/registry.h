@@ -23,9 +23,9 @@ typedef struct {
 typedef struct {
     tt_class_spec spec;
     tt_role role;
-    bool overridable; /* a user's class with its name or word replaces it */
-    bool implied;     /* made by selecting a name that no class has */
-    bool selected;    /* by name, so that even an overridable class takes markers' text */
+    bool overridable;          /* a user's class with its name or word replaces it */
+    bool implied;              /* made by selecting a name that no class has */
+    bool selected;             /* by name, so that even an overridable class takes markers' text */
     const tt_builtin *builtin; /* its row, or NULL for a user's class */
 
     /* A built-in class gets the members below when a look-up first finds it. */

@@ -99,6 +99,8 @@ static tt_value open_value(tt_field_type type, tt_str text, tt_fields *fields)
 {
     if (type == TT_FIELD_AUTO || type == TT_FIELD_WORD)
         return tt_value_by_look(tt_str_trim_end(text));
+    if (type == TT_FIELD_OPTIONAL)
+        return text.len ? tt_text(text) : tt_null();
     if (type == TT_FIELD_DEV)
         return device_value(text, fields);
     if (type != TT_FIELD_TEXT && tt_str_starts(text, "ARRAY["))

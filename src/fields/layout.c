@@ -3,12 +3,16 @@
 #include "base/error.h"
 
 static const char *const type_names[] = {
-    [TT_FIELD_TEXT] = "text",       [TT_FIELD_AUTO] = "auto",     [TT_FIELD_TASK] = "task",
-    [TT_FIELD_CPUMASK] = "cpumask", [TT_FIELD_WORD] = "word",     [TT_FIELD_INT] = "int",
-    [TT_FIELD_INT32] = "int32",     [TT_FIELD_HEX] = "hex",       [TT_FIELD_ARRAY] = "array",
-    [TT_FIELD_ARGS] = "args",       [TT_FIELD_BLANKS] = "blanks", [TT_FIELD_MICROS] = "micros",
-    [TT_FIELD_INDENT] = "indent",   [TT_FIELD_FRAMES] = "frames", [TT_FIELD_DEV] = "dev",
-    [TT_FIELD_DECIMAL] = "decimal", [TT_FIELD_SECONDS] = "seconds", [TT_FIELD_BITS] = "bits", [TT_FIELD_SYMBOL] = "symbol",
+    [TT_FIELD_TEXT] = "text",       [TT_FIELD_AUTO] = "auto",
+    [TT_FIELD_TASK] = "task",       [TT_FIELD_CPUMASK] = "cpumask",
+    [TT_FIELD_WORD] = "word",       [TT_FIELD_INT] = "int",
+    [TT_FIELD_INT32] = "int32",     [TT_FIELD_HEX] = "hex",
+    [TT_FIELD_ARRAY] = "array",     [TT_FIELD_ARGS] = "args",
+    [TT_FIELD_BLANKS] = "blanks",   [TT_FIELD_MICROS] = "micros",
+    [TT_FIELD_INDENT] = "indent",   [TT_FIELD_FRAMES] = "frames",
+    [TT_FIELD_DEV] = "dev",         [TT_FIELD_DECIMAL] = "decimal",
+    [TT_FIELD_SECONDS] = "seconds", [TT_FIELD_OPTIONAL] = "optional",
+    [TT_FIELD_BITS] = "bits",       [TT_FIELD_SYMBOL] = "symbol",
 };
 
 /* Copies text up to the next field, with doubled braces made single. False at a lone `}`. */
@@ -37,7 +41,8 @@ static tt_status take_type(tt_str *source, tt_layout_field *field, tt_error *err
     tt_str rest = *source;
     const tt_str name = tt_str_take_while(&rest, tt_is_name_char);
     for (size_t type = 0; type < sizeof type_names / sizeof *type_names; type++) {
-        if (type_names[type] && name.len && *name.ptr == *type_names[type] && tt_str_is(name, type_names[type])) {
+        if (type_names[type] && name.len && *name.ptr == *type_names[type] &&
+            tt_str_is(name, type_names[type])) {
             field->type = (tt_field_type)type;
             *source = rest;
             return TT_OK;

@@ -9,12 +9,13 @@
 
 typedef enum {
     /* The shortest text that lets the rest match. */
-    TT_FIELD_TEXT,    /* {x} or {x:text} */
-    TT_FIELD_AUTO,    /* typed by its look */
-    TT_FIELD_TASK,    /* text; raw ARRAY[...] bytes are a C string */
-    TT_FIELD_CPUMASK, /* text; raw ARRAY[...] bytes are a bitmask */
-    TT_FIELD_DEV,     /* text such as 254,0; so is 254:0, and the kernel's raw number */
-    TT_FIELD_WORD,    /* as auto, but not empty and with no blanks */
+    TT_FIELD_TEXT,     /* {x} or {x:text} */
+    TT_FIELD_OPTIONAL, /* text, or null if it is empty */
+    TT_FIELD_AUTO,     /* typed by its look */
+    TT_FIELD_TASK,     /* text; raw ARRAY[...] bytes are a C string */
+    TT_FIELD_CPUMASK,  /* text; raw ARRAY[...] bytes are a bitmask */
+    TT_FIELD_DEV,      /* text such as 254,0; so is 254:0, and the kernel's raw number */
+    TT_FIELD_WORD,     /* as auto, but not empty and with no blanks */
     /* The longest text of their own form. */
     TT_FIELD_INT,     /* decimal, padded or not, or 0x hex */
     TT_FIELD_INT32,   /* the same, but 4294967295 is -1 */

@@ -5,7 +5,7 @@
 static bool is_text_type(tt_field_type type)
 {
     return type == TT_FIELD_TEXT || type == TT_FIELD_TASK || type == TT_FIELD_CPUMASK ||
-           type == TT_FIELD_DEV || type == TT_FIELD_SYMBOL;
+           type == TT_FIELD_DEV || type == TT_FIELD_SYMBOL || type == TT_FIELD_OPTIONAL;
 }
 
 static bool is_number_type(tt_field_type type)

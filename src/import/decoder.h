@@ -67,6 +67,14 @@ tt_status tt_decode_fields(tt_decoder *decoder, tt_event_kind *kind, const tt_fi
 tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str text, uint32_t hash,
                             tt_str payload, const tt_record **record, tt_error *err);
 
+/*
+ * The same, with more fields after the payload's own, such as a call stack. Their text is copied.
+ * text is the memo's key, so it must hold all that they came from.
+ */
+tt_status tt_decode_payload_with(tt_decoder *decoder, tt_event_kind *kind, tt_str text,
+                                 uint32_t hash, tt_str payload, const tt_field *more,
+                                 size_t more_count, const tt_record **record, tt_error *err);
+
 /* Whether the payload fits a layout, or the event has none. Nothing is recorded. */
 bool tt_payload_fits(tt_decoder *decoder, const tt_event_kind *kind, tt_str payload);
 

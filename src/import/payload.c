@@ -79,11 +79,24 @@ static tt_shape_hint split(tt_decoder *decoder, tt_event_kind *kind, tt_str payl
     return hint;
 }
 
-static tt_status decode_lasting(tt_decoder *decoder, tt_event_kind *kind, tt_str payload,
-                                const tt_record **record, tt_error *err)
+/* Appends fields and copies their text. */
+static void add_copies(tt_fields *own, const tt_field *fields, size_t count)
 {
-    if (!kind->needed)
-        return skip(decoder, kind, record, err);
+    for (size_t i = 0; i < count; i++) {
+        tt_value value = fields[i].value;
+        if (tt_value_has_text(value)) {
+            value.text = tt_arena_copy(own->arena, tt_value_str(value));
+            own->arena_failed |= !value.text;
+            value = value.text ? value : tt_null();
+        }
+        tt_fields_add(own, fields[i].name, value, fields[i].element);
+    }
+}
+
+/* Fills decoder->fields. */
+static tt_status split_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str payload,
+                               tt_shape_hint *hint, tt_error *err)
+{
     tt_fields *fields = clear_fields(decoder);
     bool matched = false;
     if (kind->event_class && kind->event_class->pattern) {
@@ -92,23 +105,38 @@ static tt_status decode_lasting(tt_decoder *decoder, tt_event_kind *kind, tt_str
         if (status != TT_OK)
             return status;
     }
-    const tt_shape_hint hint =
-        matched ? (tt_shape_hint){TT_ORIGIN_DECLARED} : split(decoder, kind, payload);
-    return tt_make_record(decoder, kind, hint, payload, record, err);
+    *hint = matched ? (tt_shape_hint){TT_ORIGIN_DECLARED} : split(decoder, kind, payload);
+    return TT_OK;
 }
 
-tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str text, uint32_t hash,
-                            tt_str payload, const tt_record **record, tt_error *err)
+tt_status tt_decode_payload_with(tt_decoder *decoder, tt_event_kind *kind, tt_str text,
+                                 uint32_t hash, tt_str payload, const tt_field *more,
+                                 size_t more_count, const tt_record **record, tt_error *err)
 {
     tt_arena *arena = &decoder->recorder->arena;
     tt_memo_entry *entry = tt_memo_add(&decoder->records, arena, text, hash);
     if (!entry)
         return tt_arena_failure(arena, err);
     payload.ptr = entry->key + (payload.ptr - text.ptr);
-    const tt_status status = decode_lasting(decoder, kind, payload, record, err);
+
+    tt_shape_hint hint = {0};
+    tt_status status = kind->needed ? split_payload(decoder, kind, payload, &hint, err) : TT_OK;
+    if (status == TT_OK && kind->needed) {
+        add_copies(&decoder->fields, more, more_count);
+        hint.known = more_count ? NULL : hint.known;
+        status = tt_make_record(decoder, kind, hint, payload, record, err);
+    } else if (status == TT_OK) {
+        status = skip(decoder, kind, record, err);
+    }
     if (status == TT_OK)
         entry->value = *record;
     return status;
+}
+
+tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str text, uint32_t hash,
+                            tt_str payload, const tt_record **record, tt_error *err)
+{
+    return tt_decode_payload_with(decoder, kind, text, hash, payload, NULL, 0, record, err);
 }
 
 tt_status tt_decode_text(tt_decoder *decoder, tt_str text, const tt_record **record, tt_error *err)
@@ -132,15 +160,7 @@ tt_status tt_decode_fields(tt_decoder *decoder, tt_event_kind *kind, const tt_fi
     if (!kind->needed)
         return skip(decoder, kind, record, err);
     tt_fields *own = clear_fields(decoder);
-    for (size_t i = 0; i < count; i++) {
-        tt_value value = fields[i].value;
-        if (tt_value_has_text(value)) {
-            value.text = tt_arena_copy(own->arena, tt_value_str(value));
-            if (!value.text)
-                return tt_arena_failure(own->arena, err);
-        }
-        tt_fields_add(own, fields[i].name, value, fields[i].element);
-    }
+    add_copies(own, fields, count);
     tt_conform_fields(kind->event_class, own, 0, true);
     return tt_make_record(decoder, kind, (tt_shape_hint){TT_ORIGIN_DECLARED}, tt_str_of(""), record,
                           err);
