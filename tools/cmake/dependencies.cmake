@@ -1,6 +1,7 @@
 # Sets TRACETAB_DEPS_INCLUDE_DIRS and TRACETAB_DEPS_LIBRARIES. tools/setup installs these.
 find_package(PkgConfig REQUIRED)
-set(TRACETAB_PKG_MODULES json-c libpcre2-8 libutf8proc zlib liblzma libzstd libtraceevent sqlite3)
+set(TRACETAB_PKG_MODULES json-c libpcre2-8 libutf8proc zlib liblzma libzstd minizip libisal
+                         libtraceevent sqlite3)
 pkg_check_modules(TRACETAB_DEPS REQUIRED ${TRACETAB_PKG_MODULES})
 
 # libcsv has no pkg-config file, and xxHash is compiled in from its header.
