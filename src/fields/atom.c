@@ -162,6 +162,15 @@ tt_look tt_take_atom(tt_str *text)
     return take_atom(text);
 }
 
+bool tt_has_echoed_number(tt_str payload)
+{
+    const char *equals = tt_str_find(payload, "=0x");
+    if (!equals)
+        return false;
+    tt_str value = tt_str_span(equals + 1, tt_str_end(payload));
+    return take_atom(&value) == TT_LOOK_ECHOED;
+}
+
 /* Flattened, so that the text stays in registers. */
 __attribute__((flatten)) size_t tt_length_like(tt_str form, tt_str text)
 {

@@ -36,6 +36,9 @@ static inline bool tt_is_atom(unsigned kind)
     return kind != TT_LOOK_NONE && kind < TT_LOOK_COUNT;
 }
 
+/* Whether the payload has a "key=0xa1 (161)", as the `fields` option prints every number. */
+bool tt_has_echoed_number(tt_str payload);
+
 bool tt_is_unit(tt_str word);
 
 #endif

@@ -1,11 +1,11 @@
 #include "fields/field_types.h"
 
 #include "base/number.h"
+#include "kernel/facts.h"
 
 enum {
     MAX_RAW_BYTES = 4 * TT_MAX_ARRAY,
     SYSCALL_ARGS = 6,
-    MINOR_BITS = 20, /* of the kernel's own dev_t */
 };
 
 typedef struct {
@@ -74,25 +74,25 @@ static tt_value text_or_raw(tt_field_type type, tt_str text, tt_fields *fields)
     return type == TT_FIELD_TASK ? task_of_bytes(&raw, fields) : cpumask_of_bytes(&raw, fields);
 }
 
+/* "254:0", and the kernel's raw 266338304, become "254,0". */
 static tt_value device_value(tt_str text, tt_fields *fields)
 {
     tt_str rest = text;
-    uint64_t major = 0;
+    uint64_t device = 0;
     uint64_t minor = 0;
-    if (!tt_take_uint(&rest, &major))
+    if (!tt_take_uint(&rest, &device))
         return tt_text(text);
-    if (rest.len == 0) {
-        minor = major & ((1U << MINOR_BITS) - 1);
-        major >>= MINOR_BITS;
-    } else if (!tt_str_take(&rest, ":") || !tt_take_uint(&rest, &minor) || rest.len) {
-        return tt_text(text);
+    if (rest.len) {
+        if (!tt_str_take(&rest, ":") || !tt_take_uint(&rest, &minor) || rest.len ||
+            device > UINT32_MAX || minor >> TT_MINOR_BITS)
+            return tt_text(text);
+        device = tt_device_number(device, minor);
     }
-    char digits[2 * TT_NUMBER_ROOM];
-    char *comma = tt_put_uint(digits, major);
-    *comma = ',';
-    const size_t len = (size_t)(tt_put_uint(comma + 1, minor) - digits);
-    char *lasting = tt_fields_room(fields, len);
-    return lasting ? tt_text((tt_str){memcpy(lasting, digits, len), len}) : tt_null();
+    char room[TT_DEVICE_ROOM];
+    const tt_str printed = tt_format_device(device, room);
+    char *kept = tt_fields_room(fields, printed.len);
+    return kept ? tt_text((tt_str){memcpy(kept, printed.ptr, printed.len), printed.len})
+                : tt_null();
 }
 
 static tt_value open_value(tt_field_type type, tt_str text, tt_fields *fields)

@@ -20,17 +20,17 @@ static tt_value conform_integer(tt_field_type type, uint64_t number)
     return type == TT_FIELD_INT32 && number == UINT32_MAX ? tt_int(-1) : tt_uint(number);
 }
 
-/* Reads the value again as its declared type. Typing by look lost nothing, so this can. */
+/* Appends the value, read again as its declared type. An inferred value prints back as it was. */
 static bool reread(const tt_layout_field *declared, tt_value value, tt_fields *fields)
 {
     tt_number_text scratch;
     tt_str text;
     text.ptr = tt_value_text(value, &scratch, &text.len);
     if (!tt_value_has_text(value)) {
-        char *lasting = tt_fields_room(fields, text.len);
-        if (!lasting)
+        char *kept = tt_fields_room(fields, text.len);
+        if (!kept)
             return false;
-        text.ptr = memcpy(lasting, text.ptr, text.len);
+        text.ptr = memcpy(kept, text.ptr, text.len);
     }
     const size_t count = fields->count;
     if (tt_take_field(declared, &text, fields) && !text.len)
@@ -39,11 +39,11 @@ static bool reread(const tt_layout_field *declared, tt_value value, tt_fields *f
     return false;
 }
 
-static void append_conformed(const tt_class_key *key, tt_field field, bool binary,
+static void append_conformed(const tt_class_key *key, tt_field field, bool numbers_are_exact,
                              tt_fields *fields)
 {
     const tt_layout_field declared = {.name = key->column, .type = key->type};
-    const bool may_be_bare_hex = key->type == TT_FIELD_HEX && !binary;
+    const bool may_be_bare_hex = key->type == TT_FIELD_HEX && !numbers_are_exact;
     uint64_t number = 0;
     if (is_number_type(key->type) && !may_be_bare_hex && tt_value_uint(field.value, &number)) {
         field.value = conform_integer(key->type, number);
@@ -55,24 +55,51 @@ static void append_conformed(const tt_class_key *key, tt_field field, bool binar
     tt_fields_add(fields, key->column, field.value, field.element);
 }
 
-bool tt_conform_fields(const tt_class *event_class, tt_fields *fields, size_t first, bool binary)
+/* Moves the fields from `end` on into the place of field `at`, and returns the place after them. */
+static size_t replace_field(tt_fields *fields, size_t at, size_t end)
 {
-    while (event_class && first < fields->count &&
-           !tt_class_find_key(event_class, fields->items[first].name))
-        first++;
-    if (!event_class || first == fields->count)
-        return false;
-    /* One field may become several, so the results go after the originals, then move down. */
-    const size_t end = fields->count;
-    for (size_t i = first; i < end; i++) {
-        const tt_field field = fields->items[i];
-        const tt_class_key *key = tt_class_find_key(event_class, field.name);
-        if (!key)
-            tt_fields_add(fields, field.name, field.value, field.element);
-        else if (key->column.len)
-            append_conformed(key, field, binary, fields);
+    tt_field *items = fields->items;
+    const size_t added = fields->count - end;
+    if (added == 0) {
+        memmove(&items[at], &items[at + 1], (--fields->count - at) * sizeof *items);
+        return at;
     }
-    memmove(&fields->items[first], &fields->items[end], (fields->count - end) * sizeof(tt_field));
-    fields->count -= end - first;
-    return true;
+    items[at] = items[end];
+    for (size_t i = 1; i < added; i++) { /* an array's further elements */
+        const tt_field element = items[end + i];
+        memmove(&items[at + i + 1], &items[at + i], (end - at - 1) * sizeof *items);
+        items[at + i] = element;
+    }
+    fields->count--;
+    return at + added;
+}
+
+bool tt_conform_fields(const tt_class *event_class, tt_fields *fields, size_t first,
+                       bool numbers_are_exact)
+{
+    bool knew_any = false;
+    for (size_t i = first; event_class && i < fields->count;) {
+        const tt_class_key *key = tt_class_find_key(event_class, fields->items[i].name);
+        const size_t end = fields->count;
+        if (!key || end == TT_MAX_FIELDS) {
+            i++;
+            continue;
+        }
+        if (key->column.len)
+            append_conformed(key, fields->items[i], numbers_are_exact, fields);
+        i = replace_field(fields, i, end);
+        knew_any = true;
+    }
+    return knew_any;
+}
+
+void tt_conform_stock_fields(const tt_stock_event *stock, tt_fields *fields)
+{
+    for (size_t i = 0; i < fields->count && fields->count < TT_MAX_FIELDS; i++) {
+        const tt_field field = fields->items[i];
+        const tt_layout_field hex = {.name = field.name, .type = TT_FIELD_HEX};
+        if (field.value.kind != TT_HEX && tt_stock_column_is_hex(stock, field.name) &&
+            reread(&hex, field.value, fields))
+            fields->items[i].value = fields->items[--fields->count].value;
+    }
 }

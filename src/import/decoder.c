@@ -73,20 +73,38 @@ static tt_status compile_format(tt_decoder *decoder, tt_event_kind *kind, tt_str
     return status == TT_ERR_NOMEM ? status : TT_OK;
 }
 
+static tt_status compile_stock_layout(tt_decoder *decoder, tt_event_kind *kind, tt_error *err)
+{
+    tt_arena *arena = &decoder->recorder->names;
+    tt_layout *layout = tt_arena_take(arena, sizeof *layout);
+    if (!layout)
+        return tt_fail_memory(err);
+    kind->layouts = layout;
+    kind->layout_count = 1;
+    return tt_layout_compile(arena, tt_str_of(kind->stock->layout), layout, NULL, err);
+}
+
 static tt_status find_layouts(tt_decoder *decoder, tt_event_kind *kind, tt_str word, tt_error *err)
 {
     const tt_class *event_class = kind->event_class;
     const bool has_own = event_class && (event_class->spec.layout_count || event_class->pattern);
     kind->is_syscall =
         !has_own && (tt_str_starts(word, "sys_enter_") || tt_str_starts(word, "sys_exit_"));
+    tt_status status = TT_OK;
     if (has_own) {
         kind->layouts = event_class->layouts;
         kind->layout_count = event_class->spec.layout_count;
-    } else if (decoder->registry->formats && !kind->is_syscall) {
-        const tt_status status = compile_format(decoder, kind, word, err);
-        if (status != TT_OK)
-            return status;
+    } else if (!kind->is_syscall) {
+        if (decoder->registry->formats)
+            status = compile_format(decoder, kind, word, err);
+        kind->stock = kind->has_format ? NULL : tt_find_stock_event(word);
+        if (status == TT_OK && kind->stock && kind->stock->layout)
+            status = compile_stock_layout(decoder, kind, err);
     }
+    if (status != TT_OK)
+        return status;
+    if (event_class && event_class->builtin && event_class->builtin->needs[0])
+        kind->needs = event_class->builtin->needs;
     for (size_t i = 0; i < kind->layout_count; i++)
         if (kind->layouts[i].extra_lines > kind->extra_lines)
             kind->extra_lines = kind->layouts[i].extra_lines;

@@ -5,6 +5,7 @@
 #include "base/memo.h"
 #include "classes/chain.h"
 #include "classes/registry.h"
+#include "classes/stock.h"
 #include "fields/infer/infer.h"
 #include "table/recorder.h"
 
@@ -14,13 +15,16 @@ typedef struct {
     const tt_class *event_class; /* NULL if it has none */
     bool needed;                 /* else its records have no fields, whatever is passed */
     bool is_syscall;
-    bool has_format;          /* its layouts are from a format file */
-    uint16_t extra_lines;     /* the most that any of its layouts has */
-    const tt_layout *layouts; /* its class's or its format's */
+    bool has_format;             /* its layouts are from a format file */
+    uint16_t extra_lines;        /* the most that any of its layouts has */
+    const tt_stock_event *stock; /* if it has no layouts from a class or format; or NULL */
+    const tt_layout *layouts;    /* its class's, its format's or its stock row's */
     size_t layout_count;
     tt_shape **layout_shapes;
     tt_learned **learned; /* for whole payloads, then for what follows each layout */
     const tt_record *skipped;
+    const char *const *needs; /* as in tt_builtin; NULL if its class names none */
+    unsigned reported_needs;  /* a bit for each that a row was found to lack */
 } tt_event_kind;
 
 typedef struct {

@@ -1,6 +1,8 @@
 /* Splitting a payload: by a pattern, by a layout, by a layout and inference, or by inference. */
 #include "base/error.h"
+#include "fields/atom.h"
 #include "fields/syscall.h"
+#include "import/needs.h"
 #include "import/record.h"
 
 static tt_fields *clear_fields(tt_decoder *decoder)
@@ -44,36 +46,53 @@ static const tt_layout *match_layouts(const tt_event_kind *kind, tt_str payload,
 bool tt_payload_fits(tt_decoder *decoder, const tt_event_kind *kind, tt_str payload)
 {
     tt_str rest;
-    return !kind->layout_count || match_layouts(kind, payload, clear_fields(decoder), &rest);
+    return !kind->layout_count || kind->stock ||
+           match_layouts(kind, payload, clear_fields(decoder), &rest);
+}
+
+/* Appends the fields of what follows a layout, or with no layout of a whole payload. */
+static tt_shape **infer(tt_decoder *decoder, tt_event_kind *kind, const tt_layout *layout,
+                        tt_str text)
+{
+    if (decoder->no_caches) {
+        tt_infer(text, &decoder->fields);
+        return NULL;
+    }
+    tt_learned **learned = &kind->learned[layout ? layout - kind->layouts + 1 : 0];
+    return tt_infer_cached(learned, &decoder->recorder->names, text, &decoder->fields);
 }
 
 static tt_shape_hint split(tt_decoder *decoder, tt_event_kind *kind, tt_str payload)
 {
     tt_fields *fields = &decoder->fields;
     tt_shape_hint hint = {TT_ORIGIN_DECLARED};
-    const tt_layout *layout = match_layouts(kind, payload, fields, NULL);
+    const bool is_other_spelling = kind->stock && !tt_stock_event_applies(kind->stock, payload);
+    const tt_layout *layout = is_other_spelling ? NULL : match_layouts(kind, payload, fields, NULL);
     if (layout && !layout->has_array)
         hint.known = &kind->layout_shapes[layout - kind->layouts];
+    hint.is_whole = layout != NULL;
     if (layout || (kind->is_syscall && tt_split_syscall(payload, fields)))
         return hint;
 
     /* Vendor kernels add fields at the end. */
     tt_str rest = payload;
-    layout = match_layouts(kind, payload, fields, &rest);
+    layout = is_other_spelling ? NULL : match_layouts(kind, payload, fields, &rest);
     if (!layout) {
         hint = (tt_shape_hint){TT_ORIGIN_INFERRED, kind->has_format};
         rest = payload;
     }
     const size_t first = fields->count;
-    tt_learned **learned = &kind->learned[layout ? layout - kind->layouts + 1 : 0];
-    hint.known = NULL;
-    if (decoder->no_caches)
-        tt_infer(rest, fields);
-    else
-        hint.known = tt_infer_cached(learned, &decoder->recorder->names, rest, fields);
-    /* A shape is kept only for names that the class leaves alone, so one that is kept says so. */
-    const bool settled = hint.known && *hint.known;
-    if ((!settled && tt_conform_fields(kind->event_class, fields, first, false)) ||
+    hint.known = infer(decoder, kind, layout, rest);
+    if (kind->stock && kind->stock->hex && !is_other_spelling)
+        tt_conform_stock_fields(kind->stock, fields);
+
+    /*
+     * Don't cache the shape if the class renames or retypes a field (cpu_frequency's "state"
+     * becomes "frequency"). So a cached shape also says that there is nothing to conform.
+     */
+    const bool is_cached = hint.known && *hint.known;
+    if ((!is_cached && kind->event_class &&
+         tt_conform_fields(kind->event_class, fields, first, tt_has_echoed_number(rest))) ||
         (layout && layout->has_array))
         hint.known = NULL;
     return hint;
@@ -106,7 +125,7 @@ static tt_status split_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str 
             return status;
     }
     *hint = matched ? (tt_shape_hint){TT_ORIGIN_DECLARED} : split(decoder, kind, payload);
-    return TT_OK;
+    return kind->needs ? tt_check_needs(decoder, kind, payload, hint->is_whole, err) : TT_OK;
 }
 
 tt_status tt_decode_payload_with(tt_decoder *decoder, tt_event_kind *kind, tt_str text,
@@ -120,7 +139,9 @@ tt_status tt_decode_payload_with(tt_decoder *decoder, tt_event_kind *kind, tt_st
     payload.ptr = entry->key + (payload.ptr - text.ptr);
 
     tt_shape_hint hint = {0};
-    tt_status status = kind->needed ? split_payload(decoder, kind, payload, &hint, err) : TT_OK;
+    tt_status status = TT_OK;
+    if (kind->needed || kind->needs) /* a cut line must be noticed whatever was selected */
+        status = split_payload(decoder, kind, payload, &hint, err);
     if (status == TT_OK && kind->needed) {
         add_copies(&decoder->fields, more, more_count);
         hint.known = more_count ? NULL : hint.known;

@@ -118,9 +118,12 @@ tt_status tt_find_shape(tt_decoder *decoder, const tt_event_kind *kind, tt_shape
 tt_status tt_make_record(tt_decoder *decoder, const tt_event_kind *kind, tt_shape_hint hint,
                          tt_str payload, const tt_record **record, tt_error *err)
 {
-    const tt_fields *fields = &decoder->fields;
-    if (fields->overflowed)
-        return tt_fail_too_many_columns(err, kind->name);
+    tt_fields *fields = &decoder->fields;
+    if (fields->overflowed) { /* a layout's arrays had more elements than a row has columns */
+        fields->count = TT_MAX_FIELDS - 1;
+        tt_fields_add(fields, tt_str_of("string"), tt_text(payload), TT_SCALAR);
+        hint.known = NULL;
+    }
     tt_record *made = tt_arena_take(fields->arena, sizeof *made + fields->count * sizeof(tt_value));
     if (!made || fields->arena_failed)
         return tt_arena_failure(fields->arena, err);

@@ -26,7 +26,7 @@ static void check_nothing_lost(tt_str payload)
 {
     static tt_plan plan;
     static bool covered[TT_MAX_TOKENS];
-    if (!tt_plan_payload(&plan, tt_str_trim(payload)))
+    if (!tt_plan_payload(&plan, tt_str_trim(payload)) || plan.count > TT_MAX_FIELDS)
         return;
     memset(covered, 0, plan.tokens.count);
     for (size_t i = 0; i < plan.count; i++) {

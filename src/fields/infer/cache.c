@@ -8,7 +8,6 @@
 
 enum {
     MAX_LEARNED = 24, /* for one event; the payloads of further forms are inferred each time */
-    MAX_LEARNED_LEN = 2048,
 };
 
 struct tt_learned {
@@ -117,8 +116,7 @@ __attribute__((noinline)) static tt_learned *infer_and_learn(tt_arena *arena, tt
     tt_plan plan;
     const size_t first = fields->count;
     if (!tt_infer_by_plan(&plan, payload, fields) || !arena || fields->overflowed ||
-        fields->arena_failed || payload.len > MAX_LEARNED_LEN || has_look_byte(payload) ||
-        pins_open_number(&plan.tokens))
+        fields->arena_failed || has_look_byte(payload) || pins_open_number(&plan.tokens))
         return NULL;
     tt_learned *learned = learn(arena, &plan, &fields->items[first]);
     fields->arena_failed = !learned;
@@ -128,6 +126,11 @@ __attribute__((noinline)) static tt_learned *infer_and_learn(tt_arena *arena, tt
 tt_shape **tt_infer_cached(tt_learned **learned, tt_arena *arena, tt_str payload, tt_fields *fields)
 {
     payload = tt_str_trim(payload);
+    /* A payload has fewer fields than bytes, so a short one cannot overflow. */
+    if (payload.len > TT_MAX_FIELDS - fields->count) {
+        tt_infer(payload, fields);
+        return NULL;
+    }
     tt_learned **link = learned;
     size_t tried = 0;
     for (; *link && !tt_layout_match(&(*link)->layout, payload, fields, NULL); tried++)

@@ -69,15 +69,30 @@ static void add_fields(const tt_plan *plan, tt_fields *fields)
     }
 }
 
+/* Drops the planned fields from `kept` on, and returns the text that they stand in. */
+static tt_str cut_plan(tt_plan *plan, size_t kept)
+{
+    const tt_piece *first = &plan->pieces[kept];
+    const unsigned kept_end = kept ? first[-1].value.end : 0;
+    const tt_span key = first->naming.key;
+    const bool has_own_key = !tt_span_is_empty(key) && key.begin >= kept_end;
+    plan->count = kept;
+    return tt_span_text(
+        &plan->tokens, (tt_span){has_own_key ? key.begin : first->value.begin, plan->tokens.count});
+}
+
 bool tt_infer_by_plan(tt_plan *plan, tt_str payload, tt_fields *fields)
 {
-    payload = tt_str_trim(payload);
-    if (tt_plan_payload(plan, payload)) {
+    const size_t room = TT_MAX_FIELDS - fields->count;
+    tt_str unsplit = tt_str_trim(payload);
+    if (room && tt_plan_payload(plan, unsplit)) {
+        unsplit = plan->count > room ? cut_plan(plan, room - 1) : tt_str_of("");
         add_fields(plan, fields);
-        return true;
+        if (!unsplit.len)
+            return true;
     }
-    if (payload.len)
-        tt_fields_add(fields, tt_str_of("string"), tt_text(payload), TT_SCALAR);
+    if (unsplit.len)
+        tt_fields_add(fields, tt_str_of("string"), tt_text(unsplit), TT_SCALAR);
     return false;
 }
 

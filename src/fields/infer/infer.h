@@ -6,8 +6,8 @@
 
 /*
  * Appends the payload's fields, typed by tt_value_by_look(). A pure function of the payload.
- * What it cannot split goes into a field named `string`. Names may repeat: the caller numbers
- * them.
+ * What it cannot split, or has no room for, goes into a field named `string`. Names may repeat:
+ * the caller numbers them.
  */
 void tt_infer(tt_str payload, tt_fields *fields);
 

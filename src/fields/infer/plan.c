@@ -74,5 +74,5 @@ bool tt_plan_payload(tt_plan *plan, tt_str payload)
         if (!tt_read_carefully(&r))
             return false;
     }
-    return plan->count > 0 && plan->count <= TT_MAX_FIELDS;
+    return plan->count > 0;
 }
