@@ -1,7 +1,11 @@
 cmake_minimum_required(VERSION 3.21)
-project(tracetab VERSION 0.1.0 LANGUAGES C
+file(STRINGS include/tracetab/version.h version_line REGEX "^#define TT_VERSION \"")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(tracetab VERSION ${version} LANGUAGES C
         DESCRIPTION "Linux and Android traces as typed tables")
 
+option(TRACETAB_SQL "Build query, metrics in SQL and export to SQLite; needs SQLite" ON)
+option(TRACETAB_REPORT "Build the HTML report; needs dygraphs" ON)
 option(TRACETAB_TESTS "Build the tests" OFF)
 option(TRACETAB_BENCHMARK "Build the benchmark's client of the C API" OFF)
 option(TRACETAB_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
@@ -18,7 +22,8 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE TT_WITH_SQL=$<BOOL:${TRACETAB_SQL}>
+                        TT_WITH_REPORT=$<BOOL:${TRACETAB_REPORT}>)
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes
                     -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings
                     -Wno-missing-field-initializers $<$<BOOL:${TRACETAB_WERROR}>:-Werror>)
@@ -35,11 +40,22 @@ include(GNUInstallDirs)
 include(tools/cmake/dependencies.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS tools/cli/*.c)
+foreach(sources library_sources command_sources)
+  if(NOT TRACETAB_SQL)
+    list(FILTER ${sources} EXCLUDE REGEX "/(src/sql/|src/api/query|tools/cli/query)[^/]*$")
+  endif()
+  if(NOT TRACETAB_REPORT)
+    list(FILTER ${sources} EXCLUDE REGEX "/(src/report/|tools/cli/report)[^/]*$")
+  endif()
+endforeach()
+
 add_library(tracetab_objects OBJECT ${library_sources})
 target_include_directories(tracetab_objects PRIVATE include src ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(tracetab_objects SYSTEM PRIVATE ${TRACETAB_DEPS_INCLUDE_DIRS})
-target_compile_definitions(tracetab_objects PRIVATE TT_VERSION="${PROJECT_VERSION}")
-include(tools/cmake/report_page.cmake)
+if(TRACETAB_REPORT)
+  include(tools/cmake/report_page.cmake)
+endif()
 
 add_library(tracetab_shared SHARED $<TARGET_OBJECTS:tracetab_objects>)
 add_library(tracetab_static STATIC $<TARGET_OBJECTS:tracetab_objects>)
@@ -51,13 +67,14 @@ foreach(library tracetab_shared tracetab_static)
 endforeach()
 set_target_properties(tracetab_shared PROPERTIES EXPORT_NAME tracetab VERSION ${PROJECT_VERSION}
                                                  SOVERSION ${PROJECT_VERSION_MAJOR})
+set(version_script ${PROJECT_SOURCE_DIR}/tools/cmake/libtracetab.map)
+target_link_options(tracetab_shared PRIVATE LINKER:--version-script=${version_script})
+set_target_properties(tracetab_shared PROPERTIES LINK_DEPENDS ${version_script})
 set_target_properties(tracetab_static PROPERTIES EXPORT_NAME static)
 add_library(tracetab::tracetab ALIAS tracetab_shared)
 add_library(tracetab::static ALIAS tracetab_static)
 
-file(GLOB command_sources CONFIGURE_DEPENDS tools/cli/*.c)
 add_executable(tracetab ${command_sources})
-target_include_directories(tracetab SYSTEM PRIVATE ${TRACETAB_DEPS_INCLUDE_DIRS})
 target_link_libraries(tracetab PRIVATE tracetab_static)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -72,6 +89,9 @@ endif()
 include(tools/cmake/install.cmake)
 
 if(TRACETAB_TESTS OR TRACETAB_FUZZ)
+  if(NOT TRACETAB_SQL OR NOT TRACETAB_REPORT)
+    message(FATAL_ERROR "The tests need TRACETAB_SQL and TRACETAB_REPORT")
+  endif()
   enable_testing()
   add_subdirectory(tests)
 endif()

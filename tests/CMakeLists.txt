@@ -49,5 +49,13 @@ if(NOT TRACETAB_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   foreach(script ${test_scripts})
     get_filename_component(name ${script} NAME_WE)
     add_sandboxed_test(${name} bash ${script})
+    # A script that needs a browser, zsh or packaging tools has a line such as "# Label: zsh".
+    # `tools/setup test` leaves those out, and .ci/run runs them.
+    file(STRINGS ${script} label REGEX "^# Label: ")
+    string(REPLACE "# Label: " "" label "${label}")
+    if(name MATCHES "^test_report_")
+      set(label browser)
+    endif()
+    set_tests_properties(${name} PROPERTIES LABELS "${label}")
   endforeach()
 endif()

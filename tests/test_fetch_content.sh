@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# Label: packaging
 # Another project fetches tracetab from a git URL, links it and runs its command.
 set -euo pipefail
 # shellcheck source=tests/support/packaging.sh

@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# Label: packaging
 # The Debian package holds every part, depends on what it loads, and works once unpacked.
 set -euo pipefail
 # shellcheck source=tests/support/packaging.sh

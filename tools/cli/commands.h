@@ -11,9 +11,19 @@ exit_status run_latency(const invocation *call);
 exit_status run_metrics(const invocation *call);
 exit_status run_check(const invocation *call);
 __attribute__((weak)) exit_status run_compare(const invocation *call);
-exit_status run_query(const invocation *call);
 exit_status run_export(const invocation *call);
+
+#if TT_WITH_SQL
+exit_status run_query(const invocation *call);
+#else
+#define run_query NULL
+#endif
+
+#if TT_WITH_REPORT
 exit_status run_report(const invocation *call);
+#else
+#define run_report NULL
+#endif
 
 /* `export --to chrome`; run_export() has checked that -o was given. */
 exit_status run_export_chrome(const invocation *call);

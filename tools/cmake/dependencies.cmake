@@ -1,7 +1,10 @@
 # Sets TRACETAB_DEPS_INCLUDE_DIRS and TRACETAB_DEPS_LIBRARIES. tools/setup installs these.
 find_package(PkgConfig REQUIRED)
-set(TRACETAB_PKG_MODULES json-c libpcre2-8 libutf8proc zlib liblzma libzstd minizip libisal
-                         libtraceevent sqlite3)
+set(TRACETAB_PKG_MODULES json-c libpcre2-8 libutf8proc zlib liblzma libzstd minizip
+                         libtraceevent)
+if(TRACETAB_SQL)
+  list(APPEND TRACETAB_PKG_MODULES sqlite3)
+endif()
 pkg_check_modules(TRACETAB_DEPS REQUIRED ${TRACETAB_PKG_MODULES})
 
 # libcsv has no pkg-config file, and xxHash is compiled in from its header.
