@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <tracetab/version.h>
 
 /** Marks what the shared library exports, with C linkage for C++ callers. */
 #ifdef __cplusplus
