@@ -52,7 +52,7 @@ static bool is_word(tt_str text)
     return tt_str_take_while(&text, tt_is_not_blank).len && !text.len;
 }
 
-/* With nothing between two values, only a change from digits to text or back shows a border. */
+/* Whether two values with nothing between them can be told apart: "%d%s" can, "%d%d" cannot. */
 static bool shows_border(const tt_piece *left, const tt_piece *right)
 {
     if (tt_conversion_is_decimal(&left->conversion))
@@ -95,7 +95,7 @@ static tt_str printed_key(tt_str literal)
     return key;
 }
 
-/* Whether the column is what the kernel's name for its field stands for. */
+/* Whether the column may have its field's name: REC->pid may, but not REC->size >> 10. */
 static bool owns_field(const tt_format *format, column shown)
 {
     const tt_expr *value = tt_expr_uncast(shown.first->value);
@@ -150,7 +150,7 @@ static const char *choose_type(writer *w, column shown)
 
 static void write_literal(writer *w, tt_str literal)
 {
-    /* The literal's own blanks come first, or the text before them would end where it starts. */
+    /* After "%-8s ", the literal blank comes before the padding, so that it ends the text field. */
     if (w->after_padding) {
         tt_buffer_add(&w->source, tt_str_take_while(&literal, tt_is_blank));
         tt_buffer_add_text(&w->source, "{_:blanks}");

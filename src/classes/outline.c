@@ -9,14 +9,14 @@ enum {
     TYPE_GAP = '\0', /* in a draft's text, where a field's type will stand */
 };
 
-/* Why some value rules a type out. */
+/* Objections: the types that some row's value rules out for a field. */
 enum {
     NOT_INT = 1,
     NOT_HEX = 2,
     NOT_DECIMAL = 4,
     NOT_TEXT = 8,
     NOT_WORD = 16,
-    IS_NAME = 32, /* so not a word, though none had a blank */
+    IS_NAME = 32, /* such as comm, which may have a blank in another trace */
 };
 
 /* One form of payload. */
@@ -34,7 +34,7 @@ typedef struct {
     tt_map texts;
     draft drafts[TT_MAX_OUTLINES]; /* numbered as in texts */
     draft *order[TT_MAX_OUTLINES];
-    bool hopeless;
+    bool hopeless; /* no set of layouts can give the rows' cells */
     bool reordered;
     tt_plan plan;
     tt_fields fields;
@@ -89,24 +89,24 @@ static void add_literal(outliner *o, tt_str literal)
     }
 }
 
-/* How many pieces from this one on are an array of decimals in braces; else 0. */
+/* How many fields from this one on are an array of decimals in braces; else 0. */
 static size_t array_length(const outliner *o, const tt_record *record, size_t first)
 {
     const tt_plan *plan = &o->plan;
-    const unsigned begin = plan->pieces[first].value.begin;
-    if (plan->pieces[first].element != 0 || tt_kind_at(&plan->tokens, begin - (begin > 0)) != '{')
+    const unsigned begin = plan->fields[first].value.begin;
+    if (plan->fields[first].element != 0 || tt_kind_at(&plan->tokens, begin - (begin > 0)) != '{')
         return 0;
     size_t count = 0;
-    for (; first + count < plan->count && plan->pieces[first + count].element == (int)count;
+    for (; first + count < plan->count && plan->fields[first + count].element == (int)count;
          count++) {
         if (record->values[first + count].kind != TT_INT)
             return 0;
     }
     const unsigned closer = plan->tokens.items[begin - 1].closer;
-    return closer == plan->pieces[first + count - 1].value.end ? count : 0;
+    return closer == plan->fields[first + count - 1].value.end ? count : 0;
 }
 
-/* Inference puts an empty value right after its key. A layout has it after the key's blank. */
+/* In "flags  len 1", inference puts the empty value before both blanks, a layout between them. */
 static tt_str place_empty_value(outliner *o, tt_str value, tt_str payload)
 {
     const char before = value.ptr[-1];
@@ -124,8 +124,8 @@ static tt_str place_empty_value(outliner *o, tt_str value, tt_str payload)
 
 static void add_field(outliner *o, const tt_record *record, size_t index)
 {
-    const tt_naming naming = o->plan.pieces[index].naming;
-    const bool is_name = !tt_span_is_empty(naming.key) && !naming.suffix &&
+    const tt_naming naming = o->plan.fields[index].naming;
+    const bool is_name = !tt_range_is_empty(naming.key) && !naming.suffix &&
                          tt_names_free_text(&o->plan.tokens, naming.key.end - 1);
     tt_buffer_printf(&o->text, "{%s%c}", record->shape->slots[index].name, TYPE_GAP);
     /* A last text field would keep the blanks that inference trims. */
@@ -146,13 +146,13 @@ static bool draft_record(outliner *o, const tt_record *record)
 
     const char *done = payload.ptr;
     for (size_t i = 0; i < plan->count; i++) {
-        tt_span span = plan->pieces[i].value;
+        tt_token_range range = plan->fields[i].value;
         const size_t elements = array_length(o, record, i);
         if (elements)
-            span = (tt_span){span.begin - 1, plan->pieces[i + elements - 1].value.end + 1};
+            range = (tt_token_range){range.begin - 1, plan->fields[i + elements - 1].value.end + 1};
         else if (tt_is_echo(plan, i)) /* {x:int} takes both */
-            span = (tt_span){span.begin - TT_ECHO_DISTANCE, span.end + 1};
-        tt_str value = tt_span_text(&plan->tokens, span);
+            range = (tt_token_range){range.begin - TT_ECHO_DISTANCE, range.end + 1};
+        tt_str value = tt_range_text(&plan->tokens, range);
         add_literal(o, tt_str_span(done, value.ptr));
         if (!value.len)
             value = place_empty_value(o, value, payload);

@@ -25,10 +25,16 @@ static const tt_stock_event stock_events[] = {
     {"smbus_*", "i2c-{adapter_nr:int} a={addr:hex} f={flags:hex} c={command:hex} {protocol} "
                 "l={len:int} [{buf}]"},
     {"qi_submit", "{type:word} {iommu:word}: {qw0:hex} {qw1:hex} {qw2:hex} {qw3:hex}"},
+    {"rtc_alarm_irq_enable", "{enabled:word} RTC alarm IRQ ({err:int})"},
+    {"rtc_irq_set_state", "{enabled:word} RTC 2^N Hz periodic IRQs ({err:int})"},
     {"swiotlb_bounced", .start = "dev_name: ", .hex = "dma_mask dev_addr"},
     {"xhci_urb_*", .start = "ep", .hex = "flags"},
     {"xhci_address_ctx",
      "ctx_64={ctx_64:int}, ctx_type={ctx_type:int}, ctx_dma=@{ctx_dma:hex}, ctx_va=@{ctx_va:word}"},
+    {"xhci_dbg_*", "{msg}"},
+    {"xhci_get_port_status", "port-{portnum:int}: {portsc}"},
+    {"xhci_handle_port_status", "port-{portnum:int}: {portsc}"},
+    {"xhci_hub_status_data", "port-{portnum:int}: {portsc}"},
     {"xhci_*", "vdev {vdev:word} ctx {in_ctx:hex} | {out_ctx:hex}"},
 
     /* Storage */
@@ -41,7 +47,10 @@ static const tt_stock_event stock_events[] = {
     {"kyber_latency", "{dev:dev} {domain:word} {type:word} p{percentile:int} "
                       "{numerator:int}/{denominator:int} samples={samples:int}"},
     {"mm_filemap_*", "dev {dev:dev} ino {ino:hex}"},
-    {"xfs_trans_*", "dev {dev:dev} trans {trans:hex} flags {flags:hex} caller {caller}"},
+    {"wbt_step", "{name:word}: {msg}: step={step:int}, window={window:int}us,"},
+    {"xfs_bmap_defer*", "dev {dev:word} op {op:int} agno {agno:bits} agbno {agbno:bits} owner "
+                        "{owner:bits} {whichfork:word}"},
+    {"xfs_trans_*", .start = "dev ", .hex = "trans"},
     {"fscache_access_cache", "C={C:hex} {why} r={r:int} a={a:int}"},
     {"fscache_access_volume", "V={V:hex} c={c:hex} {why} r={r:int} a={a:int}"},
     {"fscache_access", "c={c:hex} {why} r={r:int} a={a:int}"},
@@ -79,6 +88,10 @@ static const tt_stock_event stock_events[] = {
     {"error_report_end", "[{error_detector}] {id:hex}"},
     {"io_uring_req_failed", .start = "ring ", .hex = "addr3"},
     {"io_uring_task_add", .start = "ring ", .hex = "mask"},
+    {"io_uring_queue_async_work",
+     "ring {ring:word}, request {request:word}, user_data {user_data:bits}, opcode {opcode:word}, "
+     "flags {flags:bits}, {queue:word} queue, work {work:word}"},
+    {"module_request", "{name} wait={wait:int} call_site={call_site}"},
     {"ma_write", "{fn}\tNode {node:word} ({min:int} {max:int}) range:{index:int}-{last:int} "
                  "piv ({piv:int}) val {val:word}"},
     {"ma_*", "{fn}\tNode: {node:word} ({min:int} {max:int}) range: {index:int}-{last:int}"},
@@ -108,6 +121,7 @@ static const tt_stock_event stock_events[] = {
     {"kvm_ioapic_set_irq", "pin {pin:int} dst {dst:hex}"},
     {"kvm_ioapic_delayed_eoi_inj", .start = "dst ", .hex = "dst"},
     {"kvm_msi_set_irq", .start = "dst ", .hex = "dst"},
+    {"kvm_exit", "vcpu {vcpu:int} reason {reason} rip {rip:bits}"},
     {"kvm_cpuid", "func {func:hex} idx {idx:hex} rax {rax:hex} rbx {rbx:hex} rcx {rcx:hex} "
                   "rdx {rdx:hex}, cpuid entry {found}"},
     {"kvm_cr", "cr_{rw:word} {cr:hex} = {val:hex}"},
@@ -125,7 +139,8 @@ static const tt_stock_event stock_events[] = {
     {"kvm_mmu_set_spte", "gfn {gfn:hex} spte {spte:hex} ({access}) level {level:int} at {at:hex}"},
     {"kvm_mmu_set_*", "gpa {gpa:hex}"},
     {"kvm_mmu_zap_all_fast", "kvm-mmu-valid-gen {mmu_valid_gen:int} used_pages {used_pages:hex}"},
-    {"kvm_mmu_*", .start = "gfn ", .hex = "gfn pfn spte"},
+    {"kvm_mmu_sp*", .start = "gfn ", .hex = "gfn pfn spte"},
+    {"kvm_mmu_*", "sp gen {gen:int} gfn {gfn:hex} l{level:int} {role} root {root:int} {state}"},
     {"kvm_tdp_mmu_spte_changed", "as id {as_id:int} gfn {gfn:hex} level {level:int} "
                                  "old_spte {old_spte:hex} new_spte {new_spte:hex}"},
     {"check_mmio_spte",

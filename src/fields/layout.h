@@ -11,7 +11,7 @@ typedef enum {
     /* The shortest text that lets the rest match. */
     TT_FIELD_TEXT,     /* {x} or {x:text} */
     TT_FIELD_OPTIONAL, /* text, or null if it is empty */
-    TT_FIELD_AUTO,     /* typed by its look */
+    TT_FIELD_AUTO,     /* a number if it prints back the same, else text */
     TT_FIELD_TASK,     /* text; raw ARRAY[...] bytes are a C string */
     TT_FIELD_CPUMASK,  /* text; raw ARRAY[...] bytes are a bitmask */
     TT_FIELD_DEV,      /* text such as 254,0; so is 254:0, and the kernel's raw number */
@@ -24,23 +24,23 @@ typedef enum {
     TT_FIELD_HEX,     /* with or without 0x, or a negative decimal; the cell gets the 0x */
     TT_FIELD_ARRAY,   /* {1 2}, {0x1,0x2} or raw 32-bit ARRAY[...]: the columns x0, x1 and so on */
     TT_FIELD_ARGS,    /* a system call's six, as (1, ff, ...) or raw: hex columns x0 to x5 */
-    TT_FIELD_DECIMAL, /* digits with or without a point, typed by their look */
+    TT_FIELD_DECIMAL, /* -1.50 or 3, typed as auto */
     TT_FIELD_BLANKS,  /* none or more */
     TT_FIELD_ONE_OF,  /* {x:[ABC]}: one of these characters */
     TT_FIELD_SYMBOL,  /* text: one word, with any " [module]" after it */
     TT_FIELD_MICROS,  /* function_graph's duration column, as nanoseconds; null if blank */
     TT_FIELD_INDENT,  /* function_graph's indentation, as a depth */
     TT_FIELD_FRAMES,  /* the lines of a stack trace, as one function a line */
-    TT_FIELD_LIKE,    /* of learned layouts alone: as auto, if the text has the form in `choices` */
+    TT_FIELD_FORM,    /* in learned layouts: as auto, if the text has the form in `choices` */
 } tt_field_type;
 
 /* A field and the literal text after it. */
 typedef struct {
     tt_str name; /* empty for `_` */
     tt_field_type type;
-    unsigned place; /* of TT_FIELD_LIKE: 1 for an array's first element, and so on; else 0 */
+    unsigned place; /* of TT_FIELD_FORM: 1 for an array's first element, and so on; else 0 */
     tt_str
-        choices; /* of TT_FIELD_ONE_OF; or the form of TT_FIELD_LIKE, as tt_length_like() has it */
+        choices; /* of TT_FIELD_ONE_OF; or the form of TT_FIELD_FORM, as tt_match_form() has it */
     tt_str literal;
 } tt_layout_field;
 

@@ -1,7 +1,10 @@
-/* The one matcher. Only open fields backtrack, and only so often, so its time is linear. */
-#include "fields/atom.h"
+/*
+ * The matcher that runs every layout. An open field, such as a task's name, is tried at each length
+ * until the rest matches. Retries are limited, so that time stays linear in the payload.
+ */
 #include "fields/field_types.h"
 #include "fields/plain_number.h"
+#include "fields/token.h"
 
 enum {
     MAX_RETRIES = 128
@@ -105,24 +108,24 @@ static bool match_open(matcher *m, const tt_layout_field *field, tt_str text)
     return false;
 }
 
-static inline bool take_like(const tt_layout_field *field, tt_str *text, tt_fields *fields)
+static inline bool take_form(const tt_layout_field *field, tt_str *text, tt_fields *fields)
 {
-    if (field->choices.len == 1 && *field->choices.ptr == TT_LOOK_NUMBER) {
+    if (field->choices.len == 1 && *field->choices.ptr == TT_TOKEN_NUMBER) {
         tt_value value;
         const size_t len = tt_front_plain_number(*text, &value);
         if (len)
             return add_taken(field, value, len, text, fields);
     }
-    const size_t len = tt_length_like(field->choices, *text);
-    return len != TT_UNLIKE &&
+    const size_t len = tt_match_form(field->choices, *text);
+    return len != TT_NO_MATCH &&
            add_taken(field, tt_value_by_look((tt_str){text->ptr, len}), len, text, fields);
 }
 
 /* As tt_take_field(), with the commonest cases done here. */
 static inline bool take_closed(const tt_layout_field *field, tt_str *text, tt_fields *fields)
 {
-    if (field->type == TT_FIELD_LIKE)
-        return take_like(field, text, fields);
+    if (field->type == TT_FIELD_FORM)
+        return take_form(field, text, fields);
     if (field->type == TT_FIELD_INT && !tt_str_starts(*text, "0x")) {
         uint64_t number = 0;
         const size_t len = tt_front_decimal(*text, &number);

@@ -22,7 +22,7 @@ void tt_pattern_free(tt_pattern *pattern);
 size_t tt_pattern_column_count(const tt_pattern *pattern);
 const char *tt_pattern_column(const tt_pattern *pattern, size_t index);
 
-/* Appends the groups, typed by their look, if it matches within the match limit. */
+/* Appends the groups, typed as {x:auto}, if it matches within the match limit. */
 tt_status tt_pattern_match(const tt_pattern *pattern, tt_pattern_scratch *scratch, tt_str payload,
                            tt_fields *fields, bool *matched, tt_error *err);
 

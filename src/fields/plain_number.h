@@ -46,8 +46,8 @@ static inline size_t tt_front_hex(tt_str text, uint64_t *number)
 }
 
 /*
- * The length of a number that tt_take_atom() would call one, and its value as tt_value_by_look()
- * would give it. 0 says only that those must be asked.
+ * The length of a number that tt_take_text_token() would call one, and its value as
+ * tt_value_by_look() would give it. 0 says only that those must be asked.
  */
 static inline size_t tt_front_plain_number(tt_str text, tt_value *value)
 {

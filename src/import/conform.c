@@ -1,4 +1,7 @@
-/* A class has one schema, so fields that no layout of its own gave are brought into line. */
+/*
+ * A class has one schema, so inferred and binary fields get its names and types: for cpu_frequency,
+ * state="0x10" becomes frequency=16.
+ */
 #include "fields/field_types.h"
 #include "import/record.h"
 

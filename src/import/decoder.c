@@ -162,7 +162,7 @@ tt_status tt_decoder_kind(tt_decoder *decoder, tt_str word, tt_event_kind **kind
 tt_status tt_decoder_context(tt_decoder *decoder, const tt_context *context,
                              const tt_context **shared, tt_error *err)
 {
-    /* No line header starts with a newline, so these keys are never taken for one. */
+    /* The memo also has line headers as keys. None starts with a newline, so these cannot clash. */
     tt_buffer *key = &decoder->key;
     key->len = 0;
     tt_buffer_add_char(key, '\n');

@@ -1,4 +1,4 @@
-/* One worker's way from a payload, text or binary, to a record of the right table. */
+/* Turns payloads, text or binary, into records. Each worker has a decoder of its own. */
 #ifndef TT_IMPORT_DECODER_H
 #define TT_IMPORT_DECODER_H
 
@@ -13,16 +13,16 @@
 typedef struct {
     tt_str name;                 /* of its table */
     const tt_class *event_class; /* NULL if it has none */
-    bool needed;                 /* else its records have no fields, whatever is passed */
+    bool needed;                 /* its table was selected; else its records get no fields */
     bool is_syscall;
     bool has_format;             /* its layouts are from a format file */
     uint16_t extra_lines;        /* the most that any of its layouts has */
     const tt_stock_event *stock; /* if it has no layouts from a class or format; or NULL */
     const tt_layout *layouts;    /* its class's, its format's or its stock row's */
     size_t layout_count;
-    tt_shape **layout_shapes;
-    tt_learned **learned; /* for whole payloads, then for what follows each layout */
-    const tt_record *skipped;
+    tt_shape **layout_shapes; /* for each layout, once a payload has matched it whole */
+    tt_learned **learned;     /* for whole payloads, then for what follows each layout */
+    const tt_record *skipped; /* stands for all its events if it is not needed */
     const char *const *needs; /* as in tt_builtin; NULL if its class names none */
     unsigned reported_needs;  /* a bit for each that a row was found to lack */
 } tt_event_kind;
@@ -88,7 +88,7 @@ bool tt_payload_fits(tt_decoder *decoder, const tt_event_kind *kind, tt_str payl
  */
 tt_status tt_decode_text(tt_decoder *decoder, tt_str text, const tt_record **record, tt_error *err);
 
-/* A lasting copy of a context, shared with equal ones that were seen lately. */
+/* An arena-owned copy of a context, shared with equal ones that were seen lately. */
 tt_status tt_decoder_context(tt_decoder *decoder, const tt_context *context,
                              const tt_context **shared, tt_error *err);
 

@@ -1,7 +1,7 @@
 /* Splitting a payload: by a pattern, by a layout, by a layout and inference, or by inference. */
 #include "base/error.h"
-#include "fields/atom.h"
 #include "fields/syscall.h"
+#include "fields/token.h"
 #include "import/needs.h"
 #include "import/record.h"
 

@@ -15,9 +15,9 @@ static bool same_field(const tt_field *a, const tt_field *b)
            a->value.len == b->value.len && a->value.upper_case == b->value.upper_case;
 }
 
-static void cover(bool *covered, tt_span span)
+static void cover(bool *covered, tt_token_range range)
 {
-    for (unsigned at = span.begin; at < span.end; at++)
+    for (unsigned at = range.begin; at < range.end; at++)
         covered[at] = true;
 }
 
@@ -30,15 +30,16 @@ static void check_nothing_lost(tt_str payload)
         return;
     memset(covered, 0, plan.tokens.count);
     for (size_t i = 0; i < plan.count; i++) {
-        cover(covered, plan.pieces[i].naming.group);
-        cover(covered, plan.pieces[i].naming.key);
-        cover(covered, plan.pieces[i].value);
+        cover(covered, plan.fields[i].naming.group);
+        cover(covered, plan.fields[i].naming.key);
+        cover(covered, plan.fields[i].value);
     }
     for (unsigned at = 0; at < plan.tokens.count; at++) {
         const unsigned kind = tt_kind_at(&plan.tokens, at);
         const bool is_key_of_empty_array = tt_str_find(payload, "{}") != NULL;
-        if (!covered[at] && tt_is_atom(kind) && kind != TT_LOOK_SIGN && kind != TT_LOOK_ECHOED &&
-            !tt_is_unit(tt_span_text(&plan.tokens, tt_token_at(at))) && !is_key_of_empty_array)
+        if (!covered[at] && tt_is_text_token(kind) && kind != TT_TOKEN_SIGN &&
+            kind != TT_TOKEN_ECHOED && !tt_is_unit(tt_range_text(&plan.tokens, tt_token_at(at))) &&
+            !is_key_of_empty_array)
             abort();
     }
 }

@@ -1,6 +1,7 @@
 /*
- * Learned layouts. One fits only payloads with the same tokens as the payload it was learned from,
- * and the same text in every atom that inference read. See infer_tokens.h for why that is enough.
+ * Learned layouts. After inferring "cpu=1 load=5", the matcher can split any "cpu=N load=N". A
+ * learned layout matches only payloads with the same kinds of token, and the same text in each
+ * token that inference read. tokens.h says why that is enough.
  */
 #include "fields/infer/infer.h"
 #include "fields/infer/plan.h"
@@ -34,50 +35,53 @@ static tt_str keep(learner *l, tt_str text)
 
 static void close_literal(learner *l, unsigned end)
 {
-    *l->open_literal = keep(l, tt_span_text(l->tokens, (tt_span){l->next_token, end}));
+    *l->open_literal = keep(l, tt_range_text(l->tokens, (tt_token_range){l->next_token, end}));
 }
 
-static tt_str keep_form(learner *l, tt_span value)
+static tt_str keep_form(learner *l, tt_token_range value)
 {
     const char *start = l->out;
     for (unsigned at = value.begin; at < value.end; at++) {
         const tt_token *token = &l->tokens->items[at];
-        if (tt_is_atom(token->kind) && !token->pinned)
+        if (tt_is_text_token(token->kind) && !token->pinned)
             *l->out++ = (char)token->kind;
         else
-            keep(l, tt_span_text(l->tokens, tt_token_at(at)));
+            keep(l, tt_range_text(l->tokens, tt_token_at(at)));
     }
     return tt_str_span(start, l->out);
 }
 
-static void add_field(learner *l, tt_span value, tt_str name, int element)
+static void add_field(learner *l, tt_token_range value, tt_str name, int element)
 {
     close_literal(l, value.begin);
     tt_layout_field *field = &l->fields[l->count++];
-    *field = (tt_layout_field){.type = TT_FIELD_LIKE, .place = (unsigned)(element + 1)};
+    *field = (tt_layout_field){.type = TT_FIELD_FORM, .place = (unsigned)(element + 1)};
     field->choices = keep_form(l, value);
     field->name = keep(l, name);
     l->open_literal = &field->literal;
     l->next_token = value.end;
 }
 
-/* A number's look depends on a unit or an echo after it, which its literal text does not fix. */
+/*
+ * A pinned token is matched as literal text, which does not check its kind. That is unsafe for a
+ * number whose kind depends on what follows, as in "12us" and "0xa (10)".
+ */
 static bool pins_open_number(const tt_tokens *tokens)
 {
     for (unsigned at = 0; at < tokens->count; at++) {
         if (tokens->items[at].pinned && tt_is_numeric(tt_kind_at(tokens, at)) &&
-            (tt_kind_at(tokens, at) == TT_LOOK_QUANTITY || tt_kind_at(tokens, at + 2) == '('))
+            (tt_kind_at(tokens, at) == TT_TOKEN_QUANTITY || tt_kind_at(tokens, at + 2) == '('))
             return true;
     }
     return false;
 }
 
-/* A byte that stands for a look could not stand for itself in a form. */
-static bool has_look_byte(tt_str payload)
+/* A control byte in the payload would be mistaken for a token kind in a form. */
+static bool has_kind_byte(tt_str payload)
 {
     bool found = false;
     for (size_t i = 0; i < payload.len; i++)
-        found |= (unsigned char)payload.ptr[i] < TT_LOOK_COUNT;
+        found |= (unsigned char)payload.ptr[i] < TT_TOKEN_KINDS;
     return found;
 }
 
@@ -100,7 +104,7 @@ static tt_learned *learn(tt_arena *arena, const tt_plan *plan, const tt_field *f
     l.out = (char *)(l.fields + field_count);
     *learned = (tt_learned){.layout = {.fields = l.fields, .count = field_count}};
     for (size_t i = 0; i < plan->count; i++) {
-        const tt_span value = plan->pieces[i].value;
+        const tt_token_range value = plan->fields[i].value;
         if (tt_is_echo(plan, i))
             add_field(&l, tt_token_at(value.begin - TT_ECHO_DISTANCE), tt_str_of(""), TT_SCALAR);
         add_field(&l, value, fields[i].name, fields[i].element);
@@ -109,14 +113,14 @@ static tt_learned *learn(tt_arena *arena, const tt_plan *plan, const tt_field *f
     return learned;
 }
 
-/* Apart from its caller, so that a payload that fits a learned layout needs no plan's stack. */
+/* Not inlined: a plan takes 100 KB of stack, and most payloads need none. */
 __attribute__((noinline)) static tt_learned *infer_and_learn(tt_arena *arena, tt_str payload,
                                                              tt_fields *fields)
 {
     tt_plan plan;
     const size_t first = fields->count;
     if (!tt_infer_by_plan(&plan, payload, fields) || !arena || fields->overflowed ||
-        fields->arena_failed || has_look_byte(payload) || pins_open_number(&plan.tokens))
+        fields->arena_failed || has_kind_byte(payload) || pins_open_number(&plan.tokens))
         return NULL;
     tt_learned *learned = learn(arena, &plan, &fields->items[first]);
     fields->arena_failed = !learned;

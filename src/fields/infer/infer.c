@@ -20,9 +20,9 @@ static char *put_tidy(const char *name, char *out, tt_str text)
 
 static tt_str name_of(const tt_tokens *tokens, tt_naming naming, bool is_array, tt_fields *fields)
 {
-    const tt_str group = tt_span_text(tokens, naming.group);
+    const tt_str group = tt_range_text(tokens, naming.group);
     const tt_str key =
-        naming.invented ? tt_str_of(naming.invented) : tt_span_text(tokens, naming.key);
+        naming.invented ? tt_str_of(naming.invented) : tt_range_text(tokens, naming.key);
     const tt_str suffix = tt_str_of(naming.suffix ? naming.suffix : "");
     tt_str untidy = key;
     tt_str_take_while(&untidy, tt_is_name_char);
@@ -57,28 +57,29 @@ static void add_fields(const tt_plan *plan, tt_fields *fields)
     const tt_tokens *tokens = &plan->tokens;
     unsigned printed = 0;
     for (size_t i = 0; i < plan->count; i++)
-        printed |= invented_bit(tt_span_text(tokens, plan->pieces[i].naming.key));
+        printed |= invented_bit(tt_range_text(tokens, plan->fields[i].naming.key));
 
     for (size_t i = 0; i < plan->count; i++) {
-        const tt_piece *piece = &plan->pieces[i];
-        tt_naming naming = piece->naming;
+        const tt_planned_field *field = &plan->fields[i];
+        tt_naming naming = field->naming;
         if (naming.invented && (printed & invented_bit(tt_str_of(naming.invented))))
             naming.invented = "arg"; /* a printed key must not become value_2 */
-        tt_fields_add(fields, name_of(tokens, naming, piece->element != TT_SCALAR, fields),
-                      tt_value_by_look(tt_span_text(tokens, piece->value)), piece->element);
+        tt_fields_add(fields, name_of(tokens, naming, field->element != TT_SCALAR, fields),
+                      tt_value_by_look(tt_range_text(tokens, field->value)), field->element);
     }
 }
 
 /* Drops the planned fields from `kept` on, and returns the text that they stand in. */
 static tt_str cut_plan(tt_plan *plan, size_t kept)
 {
-    const tt_piece *first = &plan->pieces[kept];
+    const tt_planned_field *first = &plan->fields[kept];
     const unsigned kept_end = kept ? first[-1].value.end : 0;
-    const tt_span key = first->naming.key;
-    const bool has_own_key = !tt_span_is_empty(key) && key.begin >= kept_end;
+    const tt_token_range key = first->naming.key;
+    const bool has_own_key = !tt_range_is_empty(key) && key.begin >= kept_end;
     plan->count = kept;
-    return tt_span_text(
-        &plan->tokens, (tt_span){has_own_key ? key.begin : first->value.begin, plan->tokens.count});
+    return tt_range_text(
+        &plan->tokens,
+        (tt_token_range){has_own_key ? key.begin : first->value.begin, plan->tokens.count});
 }
 
 bool tt_infer_by_plan(tt_plan *plan, tt_str payload, tt_fields *fields)

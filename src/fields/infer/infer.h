@@ -1,4 +1,4 @@
-/* Splitting a payload that fits no layout, by its own look. */
+/* Splitting a payload that fits no layout, by its punctuation and its kinds of token. */
 #ifndef TT_FIELDS_INFER_INFER_H
 #define TT_FIELDS_INFER_INFER_H
 

@@ -1,27 +1,27 @@
 /* A walk through a payload and its brackets, and the verdict on whether it is prose. */
-#include "fields/infer/reading.h"
+#include "fields/infer/pairing.h"
 
 enum {
     MAX_DEPTH = 4
 };
 
-static tt_level enter_group(const tt_reading *r, tt_level *outer)
+static tt_bracket_level enter_group(const tt_pairing *r, tt_bracket_level *outer)
 {
     const unsigned opener = outer->rest.begin;
     const unsigned closer = r->tokens->items[opener].closer;
     const unsigned end = closer ? closer : outer->rest.end;
-    const tt_level inner = {
+    const tt_bracket_level inner = {
         .rest = {tt_skip_blank(r->tokens, opener + 1), end},
-        .group = tt_span_is_empty(outer->holder) ? outer->group : outer->holder,
-        .first_piece = tt_span_is_empty(outer->holder) ? SIZE_MAX : r->plan->count,
+        .group = tt_range_is_empty(outer->holder) ? outer->group : outer->holder,
+        .first_field = tt_range_is_empty(outer->holder) ? SIZE_MAX : r->plan->count,
         .at_start = true,
     };
-    outer->holder = (tt_span){0};
+    outer->holder = (tt_token_range){0};
     tt_advance(r, outer, end + 1);
     return inner;
 }
 
-static void read_next(tt_reading *r, tt_level *s)
+static void read_next(tt_pairing *r, tt_bracket_level *s)
 {
     tt_tokens *tokens = r->tokens;
     const tt_key key = tt_key_at(tokens, s->rest);
@@ -39,14 +39,14 @@ static void read_next(tt_reading *r, tt_level *s)
     }
 }
 
-/* False if the payload seems to be prose after all. */
-static bool read_boldly(tt_reading *r)
+/* Believes every pair, then weighs them against the doubt. False if it seems prose after all. */
+static bool read_boldly(tt_pairing *r)
 {
-    tt_level scopes[MAX_DEPTH] = {{.rest = {0, r->tokens->count}, .at_start = true}};
+    tt_bracket_level scopes[MAX_DEPTH] = {{.rest = {0, r->tokens->count}, .at_start = true}};
     tt_advance(r, scopes, tt_plan_probe(r->plan));
     for (size_t depth = 1; depth > 0;) {
-        tt_level *s = &scopes[depth - 1];
-        if (tt_span_is_empty(s->rest))
+        tt_bracket_level *s = &scopes[depth - 1];
+        if (tt_range_is_empty(s->rest))
             depth--;
         else if (!tt_keyed_group_at(r->tokens, s->rest.begin))
             read_next(r, s);
@@ -68,7 +68,7 @@ bool tt_plan_payload(tt_plan *plan, tt_str payload)
     plan->count = 0;
     if (!tt_tokenize(payload, &plan->tokens))
         return false;
-    tt_reading r = {.plan = plan, .tokens = &plan->tokens};
+    tt_pairing r = {.plan = plan, .tokens = &plan->tokens};
     if (!read_boldly(&r)) {
         plan->count = 0;
         if (!tt_read_carefully(&r))

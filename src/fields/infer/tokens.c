@@ -19,9 +19,10 @@ static uint8_t take_token(tt_str *text, unsigned previous)
     if (tt_str_take_while(text, is_space).len)
         return TT_BLANK;
     /* What follows a number is punctuation, such as the - of 1-5 and the / of 1/2. */
-    const tt_look look = previous == TT_LOOK_NUMBER ? TT_LOOK_NONE : tt_take_atom(text);
-    if (look != TT_LOOK_NONE)
-        return (uint8_t)look;
+    const tt_token_kind kind =
+        previous == TT_TOKEN_NUMBER ? TT_TOKEN_NONE : tt_take_text_token(text);
+    if (kind != TT_TOKEN_NONE)
+        return (uint8_t)kind;
     const char mark = *text->ptr;
     *text = tt_str_from(*text, 1);
     return mark > ' ' ? (uint8_t)mark : '?';
@@ -53,13 +54,13 @@ static void pair_quote(tt_tokens *tokens, nesting *open, unsigned at)
             continue;
         /* A probe does not escape the quotes within a string: "say "hi"" */
         const unsigned next = tt_kind_at(tokens, at + 1);
-        if (!tt_is_atom(next) && next != opener->kind) {
+        if (!tt_is_text_token(next) && next != opener->kind) {
             opener->closer = (uint16_t)at;
             open->depth = depth;
         }
         return;
     }
-    if (at == 0 || !tt_is_atom(tt_kind_at(tokens, at - 1)))
+    if (at == 0 || !tt_is_text_token(tt_kind_at(tokens, at - 1)))
         open_group(open, at);
 }
 

@@ -1,12 +1,12 @@
 /*
- * A payload as atoms, blanks and punctuation. Inference sees an atom's look alone, unless it calls
- * tt_read(), which pins the atom. So two payloads split alike if they differ only in atoms that
- * are not pinned and have the same looks. That is what makes a learned layout safe.
+ * A payload as a list of tokens. Inference sees only a text token's kind, unless it calls
+ * tt_read(), which pins the token. So "cpu=1 load=5" and "cpu=7 load=60" must split alike: they
+ * differ only in tokens that were not pinned and have the same kind. Learned layouts rely on this.
  */
 #ifndef TT_FIELDS_INFER_TOKENS_H
 #define TT_FIELDS_INFER_TOKENS_H
 
-#include "fields/atom.h"
+#include "fields/token.h"
 
 enum {
     TT_MAX_TOKENS = 8192, /* the kernel cannot print a longer line */
@@ -17,7 +17,7 @@ enum {
 typedef struct {
     uint32_t offset;
     uint16_t closer; /* of an opening bracket or quote that is closed; else 0 */
-    uint8_t kind;    /* a tt_look, TT_BLANK or a punctuation character; 0 past the end */
+    uint8_t kind;    /* a tt_token_kind, TT_BLANK or a punctuation character; 0 past the end */
     bool pinned;
 } tt_token;
 
@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     unsigned begin;
     unsigned end;
-} tt_span;
+} tt_token_range;
 
 typedef struct {
     const char *text;
@@ -43,7 +43,7 @@ static inline unsigned tt_kind_at(const tt_tokens *tokens, unsigned at)
 
 static inline bool tt_is_numeric(unsigned kind)
 {
-    return kind >= TT_LOOK_NUMBER && kind <= TT_LOOK_ECHOED;
+    return kind >= TT_TOKEN_NUMBER && kind <= TT_TOKEN_ECHOED;
 }
 
 static inline unsigned tt_skip_blank(const tt_tokens *tokens, unsigned at)
@@ -51,28 +51,28 @@ static inline unsigned tt_skip_blank(const tt_tokens *tokens, unsigned at)
     return at + (tt_kind_at(tokens, at) == TT_BLANK);
 }
 
-/* The bytes of a span, for copying. To decide anything by an atom's bytes, use tt_read(). */
-static inline tt_str tt_span_text(const tt_tokens *tokens, tt_span span)
+/* The bytes of a range, for copying. To decide anything by a token's bytes, use tt_read(). */
+static inline tt_str tt_range_text(const tt_tokens *tokens, tt_token_range range)
 {
-    return tt_str_span(tokens->text + tokens->items[span.begin].offset,
-                       tokens->text + tokens->items[span.end].offset);
+    return tt_str_span(tokens->text + tokens->items[range.begin].offset,
+                       tokens->text + tokens->items[range.end].offset);
 }
 
-static inline tt_str tt_read(tt_tokens *tokens, tt_span span)
+static inline tt_str tt_read(tt_tokens *tokens, tt_token_range range)
 {
-    for (unsigned at = span.begin; at < span.end; at++)
+    for (unsigned at = range.begin; at < range.end; at++)
         tokens->items[at].pinned = true;
-    return tt_span_text(tokens, span);
+    return tt_range_text(tokens, range);
 }
 
-static inline tt_span tt_token_at(unsigned at)
+static inline tt_token_range tt_token_at(unsigned at)
 {
-    return (tt_span){at, at + 1};
+    return (tt_token_range){at, at + 1};
 }
 
-static inline bool tt_span_is_empty(tt_span span)
+static inline bool tt_range_is_empty(tt_token_range range)
 {
-    return span.begin >= span.end;
+    return range.begin >= range.end;
 }
 
 #endif

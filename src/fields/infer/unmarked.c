@@ -1,23 +1,23 @@
 /* Pairs with only a blank between key and value, and values with no key. */
-#include "fields/infer/reading.h"
+#include "fields/infer/pairing.h"
 
 enum {
     MAX_LABEL_WORDS = 2, /* more are a `string` */
     MAX_PAIRED_WORDS = 7,
 };
 
-static bool has_kinds(const tt_tokens *tokens, tt_span span, const char *kinds)
+static bool has_kinds(const tt_tokens *tokens, tt_token_range range, const char *kinds)
 {
-    if (span.end - span.begin != strlen(kinds))
+    if (range.end - range.begin != strlen(kinds))
         return false;
-    for (unsigned at = span.begin; at < span.end; at++, kinds++) {
-        if (tt_kind_at(tokens, at) != (*kinds == '0' ? TT_LOOK_NUMBER : (unsigned)*kinds))
+    for (unsigned at = range.begin; at < range.end; at++, kinds++) {
+        if (tt_kind_at(tokens, at) != (*kinds == '0' ? TT_TOKEN_NUMBER : (unsigned)*kinds))
             return false;
     }
     return true;
 }
 
-static const char *invent_name(const tt_tokens *tokens, tt_span word)
+static const char *invent_name(const tt_tokens *tokens, tt_token_range word)
 {
     const unsigned kind = tt_kind_at(tokens, word.begin);
     if (word.begin == 0) {
@@ -27,34 +27,35 @@ static const char *invent_name(const tt_tokens *tokens, tt_span word)
     }
     if (has_kinds(tokens, word, "0-0-0-0-0"))
         return "uuid";
-    if (kind == TT_LOOK_SYMBOL && word.end == word.begin + 1)
+    if (kind == TT_TOKEN_SYMBOL && word.end == word.begin + 1)
         return "function";
-    if (kind == TT_LOOK_NUMBER ? word.end == word.begin + 1 : tt_is_numeric(kind))
+    if (kind == TT_TOKEN_NUMBER ? word.end == word.begin + 1 : tt_is_numeric(kind))
         return "value";
-    const bool is_list = tokens->items[word.begin].closer && tt_span_is_numbers(tokens, word);
+    const bool is_list = tokens->items[word.begin].closer && tt_range_is_numbers(tokens, word);
     return is_list && tt_kind_at(tokens, word.begin + 2) != ':' ? "value" : "label";
 }
 
-static tt_naming unkeyed(const tt_reading *r, const tt_level *s, const char *invented)
+static tt_naming unkeyed(const tt_pairing *r, const tt_bracket_level *s, const char *invented)
 {
-    if (r->plan->count == s->first_piece && !tt_span_is_empty(s->group))
+    if (r->plan->count == s->first_field && !tt_range_is_empty(s->group))
         return (tt_naming){.key = s->group};
     return (tt_naming){.group = s->group, .invented = invented};
 }
 
 /* Such as "card", but not "mas_split" or "eth0". */
-static bool is_plain_word(tt_tokens *tokens, unsigned atom)
+static bool is_plain_word(tt_tokens *tokens, unsigned at)
 {
-    tt_str word = tt_read(tokens, tt_token_at(atom));
+    tt_str word = tt_read(tokens, tt_token_at(at));
     tt_str_take_while(&word, tt_is_letter);
     return word.len == 0;
 }
 
-static void add_stray_words(tt_reading *r, const tt_level *s, unsigned first, unsigned count)
+static void add_stray_words(tt_pairing *r, const tt_bracket_level *s, unsigned first,
+                            unsigned count)
 {
     if (count == 0)
         return;
-    const tt_span words = {first, first + 2 * count - 1};
+    const tt_token_range words = {first, first + 2 * count - 1};
     const bool is_heading = count == 1 && tt_kind_at(r->tokens, words.end) == ':';
     const bool is_last = words.end == r->tokens->count;
     if (!is_heading && (count > 1 || is_plain_word(r->tokens, first)))
@@ -64,7 +65,7 @@ static void add_stray_words(tt_reading *r, const tt_level *s, unsigned first, un
                 TT_SCALAR);
 }
 
-static bool has_digit(tt_tokens *tokens, tt_span word)
+static bool has_digit(tt_tokens *tokens, tt_token_range word)
 {
     for (unsigned at = word.begin; at < word.end; at++) {
         if (tt_is_numeric(tt_kind_at(tokens, at)))
@@ -78,23 +79,23 @@ static bool has_digit(tt_tokens *tokens, tt_span word)
     return false;
 }
 
-static void read_blank_pair(tt_reading *r, tt_level *s, tt_span key)
+static void read_blank_pair(tt_pairing *r, tt_bracket_level *s, tt_token_range key)
 {
     for (unsigned at = key.begin; at < key.end; at += 2)
         r->doubt += tt_prose_weight(r->tokens, at) + (at > key.begin);
     tt_count_pair(r, s, TT_MARK_BLANK);
     tt_advance(r, s, key.end);
     r->name_pairs += tt_name_at(r->tokens, s->rest);
-    const tt_span value = {s->rest.begin, tt_plan_word(r->plan, tt_keyed(s, key), s->rest)};
+    const tt_token_range value = {s->rest.begin, tt_plan_word(r->plan, tt_keyed(s, key), s->rest)};
     r->word_pairs += r->word_pairs + 1 == r->blank_pairs && !has_digit(r->tokens, value);
     tt_advance(r, s, value.end);
 }
 
-void tt_read_datum(tt_reading *r, tt_level *s)
+void tt_read_datum(tt_pairing *r, tt_bracket_level *s)
 {
-    const tt_span word = {s->rest.begin, tt_word_end(r->tokens, s->rest)};
+    const tt_token_range word = {s->rest.begin, tt_word_end(r->tokens, s->rest)};
     const char *const name = invent_name(r->tokens, word);
-    const bool is_number = tt_span_is_numbers(r->tokens, word);
+    const bool is_number = tt_range_is_numbers(r->tokens, word);
     r->lone_numbers += is_number;
     r->lone_words += !is_number;
     tt_advance(r, s, tt_plan_word(r->plan, unkeyed(r, s, name), s->rest));
@@ -119,24 +120,25 @@ typedef struct {
 
 static size_t blank_width(const tt_tokens *tokens, unsigned at)
 {
-    return tt_kind_at(tokens, at) == TT_BLANK ? tt_span_text(tokens, tt_token_at(at)).len : 0;
+    return tt_kind_at(tokens, at) == TT_BLANK ? tt_range_text(tokens, tt_token_at(at)).len : 0;
 }
 
-static bool has_inner_colon(const tt_tokens *tokens, tt_span rest)
+static bool has_inner_colon(const tt_tokens *tokens, tt_token_range rest)
 {
     return tt_kind_at(tokens, rest.begin + 1) == ':' &&
-           tt_is_atom(tt_kind_at(tokens, rest.begin + 2));
+           tt_is_text_token(tt_kind_at(tokens, rest.begin + 2));
 }
 
 /* As in "ops ext4_ops [ext4]", where the word before the brackets is the value. */
-static bool remark_follows(const tt_tokens *tokens, tt_span rest)
+static bool aside_follows(const tt_tokens *tokens, tt_token_range rest)
 {
     return tokens->items[rest.begin].closer == rest.begin + 2 &&
-           tt_kind_at(tokens, rest.begin + 1) == TT_LOOK_NAME;
+           tt_kind_at(tokens, rest.begin + 1) == TT_TOKEN_NAME;
 }
 
 /* What ends the run at its last word so far. BEFORE_NOTHING if a further word may join it. */
-static run_end end_of_run(tt_reading *r, const tt_level *s, name_run run, tt_span next)
+static run_end end_of_run(tt_pairing *r, const tt_bracket_level *s, name_run run,
+                          tt_token_range next)
 {
     tt_tokens *tokens = r->tokens;
     const unsigned word = run.first + 2 * (run.count - 1);
@@ -155,18 +157,18 @@ static run_end end_of_run(tt_reading *r, const tt_level *s, name_run run, tt_spa
     if (tt_keyed_group_at(tokens, next.begin))
         return BEFORE_GROUP;
     if (!name_follows && blanks && tt_datum_at(tokens, next) &&
-        (is_key_place || !remark_follows(tokens, next)))
+        (is_key_place || !aside_follows(tokens, next)))
         return BEFORE_DATUM;
     return BEFORE_NOTHING;
 }
 
-static name_run find_run(tt_reading *r, const tt_level *s)
+static name_run find_run(tt_pairing *r, const tt_bracket_level *s)
 {
     name_run run = {.first = s->rest.begin};
     for (unsigned word = run.first;; word += 2) {
-        const tt_span next = tt_rest_from(r->tokens, s->rest, word + 1);
+        const tt_token_range next = tt_rest_from(r->tokens, s->rest, word + 1);
         run.count++;
-        if (tt_span_is_empty(next))
+        if (tt_range_is_empty(next))
             return run;
         run.before = end_of_run(r, s, run, next);
         if (run.before != BEFORE_NOTHING || next.begin != word + 2 || !tt_name_at(r->tokens, next))
@@ -176,14 +178,14 @@ static name_run find_run(tt_reading *r, const tt_level *s)
 }
 
 /* Reads "k v k v" while words are left beyond the last `keep`. Returns how many are left. */
-static unsigned read_word_pairs(tt_reading *r, tt_level *s, unsigned count, unsigned keep)
+static unsigned read_word_pairs(tt_pairing *r, tt_bracket_level *s, unsigned count, unsigned keep)
 {
     for (; count >= keep + 2; count -= 2)
         read_blank_pair(r, s, tt_token_at(s->rest.begin));
     return count;
 }
 
-static unsigned read_strays(tt_reading *r, tt_level *s, unsigned count, unsigned keep)
+static unsigned read_strays(tt_pairing *r, tt_bracket_level *s, unsigned count, unsigned keep)
 {
     if (count <= keep)
         return count;
@@ -193,7 +195,7 @@ static unsigned read_strays(tt_reading *r, tt_level *s, unsigned count, unsigned
 }
 
 /* Reads the words before the key that ends a run, and returns that key. */
-static tt_span read_up_to_key(tt_reading *r, tt_level *s, name_run run)
+static tt_token_range read_up_to_key(tt_pairing *r, tt_bracket_level *s, name_run run)
 {
     unsigned count = run.count;
     if (s->at_start && count % 2 == 0 && !run.has_prose)
@@ -202,28 +204,28 @@ static tt_span read_up_to_key(tt_reading *r, tt_level *s, name_run run)
         count = read_strays(r, s, count, count < TT_MAX_KEY_WORDS && !s->at_start ? count : 1);
     else if (!s->after_comma || count > TT_MAX_KEY_WORDS)
         count = read_word_pairs(r, s, count, 1);
-    return (tt_span){s->rest.begin, s->rest.begin + 2 * count - 1};
+    return (tt_token_range){s->rest.begin, s->rest.begin + 2 * count - 1};
 }
 
-static void read_free_text(tt_reading *r, tt_level *s, tt_span key)
+static void read_free_text(tt_pairing *r, tt_bracket_level *s, tt_token_range key)
 {
     unsigned words = 0;
     tt_count_pair(r, s, TT_MARK_BLANK);
     tt_advance(r, s, key.end);
     const unsigned end = tt_free_text_end(r->tokens, s->rest, &words);
     r->doubt += words - 1;
-    tt_plan_text(r->plan, tt_keyed(s, key), (tt_span){s->rest.begin, end});
+    tt_plan_text(r->plan, tt_keyed(s, key), (tt_token_range){s->rest.begin, end});
     tt_advance(r, s, end);
 }
 
-static void read_empty(tt_reading *r, tt_level *s, tt_span key)
+static void read_empty(tt_pairing *r, tt_bracket_level *s, tt_token_range key)
 {
     tt_plan_add(r->plan, tt_keyed(s, key), tt_nothing_at(key.end), TT_SCALAR);
     tt_advance(r, s, key.end);
 }
 
 /* Words that no value follows. They pair up only in a payload that has such pairs. */
-static void read_loose_words(tt_reading *r, tt_level *s, name_run run)
+static void read_loose_words(tt_pairing *r, tt_bracket_level *s, name_run run)
 {
     const unsigned last = run.first + 2 * (run.count - 1);
     const bool pairs_up = !run.has_prose && run.count <= MAX_PAIRED_WORDS &&
@@ -246,12 +248,12 @@ static bool names_a_thing(tt_tokens *tokens, name_run run)
 {
     const unsigned next = run.first + 2 * run.count;
     if (run.count == 1 && tokens->items[next].closer == next + 2 &&
-        has_kinds(tokens, (tt_span){next, next + 3}, "(0)"))
+        has_kinds(tokens, (tt_token_range){next, next + 3}, "(0)"))
         return true;
     return tt_is_digit(tt_str_end(tt_read(tokens, tt_token_at(run.first)))[-1]);
 }
 
-void tt_read_names(tt_reading *r, tt_level *s)
+void tt_read_names(tt_pairing *r, tt_bracket_level *s)
 {
     const name_run run = find_run(r, s);
     if (run.before == BEFORE_DATUM && run.first == 0 && names_a_thing(r->tokens, run)) {
@@ -266,7 +268,7 @@ void tt_read_names(tt_reading *r, tt_level *s)
         s->holder = tt_token_at(run.first);
         tt_advance(r, s, run.first + 1);
     } else if (run.before == BEFORE_KEY) {
-        tt_key key = tt_key_at(r->tokens, (tt_span){run.first + 2 * run.count, s->rest.end});
+        tt_key key = tt_key_at(r->tokens, (tt_token_range){run.first + 2 * run.count, s->rest.end});
         const bool joins = s->after_comma || (key.mark == TT_MARK_COLON && !r->blank_pairs &&
                                               is_plain_word(r->tokens, run.first));
         if (!joins || run.count >= TT_MAX_KEY_WORDS || run.has_prose) {

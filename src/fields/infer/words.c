@@ -24,21 +24,21 @@ static bool ends_with_any(tt_str word, const char *const *list)
     return false;
 }
 
-bool tt_names_free_text(tt_tokens *tokens, unsigned atom)
+bool tt_names_free_text(tt_tokens *tokens, unsigned at)
 {
     static const char *const endings[] = {"comm",    "name", "path",  "cmdline", "msg",
                                           "message", "text", "title", NULL};
-    const tt_str key = tt_read(tokens, tt_token_at(atom));
+    const tt_str key = tt_read(tokens, tt_token_at(at));
     return ends_with_any(key, endings) && !tt_str_ends(key, "context");
 }
 
-bool tt_names_flags(tt_tokens *tokens, unsigned atom)
+bool tt_names_flags(tt_tokens *tokens, unsigned at)
 {
     static const char *const endings[] = {"flags", "mode", "state", "status", "mask", NULL};
-    return ends_with_any(tt_read(tokens, tt_token_at(atom)), endings);
+    return ends_with_any(tt_read(tokens, tt_token_at(at)), endings);
 }
 
-unsigned tt_prose_weight(tt_tokens *tokens, unsigned atom)
+unsigned tt_prose_weight(tt_tokens *tokens, unsigned at)
 {
     static const char *const also_keys[] = {"from", "to", "at", "in", "on", NULL};
     static const char *const never_keys[] = {
@@ -46,7 +46,7 @@ unsigned tt_prose_weight(tt_tokens *tokens, unsigned atom)
         "have", "had",  "not",   "and",    "or",   "but",   "of",    "for",     "with",
         "by",   "it",   "we",    "if",     "as",   "can",   "will",  "this",    "that",
         "than", "into", "after", "before", "when", "while", "until", "because", NULL};
-    const tt_str word = tt_read(tokens, tt_token_at(atom));
+    const tt_str word = tt_read(tokens, tt_token_at(at));
     return is_among(word, never_keys) ? 2 : is_among(word, also_keys);
 }
 
@@ -57,7 +57,7 @@ static bool is_key_char(char c)
 
 static bool may_start_key(unsigned kind)
 {
-    return kind == TT_LOOK_NAME || kind == TT_LOOK_OTHER;
+    return kind == TT_TOKEN_NAME || kind == TT_TOKEN_OTHER;
 }
 
 /* The end of a name such as pid, rq->nr, load[0] or written(err). */
@@ -67,7 +67,7 @@ static unsigned key_name_end(const tt_tokens *tokens, unsigned begin)
     while (at - begin < MAX_KEY_TOKENS) {
         if (tt_kind_at(tokens, at) == '>' && may_start_key(tt_kind_at(tokens, at + 1)))
             at += 2;
-        else if (tokens->items[at].closer == at + 2 && tt_is_atom(tt_kind_at(tokens, at + 1)))
+        else if (tokens->items[at].closer == at + 2 && tt_is_text_token(tt_kind_at(tokens, at + 1)))
             at += 3;
         else
             break;
@@ -75,7 +75,7 @@ static unsigned key_name_end(const tt_tokens *tokens, unsigned begin)
     return at;
 }
 
-static bool spells_key(tt_tokens *tokens, tt_span name)
+static bool is_valid_key(tt_tokens *tokens, tt_token_range name)
 {
     if (tt_read(tokens, name).len > MAX_KEY_LEN)
         return false;
@@ -96,7 +96,7 @@ static bool colon_joins_key(tt_tokens *tokens, unsigned colon)
         return false;
     if (tt_is_digit(tt_str_end(tt_read(tokens, tt_token_at(colon - 1)))[-1]))
         return false;
-    return next != TT_LOOK_OTHER || !tt_str_starts(tt_read(tokens, tt_token_at(colon + 1)), "//");
+    return next != TT_TOKEN_OTHER || !tt_str_starts(tt_read(tokens, tt_token_at(colon + 1)), "//");
 }
 
 /* Tells a=1 and a=<none> from a==1 and a=>b. */
@@ -106,27 +106,27 @@ static bool equals_joins_key(const tt_tokens *tokens, unsigned equals)
     return next != '=' && next != '>';
 }
 
-/* A key by its own spelling, whatever its value is. */
-static tt_key key_shape_at(tt_tokens *tokens, tt_span rest)
+/* "key=" or "key:", whatever follows. tt_key_at() also rules out headings. */
+static tt_key key_shape_at(tt_tokens *tokens, tt_token_range rest)
 {
     const unsigned kind = tt_kind_at(tokens, rest.begin);
-    const bool looks_hex = kind == TT_LOOK_NUMBER && tt_kind_at(tokens, rest.begin + 1) == '=';
-    if (tt_span_is_empty(rest) || !(may_start_key(kind) || looks_hex)) /* as in added1=5 */
+    const bool looks_hex = kind == TT_TOKEN_NUMBER && tt_kind_at(tokens, rest.begin + 1) == '=';
+    if (tt_range_is_empty(rest) || !(may_start_key(kind) || looks_hex)) /* as in added1=5 */
         return (tt_key){0};
-    const tt_span name = {rest.begin, key_name_end(tokens, rest.begin)};
+    const tt_token_range name = {rest.begin, key_name_end(tokens, rest.begin)};
     const unsigned mark = tt_skip_blank(tokens, name.end);
     if (mark >= rest.end)
         return (tt_key){0};
     if (tt_kind_at(tokens, mark) == '=' && equals_joins_key(tokens, mark) &&
-        spells_key(tokens, name))
+        is_valid_key(tokens, name))
         return (tt_key){TT_MARK_EQUALS, name, mark + 1};
     if (tt_kind_at(tokens, name.end) == ':' && colon_joins_key(tokens, mark) &&
-        spells_key(tokens, name))
+        is_valid_key(tokens, name))
         return (tt_key){TT_MARK_COLON, name, mark + 1};
     return (tt_key){0};
 }
 
-static bool starts_pair(tt_tokens *tokens, tt_span rest)
+static bool starts_pair(tt_tokens *tokens, tt_token_range rest)
 {
     return key_shape_at(tokens, rest).mark != TT_MARK_NONE ||
            tt_numbered_name_at(tokens, rest.begin);
@@ -137,18 +137,18 @@ static bool heading_at(const tt_tokens *tokens, unsigned at)
 {
     const unsigned next = tt_kind_at(tokens, at + 1);
     const unsigned third = tt_kind_at(tokens, at + 2);
-    return tt_kind_at(tokens, at) == TT_LOOK_OTHER &&
+    return tt_kind_at(tokens, at) == TT_TOKEN_OTHER &&
            ((next == ':' && third == TT_BLANK) || (next == TT_BLANK && tt_is_numeric(third)));
 }
 
 /* In "nvme0: qid=1" and "bulk: len 8", the colon ends a heading and makes no key. */
-tt_key tt_key_at(tt_tokens *tokens, tt_span rest)
+tt_key tt_key_at(tt_tokens *tokens, tt_token_range rest)
 {
     const tt_key key = key_shape_at(tokens, rest);
     if (key.mark != TT_MARK_COLON || tt_kind_at(tokens, key.next) != TT_BLANK ||
         tt_names_free_text(tokens, key.name.end - 1))
         return key;
-    const tt_span value = tt_rest_from(tokens, rest, key.next);
+    const tt_token_range value = tt_rest_from(tokens, rest, key.next);
     const bool names_device = tt_is_digit(tt_str_end(tt_read(tokens, key.name))[-1]) &&
                               !tt_is_numeric(tt_kind_at(tokens, value.begin));
     return names_device || starts_pair(tokens, value) || heading_at(tokens, value.begin)
@@ -162,7 +162,7 @@ bool tt_keyed_group_at(tt_tokens *tokens, unsigned at)
     const unsigned kind = tt_kind_at(tokens, at);
     if (kind != '(' && kind != '[' && kind != '{')
         return false;
-    const tt_span inside = {tt_skip_blank(tokens, at + 1), closer ? closer : tokens->count};
+    const tt_token_range inside = {tt_skip_blank(tokens, at + 1), closer ? closer : tokens->count};
     if (!closer)
         return key_shape_at(tokens, inside).mark == TT_MARK_EQUALS;
     if (closer == at + 4 && tt_kind_at(tokens, at + 2) == ':')
@@ -178,7 +178,7 @@ bool tt_keyed_group_at(tt_tokens *tokens, unsigned at)
         blank_pairs +=
             tt_numbered_name_at(tokens, i + 1) && tt_read(tokens, tt_token_at(i + 1)).len > 2;
         if (blank_pairs == 2 ||
-            key_shape_at(tokens, (tt_span){i + 1, inside.end}).mark == TT_MARK_EQUALS)
+            key_shape_at(tokens, (tt_token_range){i + 1, inside.end}).mark == TT_MARK_EQUALS)
             return true;
     }
     return false;
@@ -187,16 +187,16 @@ bool tt_keyed_group_at(tt_tokens *tokens, unsigned at)
 bool tt_module_at(const tt_tokens *tokens, unsigned at)
 {
     return tt_kind_at(tokens, at) == '[' && tokens->items[at].closer == at + 2 &&
-           tt_kind_at(tokens, at + 1) == TT_LOOK_NAME;
+           tt_kind_at(tokens, at + 1) == TT_TOKEN_NAME;
 }
 
-static bool ends_word(tt_tokens *tokens, tt_span rest)
+static bool ends_word(tt_tokens *tokens, tt_token_range rest)
 {
     const unsigned kind = tt_kind_at(tokens, rest.begin);
     if (kind <= TT_BLANK)
         return kind == TT_BLANK;
-    const tt_span after = {rest.begin + 1, rest.end};
-    const bool is_last = tt_span_is_empty(after) || tt_kind_at(tokens, after.begin) == TT_BLANK;
+    const tt_token_range after = {rest.begin + 1, rest.end};
+    const bool is_last = tt_range_is_empty(after) || tt_kind_at(tokens, after.begin) == TT_BLANK;
     if (tt_is_separator(kind))
         return is_last || key_shape_at(tokens, after).mark != TT_MARK_NONE;
     if (kind == '|')
@@ -206,10 +206,10 @@ static bool ends_word(tt_tokens *tokens, tt_span rest)
     return tt_keyed_group_at(tokens, rest.begin);
 }
 
-unsigned tt_word_end(tt_tokens *tokens, tt_span rest)
+unsigned tt_word_end(tt_tokens *tokens, tt_token_range rest)
 {
     unsigned at = rest.begin;
-    while (at < rest.end && !ends_word(tokens, (tt_span){at, rest.end})) {
+    while (at < rest.end && !ends_word(tokens, (tt_token_range){at, rest.end})) {
         const unsigned closer = tokens->items[at].closer;
         at = closer ? closer + 1 : at + 1;
     }
@@ -217,42 +217,44 @@ unsigned tt_word_end(tt_tokens *tokens, tt_span rest)
 }
 
 /* Other words in capitals, such as READ, are values. */
-static bool acronym_key_at(tt_tokens *tokens, tt_span rest)
+static bool acronym_key_at(tt_tokens *tokens, tt_token_range rest)
 {
     static const char *const acronyms[] = {"CPU", "IRQ", "PID", "TID", "UID", "ID",  "NR", "PC",
                                            "IP",  "SP",  "LBA", "MSR", "DMA", "PFN", NULL};
-    return rest.begin + 2 < rest.end && tt_kind_at(tokens, rest.begin) == TT_LOOK_OTHER &&
+    return rest.begin + 2 < rest.end && tt_kind_at(tokens, rest.begin) == TT_TOKEN_OTHER &&
            tt_kind_at(tokens, rest.begin + 1) == TT_BLANK &&
            tt_is_numeric(tt_kind_at(tokens, rest.begin + 2)) &&
            is_among(tt_read(tokens, tt_token_at(rest.begin)), acronyms);
 }
 
-bool tt_name_at(tt_tokens *tokens, tt_span rest)
+bool tt_name_at(tt_tokens *tokens, tt_token_range rest)
 {
     if (acronym_key_at(tokens, rest))
         return true;
-    return !tt_span_is_empty(rest) && tt_kind_at(tokens, rest.begin) == TT_LOOK_NAME &&
-           (rest.begin + 1 == rest.end || ends_word(tokens, (tt_span){rest.begin + 1, rest.end})) &&
+    return !tt_range_is_empty(rest) && tt_kind_at(tokens, rest.begin) == TT_TOKEN_NAME &&
+           (rest.begin + 1 == rest.end ||
+            ends_word(tokens, (tt_token_range){rest.begin + 1, rest.end})) &&
            tt_key_at(tokens, rest).mark == TT_MARK_NONE;
 }
 
-bool tt_connector_at(tt_tokens *tokens, tt_span rest, bool arrows_only)
+bool tt_connector_at(tt_tokens *tokens, tt_token_range rest, bool arrows_only)
 {
     static const char *const arrows[] = {"->", "-->", "=>", "==>", "<-", "<--", "--", NULL};
     static const char *const others[] = {"-", "+", "/", "|", "@", "~", "=", ":", NULL};
     unsigned end = rest.begin;
     for (; end < rest.end && tt_kind_at(tokens, end) != TT_BLANK; end++) {
         const unsigned kind = tt_kind_at(tokens, end);
-        if (end - rest.begin == MAX_CONNECTOR_TOKENS || (tt_is_atom(kind) && kind != TT_LOOK_SIGN))
+        if (end - rest.begin == MAX_CONNECTOR_TOKENS ||
+            (tt_is_text_token(kind) && kind != TT_TOKEN_SIGN))
             return false;
     }
-    const tt_str word = tt_read(tokens, (tt_span){rest.begin, end});
+    const tt_str word = tt_read(tokens, (tt_token_range){rest.begin, end});
     return is_among(word, arrows) || (!arrows_only && is_among(word, others));
 }
 
-bool tt_datum_at(tt_tokens *tokens, tt_span rest)
+bool tt_datum_at(tt_tokens *tokens, tt_token_range rest)
 {
-    if (tt_span_is_empty(rest))
+    if (tt_range_is_empty(rest))
         return false;
     if (tt_is_numeric(tt_kind_at(tokens, rest.begin)))
         return true;

@@ -1,9 +1,9 @@
-#include "fields/atom.h"
+#include "fields/token.h"
 
 #include "base/number.h"
 
 enum {
-    ENDS_ATOM = 1,
+    ENDS_TOKEN = 1,
     IN_NUMBER = 2,
     LOWER = 4,
     WORDY = 8, /* a letter, a digit, or a part of a character past ASCII */
@@ -14,7 +14,7 @@ enum {
 
 /* Short names for the table alone. */
 enum {
-    E = ENDS_ATOM,
+    E = ENDS_TOKEN,
     O = NOT_IN_NAME,
     P = NOT_IN_NAME | PLUS,
     S = NOT_IN_NAME | SLASH,
@@ -97,16 +97,16 @@ __attribute__((noinline)) static bool is_echoed(tt_str hex, tt_str rest)
     return sum == 0 || sum == 1ULL << 8 || sum == 1ULL << 16 || sum == 1ULL << 32;
 }
 
-static tt_look take_quantity(tt_str *text)
+static tt_token_kind take_quantity(tt_str *text)
 {
     tt_str rest = *text;
     tt_str_take(&rest, "-");
     tt_str_take_while(&rest, is_in_decimal);
     tt_str after = rest;
     if (!tt_is_unit(tt_str_take_while(&after, is_wordy)))
-        return TT_LOOK_NONE;
+        return TT_TOKEN_NONE;
     *text = rest;
-    return TT_LOOK_QUANTITY;
+    return TT_TOKEN_QUANTITY;
 }
 
 /* Whether hex digits that start with a letter are a number: f822e and deadbeef, but not a0. */
@@ -118,48 +118,48 @@ static bool is_bare_hex(tt_str digits)
                            : tt_str_take_while(&digits, tt_is_letter).len && digits.len;
 }
 
-static tt_look take_number(tt_str *text)
+static tt_token_kind take_number(tt_str *text)
 {
     tt_str rest = *text;
     const bool negative = tt_str_take(&rest, "-");
     const bool starts_with_digit = rest.len && tt_is_digit(*rest.ptr);
     if (negative && !starts_with_digit)
-        return TT_LOOK_NONE;
+        return TT_TOKEN_NONE;
     const bool has_0x = tt_str_take(&rest, "0x");
     const tt_str digits = tt_str_take_while(&rest, is_in_number);
     if (rest.len && is_wordy(*rest.ptr))
-        return starts_with_digit ? take_quantity(text) : TT_LOOK_NONE;
+        return starts_with_digit ? take_quantity(text) : TT_TOKEN_NONE;
     if (!starts_with_digit && !is_bare_hex(digits))
-        return TT_LOOK_NONE;
+        return TT_TOKEN_NONE;
     *text = rest;
     const bool may_be_echoed = has_0x && !negative && tt_str_take(&rest, " (");
-    return may_be_echoed && is_echoed(digits, rest) ? TT_LOOK_ECHOED : TT_LOOK_NUMBER;
+    return may_be_echoed && is_echoed(digits, rest) ? TT_TOKEN_ECHOED : TT_TOKEN_NUMBER;
 }
 
-static tt_look take_atom(tt_str *text)
+static tt_token_kind take_text_token(tt_str *text)
 {
-    const tt_look number = take_number(text);
-    if (number != TT_LOOK_NONE)
+    const tt_token_kind number = take_number(text);
+    if (number != TT_TOKEN_NONE)
         return number;
 
     unsigned seen = 0;
     size_t len = 0;
-    for (; len < text->len && traits_of(text->ptr[len]) != ENDS_ATOM; len++)
+    for (; len < text->len && traits_of(text->ptr[len]) != ENDS_TOKEN; len++)
         seen |= traits_of(text->ptr[len]);
     if (len == 0)
-        return TT_LOOK_NONE;
+        return TT_TOKEN_NONE;
     const bool starts_with_digit = tt_is_digit(*text->ptr);
     *text = tt_str_from(*text, len);
     if (!(seen & WORDY))
-        return TT_LOOK_SIGN;
+        return TT_TOKEN_SIGN;
     if ((seen & (LOWER | NOT_IN_NAME)) == LOWER && !starts_with_digit)
-        return TT_LOOK_NAME;
-    return (seen & (PLUS | SLASH)) == (PLUS | SLASH) ? TT_LOOK_SYMBOL : TT_LOOK_OTHER;
+        return TT_TOKEN_NAME;
+    return (seen & (PLUS | SLASH)) == (PLUS | SLASH) ? TT_TOKEN_SYMBOL : TT_TOKEN_OTHER;
 }
 
-tt_look tt_take_atom(tt_str *text)
+tt_token_kind tt_take_text_token(tt_str *text)
 {
-    return take_atom(text);
+    return take_text_token(text);
 }
 
 bool tt_has_echoed_number(tt_str payload)
@@ -168,22 +168,22 @@ bool tt_has_echoed_number(tt_str payload)
     if (!equals)
         return false;
     tt_str value = tt_str_span(equals + 1, tt_str_end(payload));
-    return take_atom(&value) == TT_LOOK_ECHOED;
+    return take_text_token(&value) == TT_TOKEN_ECHOED;
 }
 
 /* Flattened, so that the text stays in registers. */
-__attribute__((flatten)) size_t tt_length_like(tt_str form, tt_str text)
+__attribute__((flatten)) size_t tt_match_form(tt_str form, tt_str text)
 {
     tt_str rest = text;
     for (size_t i = 0; i < form.len; i++) {
         const unsigned wanted = (unsigned char)form.ptr[i];
-        if (tt_is_atom(wanted)) {
-            if (take_atom(&rest) != wanted)
-                return TT_UNLIKE;
+        if (tt_is_text_token(wanted)) {
+            if (take_text_token(&rest) != wanted)
+                return TT_NO_MATCH;
         } else if (rest.len && *rest.ptr == form.ptr[i]) {
             rest = tt_str_from(rest, 1);
         } else {
-            return TT_UNLIKE;
+            return TT_NO_MATCH;
         }
     }
     return text.len - rest.len;
