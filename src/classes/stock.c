@@ -91,7 +91,7 @@ static const tt_stock_event stock_events[] = {
     {"io_uring_queue_async_work",
      "ring {ring:word}, request {request:word}, user_data {user_data:bits}, opcode {opcode:word}, "
      "flags {flags:bits}, {queue:word} queue, work {work:word}"},
-    {"module_request", "{name} wait={wait:int} call_site={call_site}"},
+    {"module_request", "{name:word}"}, /* the name may end in a newline */
     {"ma_write", "{fn}\tNode {node:word} ({min:int} {max:int}) range:{index:int}-{last:int} "
                  "piv ({piv:int}) val {val:word}"},
     {"ma_*", "{fn}\tNode: {node:word} ({min:int} {max:int}) range: {index:int}-{last:int}"},
@@ -121,7 +121,8 @@ static const tt_stock_event stock_events[] = {
     {"kvm_ioapic_set_irq", "pin {pin:int} dst {dst:hex}"},
     {"kvm_ioapic_delayed_eoi_inj", .start = "dst ", .hex = "dst"},
     {"kvm_msi_set_irq", .start = "dst ", .hex = "dst"},
-    {"kvm_exit", "vcpu {vcpu:int} reason {reason} rip {rip:bits}"},
+    {"kvm_exit",
+     "vcpu {vcpu:int} reason {reason} rip {rip:bits} info1 {info1:bits} info2 {info2:bits}"},
     {"kvm_cpuid", "func {func:hex} idx {idx:hex} rax {rax:hex} rbx {rbx:hex} rcx {rcx:hex} "
                   "rdx {rdx:hex}, cpuid entry {found}"},
     {"kvm_cr", "cr_{rw:word} {cr:hex} = {val:hex}"},

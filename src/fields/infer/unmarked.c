@@ -240,24 +240,26 @@ static void read_loose_words(tt_pairing *r, tt_bracket_level *s, name_run run)
         read_strays(r, s, count, 0);
 }
 
-/*
- * Whether a payload's first word is the name of a device or task, as in "pll1 800000" and
- * "kettle (4300), ...". Taken for a key, each such name would make a column.
- */
-static bool names_a_thing(tt_tokens *tokens, name_run run)
+/* As in "pll1 800000". Taken for a key, it would make a column for each device. */
+static bool names_a_device(tt_tokens *tokens, name_run run)
 {
-    const unsigned next = run.first + 2 * run.count;
-    if (run.count == 1 && tokens->items[next].closer == next + 2 &&
-        has_kinds(tokens, (tt_token_range){next, next + 3}, "(0)"))
-        return true;
     return tt_is_digit(tt_str_end(tt_read(tokens, tt_token_at(run.first)))[-1]);
+}
+
+/* As in "kettle (4300), adj 900". Taken for a key, it would make a column for each task. */
+static bool names_a_task(const tt_tokens *tokens, name_run run)
+{
+    const unsigned id = run.first + 2;
+    return run.count == 1 && has_kinds(tokens, (tt_token_range){id, id + 3}, "(0)");
 }
 
 void tt_read_names(tt_pairing *r, tt_bracket_level *s)
 {
     const name_run run = find_run(r, s);
-    if (run.before == BEFORE_DATUM && run.first == 0 && names_a_thing(r->tokens, run)) {
+    if (run.before == BEFORE_DATUM && run.first == 0 && names_a_device(r->tokens, run)) {
         read_strays(r, s, run.count, run.count - 1);
+    } else if (run.before == BEFORE_DATUM && run.first == 0 && names_a_task(r->tokens, run)) {
+        tt_read_datum(r, s);
     } else if (run.before == BEFORE_DATUM) {
         read_blank_pair(r, s, read_up_to_key(r, s, run));
     } else if (run.before == BEFORE_TEXT) {
