@@ -94,7 +94,7 @@ static void mistakes_are_placed_and_explained(void **state)
         {"selec 1", "selec 1", "syntax error"},
         {"select 1; select 2", "select 2", "one statement"},
         {" -- nothing", NULL, "empty"},
-        {"select ?", NULL, "no parameters"},
+        {"select ?", NULL, "no value was given for the parameter ?"},
         {"select * from sqlite_master", NULL, "tracetab info"},
         {"select percentile(1, 101)", NULL, "from 0 to 100"},
         {"select percentile(1, __line) from alloc", NULL, "the same for every row"},

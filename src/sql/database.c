@@ -2,11 +2,16 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "sql/schema.h"
+#include "sql/cells.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <tracetab/query.h>
+
+enum {
+    CELLS_PER_INSERT = 512, /* most of the cost of a one-row INSERT is in starting and ending it */
+    TABLES_IN_SCHEMA = 128,
+};
 
 typedef struct {
     const char *path;
@@ -28,72 +33,84 @@ static tt_status conclude(const writer *self, int code, tt_error *err)
     return tt_fail(err, TT_ERR_IO, "cannot write %s: %s", self->path, sqlite3_errmsg(self->db));
 }
 
-static int bind_text(writer *self, sqlite3_stmt *insert, int place, tt_str text)
-{
-    if (!self->verbatim && !tt_is_utf8(text)) {
-        self->text.len = 0;
-        tt_buffer_add_utf8(&self->text, text);
-        if (self->text.failed)
-            return SQLITE_NOMEM;
-        text = tt_buffer_str(&self->text);
-        return sqlite3_bind_text(insert, place, text.ptr, (int)text.len, SQLITE_TRANSIENT);
-    }
-    return sqlite3_bind_text(insert, place, text.len ? text.ptr : "", (int)text.len, SQLITE_STATIC);
-}
+/* Where a table's cells wait until SQLite has taken them. */
+typedef struct {
+    tt_sql_reader *readers;  /* for each column */
+    tt_number_text *scratch; /* for each cell of one INSERT */
+} staging;
 
 static int bind_cell(writer *self, sqlite3_stmt *insert, int place, tt_value cell)
 {
-    switch (cell.kind) {
-    case TT_INT:
-        return sqlite3_bind_int64(insert, place, cell.i);
-    case TT_REAL:
-        return sqlite3_bind_double(insert, place, cell.real);
-    case TT_TEXT:
-        return bind_text(self, insert, place, tt_value_str(cell));
-    default:
-        return sqlite3_bind_null(insert, place);
-    }
+    if (cell.kind != TT_TEXT || self->verbatim || tt_is_utf8(tt_value_str(cell)))
+        return tt_sql_bind(insert, place, cell);
+    self->text.len = 0;
+    tt_buffer_add_utf8(&self->text, tt_value_str(cell));
+    if (self->text.failed)
+        return SQLITE_NOMEM;
+    return sqlite3_bind_text(insert, place, self->text.data, (int)self->text.len, SQLITE_TRANSIENT);
 }
 
-static int insert_rows(writer *self, const tt_sql_schema *schema, sqlite3_stmt *insert)
+static int prepare_insert(writer *self, const char *name, size_t columns, size_t rows,
+                          sqlite3_stmt **insert)
 {
-    const tt_table *table = schema->table;
-    tt_number_text *scratch =
-        tt_alloc_zeroed(self->text.alloc, table->column_count, sizeof *scratch);
-    int code = scratch ? SQLITE_OK : SQLITE_NOMEM;
-    for (size_t row = 0; code == SQLITE_OK && row < table->row_count; row++) {
-        for (size_t i = 0; code == SQLITE_OK && i < table->column_count; i++)
-            code = bind_cell(self, insert, (int)i + 1, tt_sql_cell(schema, row, i, &scratch[i]));
+    tt_buffer *sql = &self->text;
+    sql->len = 0;
+    /* Under OR FAIL, SQLite keeps no journal with which to undo half a statement. */
+    tt_buffer_add_text(sql, "INSERT OR FAIL INTO main.");
+    tt_sql_add_name(sql, name);
+    for (size_t i = 0; i < rows * columns; i++)
+        tt_buffer_add_text(sql, i == 0 ? " VALUES (?" : i % columns ? ",?" : "),(?");
+    tt_buffer_add_char(sql, ')');
+    return tt_buffer_terminate(sql) ? sqlite3_prepare_v2(self->db, sql->data, -1, insert, NULL)
+                                    : SQLITE_NOMEM;
+}
+
+/* Inserts the rows from first to end, which are a whole number of steps. */
+static int insert_rows(writer *self, const tt_sql_schema *schema, const char *name,
+                       const staging *cells, size_t first, size_t end, size_t step)
+{
+    const size_t columns = schema->table->column_count;
+    sqlite3_stmt *insert = NULL;
+    int code = first < end ? prepare_insert(self, name, columns, step, &insert) : SQLITE_OK;
+    for (size_t row = first; code == SQLITE_OK && row < end;) {
+        for (size_t place = 0; place < step * columns; row++)
+            for (size_t i = 0; i < columns; i++, place++)
+                if (code == SQLITE_OK)
+                    code = bind_cell(self, insert, (int)place + 1,
+                                     tt_sql_read(&cells->readers[i], schema, row, (int)i,
+                                                 &cells->scratch[place]));
         if (code == SQLITE_OK) {
             (void)sqlite3_step(insert); /* a reset gives its result */
             code = sqlite3_reset(insert);
         }
     }
-    tt_free(self->text.alloc, scratch);
+    sqlite3_finalize(insert);
     return code;
 }
 
-static int create_table(writer *self, const tt_sql_schema *schema, const char *name,
-                        sqlite3_stmt **insert)
+static int fill_table(writer *self, const tt_sql_schema *schema, const char *name)
 {
-    tt_buffer *sql = &self->text;
-    sql->len = 0;
-    tt_sql_add_definition(sql, schema, name);
-    if (!tt_buffer_terminate(sql))
-        return SQLITE_NOMEM;
-    const int code = sqlite3_exec(self->db, sql->data, NULL, NULL, NULL);
-    if (code != SQLITE_OK)
-        return code;
+    const size_t columns = schema->table->column_count;
+    const size_t rows = schema->table->row_count;
+    const size_t step = columns < CELLS_PER_INSERT ? CELLS_PER_INSERT / columns : 1;
+    /* A long statement takes long to prepare, so it must be used several times. */
+    const size_t bulk = rows < 8 * step ? 0 : rows - rows % step;
+    const tt_allocator *alloc = self->text.alloc;
+    const staging cells = {tt_alloc_zeroed(alloc, columns, sizeof *cells.readers),
+                           tt_alloc(alloc, step * columns * sizeof *cells.scratch)};
+    int code = cells.readers && cells.scratch ? SQLITE_OK : SQLITE_NOMEM;
+    if (code == SQLITE_OK)
+        code = insert_rows(self, schema, name, &cells, 0, bulk, step);
+    if (code == SQLITE_OK)
+        code = insert_rows(self, schema, name, &cells, bulk, rows, 1);
+    tt_free(alloc, cells.readers);
+    tt_free(alloc, cells.scratch);
+    return code;
+}
 
-    sql->len = 0;
-    tt_buffer_add_text(sql, "INSERT INTO ");
-    tt_sql_add_name(sql, name);
-    for (size_t i = 0; i < schema->table->column_count; i++)
-        tt_buffer_add_text(sql, i ? ",?" : " VALUES (?");
-    tt_buffer_add_char(sql, ')');
-    if (!tt_buffer_terminate(sql))
-        return SQLITE_NOMEM;
-    return sqlite3_prepare_v2(self->db, sql->data, -1, insert, NULL);
+static tt_status execute(writer *self, const char *sql, tt_error *err)
+{
+    return conclude(self, sql ? sqlite3_exec(self->db, sql, NULL, NULL, NULL) : SQLITE_NOMEM, err);
 }
 
 static tt_status write_table(writer *self, const tt_table *table, const char *name, tt_error *err)
@@ -102,16 +119,39 @@ static tt_status write_table(writer *self, const tt_table *table, const char *na
     tt_status status = tt_sql_schema_init(&schema, table, &self->arena, err);
     if (status != TT_OK)
         return status;
-    sqlite3_stmt *insert = NULL;
-    int code = create_table(self, &schema, name, &insert);
-    if (code == SQLITE_OK)
-        code = insert_rows(self, &schema, insert);
-    status = conclude(self, code, err);
-    sqlite3_finalize(insert);
-    return status;
+    self->text.len = 0;
+    tt_sql_add_definition(&self->text, &schema, name);
+    status = execute(self, tt_buffer_terminate(&self->text), err);
+    return status == TT_OK ? conclude(self, fill_table(self, &schema, name), err) : status;
 }
 
-/* A lasting copy of two strings joined, or NULL. */
+/*
+ * CREATE TABLE reads the whole of sqlite_master, which would make the export quadratic in the
+ * number of tables. So the entries of finished tables wait in a temporary table until the end.
+ */
+static tt_status set_entries_aside(writer *self, tt_error *err)
+{
+    return execute(self,
+                   "PRAGMA writable_schema = ON;"
+                   "CREATE TEMP TABLE IF NOT EXISTS entries (type, name, tbl_name, rootpage, sql);"
+                   "INSERT INTO temp.entries SELECT * FROM main.sqlite_master;"
+                   "DELETE FROM main.sqlite_master;"
+                   "PRAGMA writable_schema = RESET",
+                   err);
+}
+
+static tt_status put_entries_back(writer *self, tt_error *err)
+{
+    const tt_status status = set_entries_aside(self, err);
+    if (status != TT_OK)
+        return status;
+    return execute(self,
+                   "PRAGMA writable_schema = ON;"
+                   "INSERT INTO main.sqlite_master SELECT * FROM temp.entries",
+                   err);
+}
+
+/* Two strings joined, in the arena, or NULL. */
 static const char *joined(writer *self, const char *first, const char *second)
 {
     self->text.len = 0;
@@ -133,9 +173,29 @@ static tt_status write_tables(writer *self, const tt_trace *trace, tt_error *err
             return tt_fail_memory(err);
     }
     tt_status status = tt_sql_distinguish(&self->arena, names, count, err);
-    for (size_t i = 0; status == TT_OK && i < count; i++)
-        status = write_table(self, tt_trace_table_at(trace, i), names[i], err);
-    return status;
+    for (size_t i = 0; status == TT_OK && i < count; i++) {
+        if (i && i % TABLES_IN_SCHEMA == 0)
+            status = set_entries_aside(self, err);
+        if (status == TT_OK)
+            status = write_table(self, tt_trace_table_at(trace, i), names[i], err);
+    }
+    return status == TT_OK && count > TABLES_IN_SCHEMA ? put_entries_back(self, err) : status;
+}
+
+/* Opens self->db, and fills it. */
+static tt_status write_database(writer *self, const tt_trace *trace, const char *path,
+                                tt_error *err)
+{
+    /* Nobody sees the database until it is whole, so it needs no journal. */
+    static const char start[] = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
+                                "PRAGMA temp_store = MEMORY; PRAGMA auto_vacuum = NONE; BEGIN";
+    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+    tt_status status = conclude(self, sqlite3_open_v2(path, &self->db, flags, NULL), err);
+    if (status == TT_OK)
+        status = execute(self, start, err);
+    if (status == TT_OK)
+        status = write_tables(self, trace, err);
+    return status == TT_OK ? execute(self, "COMMIT", err) : status;
 }
 
 /* SQLite would replay an earlier database's journal into the new one, and so corrupt it. */
@@ -154,46 +214,73 @@ static tt_status check_not_in_use(writer *self, const char *path, tt_error *err)
     return TT_OK;
 }
 
-static tt_status write_file(writer *self, const tt_trace *trace, const tt_new_file *file,
-                            tt_error *err)
+static tt_status write_new_file(writer *self, const tt_trace *trace, const tt_new_file *file,
+                                tt_error *err)
 {
-    /* The file is hidden until it is whole, so it needs no journal. */
-    static const char start[] = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN";
     if (!file->temp_path)
         return tt_fail(err, TT_ERR_ARGUMENT, "%s: a database must be a regular file", self->path);
     /* A name that starts with "file:" would be read as a URI. */
     const char *path = joined(self, file->temp_path[0] == '/' ? "" : "./", file->temp_path);
     tt_status status = path ? check_not_in_use(self, file->path, err) : tt_fail_memory(err);
-    if (status != TT_OK)
-        return status;
-
-    int code = sqlite3_open_v2(path, &self->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
-    if (code == SQLITE_OK)
-        code = sqlite3_exec(self->db, start, NULL, NULL, NULL);
-    status = code == SQLITE_OK ? write_tables(self, trace, err) : conclude(self, code, err);
     if (status == TT_OK)
-        status = conclude(self, sqlite3_exec(self->db, "COMMIT", NULL, NULL, NULL), err);
+        status = write_database(self, trace, path, err);
     sqlite3_close(self->db);
+    return status;
+}
+
+static tt_status write_to_path(writer *self, const tt_trace *trace, tt_error *err)
+{
+    tt_new_file file;
+    tt_status status = tt_new_file_open(&file, trace->alloc, self->path, err);
+    if (status == TT_OK)
+        status = write_new_file(self, trace, &file, err);
+    if (status == TT_OK)
+        status = tt_new_file_commit(&file, err);
+    tt_new_file_free(&file);
+    return status;
+}
+
+static tt_status write_to_sink(writer *self, const tt_trace *trace, const tt_sink *sink,
+                               tt_error *err)
+{
+    tt_status status = write_database(self, trace, ":memory:", err);
+    sqlite3_int64 size = 0;
+    unsigned char *bytes = status == TT_OK ? sqlite3_serialize(self->db, "main", &size, 0) : NULL;
+    sqlite3_close(self->db);
+    if (status == TT_OK && size && !bytes)
+        status = tt_fail_memory(err);
+    if (bytes && !sink->write(sink->user, bytes, (size_t)size))
+        status = tt_fail(err, TT_STOPPED, "the sink stopped the writing of the database");
+    sqlite3_free(bytes);
+    return status;
+}
+
+static tt_status write_sqlite(const tt_trace *trace, const tt_sqlite_options *options,
+                              const char *path, const tt_sink *sink, tt_error *err)
+{
+    if (!trace || !(path || (sink && sink->write)))
+        return tt_fail(err, TT_ERR_ARGUMENT, "a database needs a trace and a place to go");
+    tt_sqlite_options chosen = {0};
+    tt_copy_options(&chosen, sizeof chosen, options);
+    tt_store store;
+    tt_store_init(&store, trace->alloc);
+    writer self = {path ? path : "the database", chosen.verbatim, .arena.store = &store,
+                   .text.alloc = trace->alloc};
+    const tt_status status =
+        path ? write_to_path(&self, trace, err) : write_to_sink(&self, trace, sink, err);
+    tt_buffer_free(&self.text);
+    tt_store_free(&store);
     return status;
 }
 
 tt_status tt_write_sqlite(const tt_trace *trace, const tt_sqlite_options *options, const char *path,
                           tt_error *err)
 {
-    tt_sqlite_options chosen = {0};
-    tt_copy_options(&chosen, sizeof chosen, options);
-    tt_store store;
-    tt_store_init(&store, trace->alloc);
-    writer self = {path, chosen.verbatim, .arena.store = &store, .text.alloc = trace->alloc};
+    return write_sqlite(trace, options, path, NULL, err);
+}
 
-    tt_new_file file;
-    tt_status status = tt_new_file_open(&file, trace->alloc, path, err);
-    if (status == TT_OK)
-        status = write_file(&self, trace, &file, err);
-    if (status == TT_OK)
-        status = tt_new_file_commit(&file, err);
-    tt_new_file_free(&file);
-    tt_buffer_free(&self.text);
-    tt_store_free(&store);
-    return status;
+tt_status tt_write_sqlite_to(const tt_trace *trace, const tt_sqlite_options *options,
+                             const tt_sink *sink, tt_error *err)
+{
+    return write_sqlite(trace, options, NULL, sink, err);
 }

@@ -1,25 +1,34 @@
 #include "sql/index.h"
 
-#include "base/hash.h"
 #include "base/number.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum {
     SAMPLE_ROWS = 128
 };
 
-typedef struct tt_sql_group {
-    uint32_t hash;
+typedef struct {
     uint32_t sample; /* one of its rows */
-    uint32_t first;  /* in the index's rows */
+    uint32_t first;  /* its first position */
     uint32_t count;
 } group;
 
-typedef struct {
-    tt_value values[TT_SQL_MAX_KEYS];
-    tt_number_text scratch[TT_SQL_MAX_KEYS];
-} key;
+struct tt_sql_index {
+    const tt_sql_schema *schema;
+    const tt_allocator *alloc;
+    tt_sql_index_spec spec;
+    size_t row_count;
+    tt_map keys;
+    tt_buffer key;    /* the one being looked up */
+    tt_vector groups; /* numbered as in keys */
+    uint32_t *rows;   /* by position */
+    tt_value *orders; /* the order column, by position */
+    /* A binary tree in which node n has the later end of 2n and 2n + 1. Rows are its leaves. */
+    double *ends;
+    size_t first_leaf;
+};
 
 static bool is_space(char c)
 {
@@ -31,7 +40,9 @@ static tt_value as_number(tt_value value)
 {
     tt_str text = tt_value_str(value);
     tt_str_take_while(&text, is_space);
-    while (text.len && is_space(text.ptr[text.len - 1]))
+    if (text.len == 0 || tt_is_letter(text.ptr[0]))
+        return value;
+    while (is_space(text.ptr[text.len - 1]))
         text.len--;
     tt_str_take(&text, "+");
 
@@ -44,179 +55,238 @@ static tt_value as_number(tt_value value)
     return !is_word && tt_parse_real(text, &real) ? tt_real(real) : value;
 }
 
-/* Values that compare equal must hash alike, so 2.0 becomes 2. */
-static tt_value canonical(tt_value value, bool numeric)
+bool tt_sql_can_find(const tt_sql_schema *schema, int column, tt_value value)
 {
-    if (numeric && value.kind == TT_TEXT)
+    /* Beside text, SQLite may print a real with 15 digits, so that 0.1 + 0.2 equals '0.3'. */
+    return value.kind != TT_REAL || tt_sql_is_numeric(schema, column) ||
+           (fabs(value.real) < 1e15 && value.real == floor(value.real));
+}
+
+/*
+ * Values that may compare equal get the same bytes, so 2.0 becomes 2. In a join so does '2': a
+ * virtual table is not told whether the comparison converts text. GROUP BY converts nothing.
+ */
+static void add_to_key(tt_sql_index *index, tt_value value)
+{
+    if (value.kind == TT_TEXT && !index->spec.ordered_groups)
         value = as_number(value);
-    const bool fits = value.kind == TT_REAL && value.real >= -0x1p63 && value.real < 0x1p63;
-    return fits && value.real == (double)(int64_t)value.real ? tt_int((int64_t)value.real) : value;
-}
+    const bool in_range = value.kind == TT_REAL && value.real >= -0x1p63 && value.real < 0x1p63;
+    if (in_range && value.real == (double)(int64_t)value.real)
+        value = tt_int((int64_t)value.real);
 
-static uint64_t hash_value(tt_value value, uint64_t seed)
-{
-    if (value.kind == TT_NULL)
-        return seed + 1;
-    return tt_hash(value.kind == TT_TEXT ? tt_value_str(value) : tt_bytes_of(&value.u, 8), seed);
-}
-
-static uint32_t hash_key(const tt_sql_index *index, const key *wanted)
-{
-    uint64_t hash = (uintptr_t)index; /* so that no trace can be made to collide */
-    for (unsigned i = 0; i < index->spec.key_count; i++)
-        hash = hash_value(wanted->values[i], hash);
-    return (uint32_t)hash;
-}
-
-static void read_key(const tt_sql_index *index, size_t row, key *out)
-{
-    for (unsigned i = 0; i < index->spec.key_count; i++) {
-        const size_t column = (size_t)index->spec.keys[i];
-        out->values[i] = canonical(tt_sql_cell(index->schema, row, column, &out->scratch[i]),
-                                   index->spec.numeric_keys >> i & 1);
+    tt_buffer_add_char(&index->key, (char)value.kind);
+    if (value.kind == TT_TEXT) {
+        tt_buffer_add(&index->key, tt_bytes_of(&value.len, sizeof value.len));
+        tt_buffer_add(&index->key, tt_value_str(value));
+    } else if (value.kind != TT_NULL) {
+        tt_buffer_add(&index->key, tt_bytes_of(&value.u, sizeof value.u));
     }
 }
 
-static int compare_key_to_row(const tt_sql_index *index, const key *wanted, size_t row)
+static bool count_groups(tt_sql_index *index, uint32_t *group_of)
 {
-    key found;
-    read_key(index, row, &found);
-    int order = 0;
-    for (unsigned i = 0; !order && i < index->spec.key_count; i++)
-        order = tt_sql_compare(wanted->values[i], found.values[i]);
-    return order;
-}
-
-/* The slot that has the key's group, or the empty one where it belongs. */
-static uint32_t *find_slot(const tt_sql_index *index, const key *wanted, uint32_t hash)
-{
-    for (size_t at = hash;; at++) {
-        uint32_t *slot = &index->slots[at & (index->slot_count - 1)];
-        if (!*slot)
-            return slot;
-        const group *found = &index->groups[*slot - 1];
-        if (found->hash == hash && compare_key_to_row(index, wanted, found->sample) == 0)
-            return slot;
-    }
-}
-
-static void count_groups(tt_sql_index *index, tt_store *store, uint32_t *group_of)
-{
-    for (size_t row = 0; row < index->schema->table->row_count; row++) {
-        if (row % TT_ROWS_PER_RELIEF == 0)
-            tt_store_relieve(store);
-        key found;
-        read_key(index, row, &found);
-        const uint32_t hash = hash_key(index, &found);
-        uint32_t *slot = find_slot(index, &found, hash);
-        if (!*slot) {
-            index->groups[index->group_count++] = (group){.hash = hash, .sample = (uint32_t)row};
-            *slot = (uint32_t)index->group_count;
+    tt_sql_reader readers[TT_SQL_MAX_KEYS] = {0};
+    for (size_t row = 0; row < index->row_count; row++) {
+        index->key.len = 0;
+        for (unsigned i = 0; i < index->spec.key_count; i++) {
+            tt_number_text scratch;
+            add_to_key(index,
+                       tt_sql_read(&readers[i], index->schema, row, index->spec.keys[i], &scratch));
         }
-        group_of[row] = *slot - 1;
-        index->groups[*slot - 1].count++;
+        const size_t number =
+            index->key.failed ? TT_MAP_NONE : tt_map_add(&index->keys, tt_buffer_str(&index->key));
+        if (number == TT_MAP_NONE || (number == index->groups.count &&
+                                      !tt_vector_push(&index->groups, index->alloc, sizeof(group))))
+            return false;
+        group *found = (group *)index->groups.items + number;
+        found->sample = (uint32_t)row;
+        found->count++;
+        group_of[row] = (uint32_t)number;
     }
+    return true;
 }
 
 static int compare_groups(const void *a, const void *b, void *context)
 {
     const tt_sql_index *index = context;
-    key first;
-    read_key(index, index->groups[*(const uint32_t *)a].sample, &first);
-    return compare_key_to_row(index, &first, index->groups[*(const uint32_t *)b].sample);
+    const group *groups = index->groups.items;
+    for (unsigned i = 0; i < index->spec.key_count; i++) {
+        const int column = index->spec.keys[i];
+        tt_number_text scratch[2];
+        const int order = tt_sql_compare(
+            tt_sql_cell(index->schema, groups[*(const uint32_t *)a].sample, column, &scratch[0]),
+            tt_sql_cell(index->schema, groups[*(const uint32_t *)b].sample, column, &scratch[1]));
+        if (order)
+            return (order < 0) == (index->spec.descending_keys >> i & 1) ? 1 : -1;
+    }
+    return 0;
 }
 
 static void place_rows(tt_sql_index *index, const uint32_t *group_of)
 {
+    group *groups = index->groups.items;
     uint32_t *sequence = index->rows; /* free until the rows are placed */
-    for (size_t i = 0; i < index->group_count; i++)
+    for (size_t i = 0; i < index->groups.count; i++)
         sequence[i] = (uint32_t)i;
     if (index->spec.ordered_groups)
-        qsort_r(sequence, index->group_count, sizeof *sequence, compare_groups, index);
+        qsort_r(sequence, index->groups.count, sizeof *sequence, compare_groups, index);
 
     uint32_t end = 0;
-    for (size_t i = 0; i < index->group_count; i++) {
-        group *next = &index->groups[sequence[i]];
-        end += next->count;
-        next->first = end;
+    for (size_t i = 0; i < index->groups.count; i++) {
+        end += groups[sequence[i]].count;
+        groups[sequence[i]].first = end;
     }
     for (uint32_t row = end; row-- > 0;)
-        index->rows[--index->groups[group_of[row]].first] = row;
+        index->rows[--groups[group_of[row]].first] = row;
 }
 
-static int compare_cells(const tt_sql_schema *schema, size_t column, size_t a, size_t b)
+static void invert_rows(const tt_sql_index *index, uint32_t *position_of)
 {
-    tt_number_text scratch[2];
-    return tt_sql_compare(tt_sql_cell(schema, a, column, &scratch[0]),
-                          tt_sql_cell(schema, b, column, &scratch[1]));
+    for (size_t position = 0; position < index->row_count; position++)
+        position_of[index->rows[position]] = (uint32_t)position;
 }
 
-static int compare_rows(const void *a, const void *b, void *context)
+/* While they are sorted, numbers carry their row in len, which they have no other use for. */
+static int compare_orders(const void *a, const void *b)
 {
-    const tt_sql_index *index = context;
-    const uint32_t first = *(const uint32_t *)a;
-    const uint32_t second = *(const uint32_t *)b;
-    const int order = compare_cells(index->schema, (size_t)index->spec.order, first, second);
-    return order ? order : (first > second) - (first < second);
+    const tt_value *first = a;
+    const tt_value *second = b;
+    const int order = tt_sql_compare(*first, *second);
+    return order ? order : (first->len > second->len) - (first->len < second->len);
 }
 
-static tt_sql_span span_of(const tt_sql_index *index, const group *members)
+static bool sort_groups(tt_sql_index *index, uint32_t *position_of)
 {
-    return (tt_sql_span){index->rows, members->first, (size_t)members->first + members->count};
-}
-
-static void sort_groups(tt_sql_index *index)
-{
-    for (size_t i = 0; i < index->group_count; i++) {
-        const tt_sql_span span = span_of(index, &index->groups[i]);
-        if (!tt_sql_span_is_sorted(&span, index->schema, (size_t)index->spec.order))
-            qsort_r(index->rows + span.first, span.end - span.first, sizeof *index->rows,
-                    compare_rows, index);
+    index->orders = tt_alloc(index->alloc, index->row_count * sizeof *index->orders);
+    if (!index->orders)
+        return false;
+    invert_rows(index, position_of);
+    tt_sql_reader reader = {0};
+    for (size_t row = 0; row < index->row_count; row++) {
+        tt_value *order = &index->orders[position_of[row]];
+        *order = tt_sql_read(&reader, index->schema, row, index->spec.order, NULL);
+        order->len = (uint32_t)row;
     }
+
+    const group *groups = index->groups.items;
+    for (size_t i = 0; i < index->groups.count; i++) {
+        tt_value *orders = index->orders + groups[i].first;
+        size_t sorted = 1;
+        while (sorted < groups[i].count && tt_sql_compare(orders[sorted - 1], orders[sorted]) <= 0)
+            sorted++;
+        if (sorted < groups[i].count)
+            qsort(orders, groups[i].count, sizeof *orders, compare_orders);
+    }
+    for (size_t position = 0; position < index->row_count; position++)
+        index->rows[position] = index->orders[position].len;
+    return true;
+}
+
+/* SQLite's sum, rounded to a double. Rounding keeps order, so no row that ends late is lost. */
+static double end_of(tt_value start, tt_value length)
+{
+    int64_t sum = 0;
+    if (start.kind == TT_INT && length.kind == TT_INT &&
+        !__builtin_add_overflow(start.i, length.i, &sum))
+        return (double)sum;
+    double terms[2];
+    const bool is_known = tt_value_real(start, &terms[0]) && tt_value_real(length, &terms[1]);
+    return is_known && !isnan(terms[0] + terms[1]) ? terms[0] + terms[1] : -INFINITY;
+}
+
+static bool find_ends(tt_sql_index *index, uint32_t *position_of)
+{
+    index->first_leaf = 1;
+    while (index->first_leaf < index->row_count)
+        index->first_leaf *= 2;
+    double *ends = index->ends = tt_alloc(index->alloc, 2 * index->first_leaf * sizeof *ends);
+    if (!ends)
+        return false;
+    invert_rows(index, position_of);
+    const int *columns = index->spec.end;
+    tt_sql_reader readers[2] = {0};
+    for (size_t row = 0; row < index->row_count; row++)
+        ends[index->first_leaf + position_of[row]] =
+            end_of(tt_sql_read(&readers[0], index->schema, row, columns[0], NULL),
+                   columns[1] == TT_SQL_NO_COLUMN
+                       ? tt_int(0)
+                       : tt_sql_read(&readers[1], index->schema, row, columns[1], NULL));
+    for (size_t unused = index->row_count; unused < index->first_leaf; unused++)
+        ends[index->first_leaf + unused] = -INFINITY;
+    for (size_t node = index->first_leaf; --node > 0;)
+        ends[node] = ends[2 * node] > ends[2 * node + 1] ? ends[2 * node] : ends[2 * node + 1];
+    return true;
 }
 
 tt_sql_index *tt_sql_index_new(const tt_sql_schema *schema, const tt_sql_index_spec *spec,
-                               tt_arena *arena)
+                               const tt_allocator *alloc)
 {
-    const size_t rows = schema->table->row_count;
-    tt_sql_index *index = tt_arena_take(arena, sizeof *index);
+    tt_sql_index *index = tt_alloc(alloc, sizeof *index);
     if (!index)
         return NULL;
-    *index = (tt_sql_index){.schema = schema, .spec = *spec, .slot_count = 2};
-    while (spec->key_count && index->slot_count < rows + rows / 2 + 1)
-        index->slot_count *= 2;
-    index->slots = tt_arena_zeroed(arena, index->slot_count, sizeof *index->slots);
-    index->rows = tt_arena_take(arena, rows * sizeof *index->rows);
-    index->groups = tt_arena_take(arena, (spec->key_count ? rows : 1) * sizeof *index->groups);
-    uint32_t *group_of = tt_arena_take(arena, rows * sizeof *group_of);
-    if (!index->slots || !index->rows || !index->groups || !group_of)
-        return NULL;
-
-    count_groups(index, arena->store, group_of);
-    place_rows(index, group_of);
-    if (spec->order != TT_SQL_NO_COLUMN)
-        sort_groups(index);
-    return index;
+    const size_t rows = schema->table->row_count;
+    *index = (tt_sql_index){schema, alloc, *spec, rows, .keys.alloc = alloc, .key.alloc = alloc};
+    index->rows = tt_alloc(alloc, rows * sizeof *index->rows);
+    uint32_t *by_row = tt_alloc(alloc, rows * sizeof *by_row); /* each step's working memory */
+    bool ok = index->rows && by_row && count_groups(index, by_row);
+    if (ok)
+        place_rows(index, by_row);
+    ok = ok && (spec->order == TT_SQL_NO_COLUMN || sort_groups(index, by_row));
+    ok = ok && (spec->end[0] == TT_SQL_NO_COLUMN || find_ends(index, by_row));
+    tt_free(alloc, by_row);
+    if (ok)
+        return index;
+    tt_sql_index_free(index);
+    return NULL;
 }
 
-tt_sql_span tt_sql_index_find(const tt_sql_index *index, const tt_value *values)
+void tt_sql_index_free(tt_sql_index *index)
 {
-    key wanted;
-    for (unsigned i = 0; i < index->spec.key_count; i++)
-        wanted.values[i] = canonical(values[i], index->spec.numeric_keys >> i & 1);
-    const uint32_t number = *find_slot(index, &wanted, hash_key(index, &wanted));
-    return number ? span_of(index, &index->groups[number - 1]) : (tt_sql_span){0};
+    if (!index)
+        return;
+    tt_map_free(&index->keys);
+    tt_buffer_free(&index->key);
+    tt_vector_free(&index->groups, index->alloc);
+    tt_free(index->alloc, index->rows);
+    tt_free(index->alloc, index->orders);
+    tt_free(index->alloc, index->ends);
+    tt_free(index->alloc, index);
 }
 
-size_t tt_sql_span_search(const tt_sql_span *span, const tt_sql_schema *schema, size_t column,
+const tt_sql_index_spec *tt_sql_index_spec_of(const tt_sql_index *index)
+{
+    return &index->spec;
+}
+
+bool tt_sql_index_find(tt_sql_index *index, const tt_value *values, tt_sql_span *span)
+{
+    *span = (tt_sql_span){.index = index};
+    index->key.len = 0;
+    for (unsigned i = 0; i < index->spec.key_count; i++)
+        add_to_key(index, values[i]);
+    const size_t number = tt_map_find(&index->keys, tt_buffer_str(&index->key));
+    if (number != TT_MAP_NONE) {
+        const group *found = (const group *)index->groups.items + number;
+        span->first = found->first;
+        span->end = span->first + found->count;
+    }
+    return !index->key.failed;
+}
+
+size_t tt_sql_span_row(const tt_sql_span *span, size_t position)
+{
+    return span->index ? span->index->rows[position] : position;
+}
+
+size_t tt_sql_span_search(const tt_sql_span *span, const tt_sql_schema *schema, int column,
                           tt_value value, bool past)
 {
     size_t low = span->first;
     size_t high = span->end;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
-        tt_number_text scratch;
-        const tt_value cell = tt_sql_cell(schema, tt_sql_span_row(span, middle), column, &scratch);
+        const tt_value cell =
+            span->index ? span->index->orders[middle] : tt_sql_cell(schema, middle, column, NULL);
         const int order = tt_sql_compare(cell, value);
         if (order < 0 || (past && order == 0))
             low = middle + 1;
@@ -226,28 +296,54 @@ size_t tt_sql_span_search(const tt_sql_span *span, const tt_sql_schema *schema, 
     return low;
 }
 
-bool tt_sql_span_is_sorted(const tt_sql_span *span, const tt_sql_schema *schema, size_t column)
+void tt_sql_span_skip_ended(tt_sql_span *span, double time)
 {
-    for (size_t i = span->first + 1; i < span->end; i++) {
-        const size_t before = tt_sql_span_row(span, i - 1);
-        if (compare_cells(schema, column, before, tt_sql_span_row(span, i)) > 0)
+    if (span->first >= span->end)
+        return;
+    const double *ends = span->index->ends;
+    const size_t first_leaf = span->index->first_leaf;
+    /* Go right, by ever larger subtrees, until one has such a row; then down to its first. */
+    size_t node = first_leaf + span->first;
+    while (ends[node] < time) {
+        node++;
+        node >>= __builtin_ctzll(node);
+        if (node == 1) {
+            span->first = span->end;
+            return;
+        }
+    }
+    while (node < first_leaf)
+        node = 2 * node + (ends[2 * node] < time);
+    span->first = node - first_leaf;
+}
+
+bool tt_sql_is_sorted(const tt_sql_schema *schema, int column)
+{
+    if (column == TT_SQL_ROWID || schema->table->columns[column].source == TT_SOURCE_TS)
+        return true;
+    tt_sql_reader reader = {0};
+    tt_value last = tt_null();
+    for (size_t row = 0; row < schema->table->row_count; row++) {
+        const tt_value cell = tt_sql_read(&reader, schema, row, column, NULL);
+        if (tt_sql_compare(last, cell) > 0)
             return false;
+        last = cell;
     }
     return true;
 }
 
-double tt_sql_match_chance(const tt_sql_schema *schema, size_t column)
+double tt_sql_match_chance(const tt_sql_schema *schema, int column)
 {
     const size_t rows = schema->table->row_count;
     const size_t count = rows < SAMPLE_ROWS ? rows : SAMPLE_ROWS;
-    uint64_t hashes[SAMPLE_ROWS];
+    tt_value cells[SAMPLE_ROWS];
+    tt_number_text scratch[SAMPLE_ROWS];
     size_t pairs = 0;
     size_t matches = 0;
     for (size_t i = 0; i < count; i++) {
-        tt_number_text scratch;
-        hashes[i] = hash_value(tt_sql_cell(schema, i * rows / count, column, &scratch), 0);
+        cells[i] = tt_sql_cell(schema, i * rows / count, column, &scratch[i]);
         for (size_t j = 0; j < i; j++, pairs++)
-            matches += hashes[j] == hashes[i];
+            matches += tt_sql_compare(cells[j], cells[i]) == 0;
     }
     return matches ? (double)matches / (double)pairs : 1 / ((double)rows + 1);
 }

@@ -53,8 +53,8 @@ static bool is_reserved_name(const tt_trace *trace, const char *sql, size_t offs
     return found;
 }
 
-tt_status tt_sql_explain(sqlite3 *db, tt_sql_session *session, const char *sql, size_t *offset,
-                         tt_error *err)
+tt_status tt_sql_explain(sqlite3 *db, tt_sql_session *session, const char *sql, size_t start,
+                         size_t *offset, tt_error *err)
 {
     if (session->failure.status != TT_OK)
         return tt_fail_as(err, &session->failure);
@@ -64,10 +64,11 @@ tt_status tt_sql_explain(sqlite3 *db, tt_sql_session *session, const char *sql, 
     if (code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN)
         return tt_fail(err, TT_ERR_IO, "SQLite's temporary file: %s", sqlite3_errmsg(db));
 
-    const int place = sqlite3_error_offset(db);
-    const bool has_place = place >= 0 && (size_t)place <= strlen(sql);
+    const size_t place = start + (size_t)sqlite3_error_offset(db);
+    const bool has_place =
+        start != SIZE_MAX && sqlite3_error_offset(db) >= 0 && place <= strlen(sql);
     if (has_place)
-        *offset = (size_t)place;
+        *offset = place;
     tt_str message = tt_str_of(sqlite3_errmsg(db));
     if (tt_str_is(message, "incomplete input"))
         *offset = strlen(sql);

@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "sql/tokens.h"
 
-#include <tracetab/query.h>
-
 typedef struct {
     const char *name;
     const char *sql_name;
@@ -15,19 +13,6 @@ typedef struct {
     size_t sql_end; /* of a respelled name */
     size_t first_end;
 } shift;
-
-tt_status tt_query_need(tt_parser *parser, const char *sql, tt_error *err)
-{
-    tt_status status = TT_OK;
-    tt_sql_token token;
-    for (tt_str rest = tt_str_of(sql); status == TT_OK && tt_sql_take_token(&rest, &token);) {
-        status = tt_parser_need(parser, token.name, err);
-        tt_sql_fold(token.name);
-        if (status == TT_OK)
-            status = tt_parser_need(parser, token.name, err);
-    }
-    return status;
-}
 
 static const char *table_name(const tt_trace *trace, const char *name)
 {
@@ -129,9 +114,10 @@ static tt_status respell(tt_sql_names *names, const char *sql, tt_error *err)
     const char *copied = sql;
     tt_sql_token token;
     for (tt_str rest = tt_str_of(sql); tt_sql_take_token(&rest, &token);) {
-        const bool is_function = tt_str_starts(tt_str_trim_start(rest), "(");
+        tt_str after = rest;
+        const bool is_function = tt_sql_take(&after, "(");
         const char *sql_name = sql_name_of(names, token.name);
-        if (!sql_name || is_function || token.quote == '\'')
+        if (!sql_name || !tt_sql_is_name(&token) || is_function || token.quote == '\'')
             continue;
         tt_buffer_add(&names->sql, tt_str_span(copied, token.text.ptr));
         if (token.quote)

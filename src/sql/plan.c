@@ -1,74 +1,113 @@
 /* No constraint is omitted: SQLite tests each row again, so a scan may give too many. */
 #include "sql/plan.h"
 
+#include "sql/hints.h"
+
 #include <math.h>
 
-/* What sqlite3_vtab_distinct() gives when equal rows need only be adjacent. */
 enum {
+    /* What sqlite3_vtab_distinct() gives for GROUP BY and for DISTINCT. */
     WANTS_GROUPS = 1,
     WANTS_DISTINCT = 2,
+    KNOWN_IN_CONSTRAINTS = 32, /* sqlite3_vtab_in() can tell of no later one */
+    NONE = -1,                 /* as a constraint's number */
 };
 
 typedef struct {
     const tt_sql_schema *schema;
     tt_sql_column_facts *facts;
+    tt_sql_freedom freedom;
     sqlite3_index_info *info;
     tt_sql_plan plan;
     int arguments;
     double rows; /* expected from one scan */
 } planner;
 
+static int column_of(const planner *self, int constraint)
+{
+    return self->info->aConstraint[constraint].iColumn;
+}
+
+static int op_of(const planner *self, int constraint)
+{
+    return self->info->aConstraint[constraint].op;
+}
+
 static bool is_sorted(const planner *self, int column)
 {
-    const tt_table *table = self->schema->table;
-    const tt_column_source source = table->columns[column].source;
+    if (column == TT_SQL_ROWID)
+        return true;
     tt_sql_column_facts *facts = &self->facts[column];
-    if (!facts->order_known) {
-        const tt_sql_span all = {.end = table->row_count};
-        facts->sorted = source == TT_SOURCE_TIME || source == TT_SOURCE_TS ||
-                        tt_sql_span_is_sorted(&all, self->schema, (size_t)column);
-        facts->order_known = true;
-    }
+    if (!facts->order_known)
+        facts->sorted =
+            tt_sql_is_numeric(self->schema, column) && tt_sql_is_sorted(self->schema, column);
+    facts->order_known = true;
     return facts->sorted;
 }
 
-static bool is_usable(const planner *self, int constraint)
+static bool is_equality(int op)
 {
-    const struct sqlite3_index_constraint *term = &self->info->aConstraint[constraint];
-    return term->usable && term->iColumn >= 0 &&
-           sqlite3_stricmp(sqlite3_vtab_collation(self->info, constraint), "BINARY") == 0;
+    return op == SQLITE_INDEX_CONSTRAINT_EQ || op == SQLITE_INDEX_CONSTRAINT_IS;
 }
 
-static void use(planner *self, int constraint)
+bool tt_sql_is_plain_equality(sqlite3_index_info *info, int constraint)
 {
+    return is_equality(info->aConstraint[constraint].op) && constraint < KNOWN_IN_CONSTRAINTS &&
+           !sqlite3_vtab_in(info, constraint, -1) &&
+           sqlite3_stricmp(sqlite3_vtab_collation(info, constraint), "BINARY") == 0;
+}
+
+/*
+ * SQLite runs `x IN (...)` as one scan for each value, and tests the rows against the bare value.
+ * That loses the rule by which '007' is in a list of integers, so text is not searched for an IN.
+ */
+static bool is_key(const planner *self, int constraint)
+{
+    if (!self->info->aConstraint[constraint].usable || !is_equality(op_of(self, constraint)))
+        return false;
+    return tt_sql_is_numeric(self->schema, column_of(self, constraint)) ||
+           (self->freedom == TT_SQL_ANY_INDEX && tt_sql_is_plain_equality(self->info, constraint));
+}
+
+static tt_sql_bound use(planner *self, int constraint)
+{
+    if (constraint == NONE)
+        return (tt_sql_bound){0};
     self->info->aConstraintUsage[constraint].argvIndex = ++self->arguments;
+    const int op = op_of(self, constraint);
+    const bool excluded = op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_LT;
+    return (tt_sql_bound){self->arguments, excluded, op >= TT_SQL_AT_LEAST};
+}
+
+static bool choose_rowid(planner *self)
+{
+    for (int i = 0; i < self->info->nConstraint; i++) {
+        if (column_of(self, i) == TT_SQL_ROWID && is_key(self, i)) {
+            self->plan.index.order = TT_SQL_ROWID;
+            self->plan.lower = self->plan.upper = use(self, i);
+            self->rows = 0;
+            return true;
+        }
+    }
+    return false;
 }
 
 static void choose_keys(planner *self)
 {
     tt_sql_index_spec *index = &self->plan.index;
     for (int i = 0; i < self->info->nConstraint && index->key_count < TT_SQL_MAX_KEYS; i++) {
-        const struct sqlite3_index_constraint *term = &self->info->aConstraint[i];
-        const bool matches_null = term->op == SQLITE_INDEX_CONSTRAINT_IS;
-        if ((term->op != SQLITE_INDEX_CONSTRAINT_EQ && !matches_null) || !is_usable(self, i))
+        if (!is_key(self, i))
             continue;
-        tt_sql_column_facts *facts = &self->facts[term->iColumn];
+        tt_sql_column_facts *facts = &self->facts[column_of(self, i)];
         if (facts->match_chance == 0)
-            facts->match_chance = tt_sql_match_chance(self->schema, (size_t)term->iColumn);
+            facts->match_chance = tt_sql_match_chance(self->schema, column_of(self, i));
         self->rows *= facts->match_chance;
-        self->plan.null_keys |= (unsigned)matches_null << index->key_count;
-        index->keys[index->key_count++] = term->iColumn;
+        if (op_of(self, i) == SQLITE_INDEX_CONSTRAINT_IS)
+            self->plan.null_keys |= 1U << index->key_count;
+        index->keys[index->key_count++] = column_of(self, i);
         use(self, i);
     }
 }
-
-/* A column's bounds, as constraint numbers or -1. */
-typedef struct {
-    int column;
-    int lower;
-    int upper;
-    double share; /* of the rows, that are expected within them */
-} range;
 
 static bool is_literal(const planner *self, int constraint)
 {
@@ -76,44 +115,100 @@ static bool is_literal(const planner *self, int constraint)
     return sqlite3_vtab_rhs_value(self->info, constraint, &value) == SQLITE_OK;
 }
 
-/* A bound that comes from another table is better than a literal one: it varies by scan. */
-static int find_bound(const planner *self, int column, unsigned char op, unsigned char other_op)
+/* A bound that comes from another table varies by scan, and so is worth an index. */
+static bool varies(const planner *self, int constraint)
 {
-    int found = -1;
-    for (int i = 0; i < self->info->nConstraint; i++) {
-        const struct sqlite3_index_constraint *term = &self->info->aConstraint[i];
-        if (term->iColumn == column && (term->op == op || term->op == other_op) &&
-            is_usable(self, i) && (found < 0 || is_literal(self, found)))
+    return constraint != NONE && !is_literal(self, constraint);
+}
+
+/* Text has no ranges: whether '10' is below '9' depends on a type that SQLite does not pass on. */
+static bool is_numeric_term(const planner *self, int constraint)
+{
+    return self->info->aConstraint[constraint].usable &&
+           tt_sql_is_numeric(self->schema, column_of(self, constraint));
+}
+
+static bool is_bound(const planner *self, int constraint, bool upper)
+{
+    const int op = op_of(self, constraint);
+    if (upper ? op == SQLITE_INDEX_CONSTRAINT_LT || op == SQLITE_INDEX_CONSTRAINT_LE
+              : op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_GE)
+        return is_numeric_term(self, constraint);
+    return op == (upper ? TT_SQL_AT_MOST : TT_SQL_AT_LEAST) && is_numeric_term(self, constraint);
+}
+
+static int find_bound(const planner *self, int column, bool upper)
+{
+    int found = NONE;
+    for (int i = 0; i < self->info->nConstraint; i++)
+        if (column_of(self, i) == column && is_bound(self, i, upper) && !varies(self, found))
             found = i;
-    }
     return found;
+}
+
+/* A way to narrow a scan. Bounds are constraint numbers. */
+typedef struct {
+    int column;
+    int lower;
+    int upper;
+    int earliest_end;
+    int length_column; /* to add to the column of earliest_end */
+    double share;      /* of the rows, that are expected within the bounds */
+} range;
+
+static const range whole_range = {TT_SQL_NO_COLUMN, NONE, NONE, NONE, TT_SQL_NO_COLUMN, 1};
+
+/* The other column of the sum that a hint bounds, if this table has both. */
+static int find_length(const planner *self, int constraint)
+{
+    if (!tt_sql_is_sum_hint(op_of(self, constraint)) || !is_numeric_term(self, constraint))
+        return TT_SQL_NO_COLUMN;
+    for (int i = 0; i < self->info->nConstraint; i++)
+        if (op_of(self, i) == op_of(self, constraint) + 1 && is_numeric_term(self, i))
+            return column_of(self, i);
+    return TT_SQL_NO_COLUMN;
+}
+
+/* The other half of `start < a AND end > b`. A sum that begins with the start is the likeliest. */
+static void find_earliest_end(const planner *self, range *found)
+{
+    for (int i = 0; i < self->info->nConstraint; i++) {
+        const int length = find_length(self, i);
+        const bool is_sum = length != TT_SQL_NO_COLUMN;
+        if ((!is_sum && !is_bound(self, i, false)) || !varies(self, i))
+            continue;
+        const bool has_start = column_of(self, i) == found->column || length == found->column;
+        if (found->earliest_end == NONE || has_start) {
+            found->earliest_end = i;
+            found->length_column = length;
+        }
+    }
 }
 
 static range range_of(const planner *self, int column)
 {
-    range found = {
-        column, find_bound(self, column, SQLITE_INDEX_CONSTRAINT_GT, SQLITE_INDEX_CONSTRAINT_GE),
-        find_bound(self, column, SQLITE_INDEX_CONSTRAINT_LT, SQLITE_INDEX_CONSTRAINT_LE), 1};
-    if (found.lower < 0 && found.upper < 0)
+    range found = whole_range;
+    found.column = column;
+    found.lower = find_bound(self, column, false);
+    found.upper = find_bound(self, column, true);
+    if (found.lower == NONE && found.upper == NONE)
         return found;
+    if (varies(self, found.upper) && !varies(self, found.lower))
+        find_earliest_end(self, &found);
+
     /* Two bounds from another table are an interval join, and intervals are short. */
-    if (found.lower < 0 || found.upper < 0)
-        found.share = 0.5;
-    else if (is_literal(self, found.lower) || is_literal(self, found.upper))
+    if (varies(self, found.upper) && varies(self, found.lower))
+        found.share = 0.2 / pow(self->rows + 1, 0.75);
+    else if (found.earliest_end != NONE)
+        found.share = 0.21 / pow(self->rows + 1, 0.75);
+    else if (found.lower != NONE && found.upper != NONE)
         found.share = 0.25;
     else
-        found.share = 0.2 / pow(self->rows + 1, 0.75);
-    return found;
-}
-
-static tt_sql_bound use_bound(planner *self, int constraint)
-{
-    if (constraint < 0)
-        return TT_BOUND_NONE;
-    use(self, constraint);
-    const unsigned char op = self->info->aConstraint[constraint].op;
-    const bool strict = op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_LT;
-    return strict ? TT_BOUND_EXCLUDED : TT_BOUND_INCLUDED;
+        found.share = 0.5;
+    /* With literal bounds alone there is one scan, and sorting costs more than it saves. */
+    const bool is_worth_it =
+        varies(self, found.lower) || varies(self, found.upper) || is_sorted(self, column);
+    return is_worth_it ? found : whole_range;
 }
 
 static bool is_asked_order(const planner *self, int column)
@@ -121,48 +216,47 @@ static bool is_asked_order(const planner *self, int column)
     return self->info->nOrderBy == 1 && self->info->aOrderBy[0].iColumn == column;
 }
 
-/* For a single scan, as with literal bounds alone, sorting costs more than it saves. */
-static bool is_worth_using(const planner *self, const range *bounds)
-{
-    if (bounds->share == 1 || self->schema->types[bounds->column] == TT_SQL_WIDE)
-        return false;
-    return (bounds->lower >= 0 && !is_literal(self, bounds->lower)) ||
-           (bounds->upper >= 0 && !is_literal(self, bounds->upper)) ||
-           is_sorted(self, bounds->column);
-}
-
 static void choose_range(planner *self)
 {
-    range best = {TT_SQL_NO_COLUMN, -1, -1, 1};
+    range best = whole_range;
     for (int i = 0; i < self->info->nConstraint; i++) {
-        if (!is_usable(self, i))
+        if (!is_bound(self, i, false) && !is_bound(self, i, true))
             continue;
-        const range next = range_of(self, self->info->aConstraint[i].iColumn);
-        const bool better = next.share < best.share ||
-                            (next.share == best.share && is_asked_order(self, next.column));
-        if (better && is_worth_using(self, &next))
+        const range next = range_of(self, column_of(self, i));
+        if (next.share < best.share ||
+            (next.share == best.share && is_asked_order(self, next.column)))
             best = next;
     }
     self->plan.index.order = best.column;
-    self->plan.lower = use_bound(self, best.lower);
-    self->plan.upper = use_bound(self, best.upper);
+    self->plan.lower = use(self, best.lower);
+    self->plan.upper = use(self, best.upper);
+    self->plan.earliest_end = use(self, best.earliest_end);
+    if (best.earliest_end != NONE) {
+        self->plan.index.end[0] = column_of(self, best.earliest_end);
+        self->plan.index.end[1] = best.length_column;
+    }
     self->rows *= best.share;
 }
 
 static bool choose_order(planner *self)
 {
-    const int column = self->info->nOrderBy == 1 ? self->info->aOrderBy[0].iColumn : -1;
-    if (column < 0)
+    if (self->info->nOrderBy != 1)
         return false;
-    if (self->plan.index.order == TT_SQL_NO_COLUMN && is_sorted(self, column))
-        self->plan.index.order = column;
-    if (self->plan.index.order != column)
+    const struct sqlite3_index_orderby *asked = &self->info->aOrderBy[0];
+    if (asked->desc && self->plan.earliest_end.argument)
         return false;
-    self->plan.descending = self->info->aOrderBy[0].desc;
+    if (self->plan.index.order == TT_SQL_NO_COLUMN && is_sorted(self, asked->iColumn))
+        self->plan.index.order = asked->iColumn;
+    if (self->plan.index.order != asked->iColumn)
+        return false;
+    self->plan.descending = asked->desc;
     return true;
 }
 
-/* Hashing the rows into groups takes a fraction of the time that SQLite needs to sort them. */
+/*
+ * Hashing the rows into groups takes a fraction of the time that SQLite needs to sort them. The
+ * groups are then fully sorted, since SQLite also takes their order for an ORDER BY that matches.
+ */
 static bool choose_groups(planner *self)
 {
     const sqlite3_index_info *info = self->info;
@@ -170,27 +264,27 @@ static bool choose_groups(planner *self)
     if ((wish != WANTS_GROUPS && wish != WANTS_DISTINCT) || self->arguments > 0 ||
         info->nOrderBy == 0 || info->nOrderBy > TT_SQL_MAX_KEYS)
         return false;
-    tt_sql_index_spec index = {.order = TT_SQL_NO_COLUMN, .ordered_groups = 1};
+    tt_sql_index_spec *index = &self->plan.index;
+    index->ordered_groups = 1;
     for (int i = 0; i < info->nOrderBy; i++) {
-        if (info->aOrderBy[i].iColumn < 0)
-            return false;
-        index.keys[index.key_count++] = info->aOrderBy[i].iColumn;
+        index->descending_keys |= info->aOrderBy[i].desc ? 1U << i : 0;
+        index->keys[index->key_count++] = info->aOrderBy[i].iColumn;
     }
-    self->plan.index = index;
     return true;
 }
 
 tt_sql_plan tt_sql_choose_plan(const tt_sql_schema *schema, tt_sql_column_facts *facts,
-                               sqlite3_index_info *info)
+                               tt_sql_freedom freedom, sqlite3_index_info *info)
 {
-    const double rows = (double)schema->table->row_count;
-    planner self = {.schema = schema, .facts = facts, .info = info, .rows = rows};
-    choose_keys(&self);
-    choose_range(&self);
-    info->orderByConsumed = choose_order(&self) || choose_groups(&self);
-
-    const tt_sql_index_spec *index = &self.plan.index;
-    self.plan.needs_index = index->key_count > 0 ||
+    planner self = {schema, facts, freedom, info, .rows = (double)schema->table->row_count};
+    tt_sql_index_spec *index = &self.plan.index;
+    index->order = index->end[0] = index->end[1] = TT_SQL_NO_COLUMN;
+    if (freedom != TT_SQL_NO_INDEX && !choose_rowid(&self)) {
+        choose_keys(&self);
+        choose_range(&self);
+        info->orderByConsumed = choose_order(&self) || choose_groups(&self);
+    }
+    self.plan.needs_index = index->key_count > 0 || index->end[0] != TT_SQL_NO_COLUMN ||
                             (index->order != TT_SQL_NO_COLUMN && !is_sorted(&self, index->order));
     info->estimatedRows = (sqlite3_int64)self.rows + 1;
     info->estimatedCost = self.rows + 1;

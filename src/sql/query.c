@@ -1,16 +1,20 @@
-/* Running one statement, and gathering its rows into a table. */
-#include "base/error.h"
-#include "sql/mistakes.h"
-#include "sql/names.h"
-#include "sql/percentile.h"
-#include "table/builder.h"
+#include "sql/query.h"
 
-#include <tracetab/query.h>
+#include "base/error.h"
+#include "sql/hints.h"
+#include "sql/mistakes.h"
+#include "sql/outline.h"
+#include "sql/parameters.h"
+#include "sql/result.h"
+#include "sql/tokens.h"
 
 typedef struct {
-    tt_store store; /* for indexes, which end with the query */
     tt_sql_session session;
     tt_sql_names names;
+    tt_sql_hints hints;
+    tt_sql_parameters parameters;
+    tt_sql_result result;
+    bool only_plans;
     sqlite3 *db;
     sqlite3_stmt *statement;
     size_t mistake; /* an offset in the respelled text, or SIZE_MAX */
@@ -18,10 +22,11 @@ typedef struct {
 
 static tt_status refuse_change(tt_error *err)
 {
-    return tt_fail(err, TT_ERR_ARGUMENT, "a query can only read; use SELECT");
+    return tt_fail(err, TT_ERR_ARGUMENT,
+                   "a query can only read, and make temporary views and tables; use SELECT");
 }
 
-/* These pass for read-only, though some take effect as soon as they are prepared. */
+/* The database is in memory and ends with the query, so only these could mislead or reach out. */
 static int authorize(void *user, int action, const char *subject, const char *detail,
                      const char *database, const char *view)
 {
@@ -29,152 +34,201 @@ static int authorize(void *user, int action, const char *subject, const char *de
     tt_sql_session *session = user;
     const bool is_setting = action == SQLITE_PRAGMA && sqlite3_stricmp(subject, "table_info") != 0;
     if (!is_setting && action != SQLITE_ATTACH && action != SQLITE_DETACH &&
-        action != SQLITE_TRANSACTION && action != SQLITE_SAVEPOINT)
+        action != SQLITE_TRANSACTION && action != SQLITE_SAVEPOINT &&
+        action != SQLITE_CREATE_TABLE && action != SQLITE_CREATE_VTABLE)
         return SQLITE_OK;
     (void)refuse_change(&session->failure);
     return SQLITE_DENY;
 }
 
-static tt_status open_database(query *self, tt_error *err)
+static tt_status open_database(query *self, const tt_sql_sources *sources, tt_error *err)
 {
     /* By default a misspelt "column" would be taken for a string. */
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     const bool ok =
         sqlite3_open_v2(":memory:", &self->db, flags, NULL) == SQLITE_OK &&
         sqlite3_db_config(self->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL) == SQLITE_OK &&
+        sqlite3_db_config(self->db, SQLITE_DBCONFIG_DQS_DDL, 0, NULL) == SQLITE_OK &&
         sqlite3_db_config(self->db, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL) == SQLITE_OK &&
         sqlite3_set_authorizer(self->db, authorize, &self->session) == SQLITE_OK &&
-        tt_sql_add_percentile(self->db, self->session.trace->alloc) == SQLITE_OK;
+        tt_sql_add_functions(self->db, sources) == SQLITE_OK &&
+        tt_sql_add_statistics(self->db, self->session.trace->alloc) == SQLITE_OK;
     return ok ? TT_OK : tt_fail_memory(err);
 }
 
-static tt_status explain(query *self, tt_error *err)
+static tt_status explain(query *self, size_t start, tt_error *err)
 {
-    return tt_sql_explain(self->db, &self->session, self->names.sql.data, &self->mistake, err);
+    return tt_sql_explain(self->db, &self->session, self->names.sql.data, start, &self->mistake,
+                          err);
 }
 
-static tt_status prepare(query *self, tt_error *err)
+/* Where the next statement starts, or NULL if there is none. */
+static const char *next_statement(const char *sql)
+{
+    tt_sql_token token;
+    for (tt_str rest = tt_str_of(sql); tt_sql_take_token(&rest, &token);)
+        if (!tt_sql_is_any(&token, ";"))
+            return token.text.ptr;
+    return NULL;
+}
+
+/* The statement was first prepared as written, so that names and messages are the user's own. */
+static tt_status prepare_with_hints(query *self, tt_str text, tt_error *err)
+{
+    if (self->session.freedom == TT_SQL_NO_INDEX)
+        return TT_OK;
+    if (!tt_sql_add_hints(&self->hints, text))
+        return tt_fail_memory(err);
+    if (self->hints.sql.len == 0)
+        return TT_OK;
+    sqlite3_stmt *hinted = NULL;
+    int code = tt_sql_define_hints(&self->hints, self->db);
+    if (code == SQLITE_OK)
+        code = sqlite3_prepare_v2(self->db, self->hints.sql.data, -1, &hinted, NULL);
+    if (hinted) { /* it may be past a limit, such as of depth, that the first was not */
+        sqlite3_finalize(self->statement);
+        self->statement = hinted;
+    }
+    return code == SQLITE_NOMEM ? tt_fail_memory(err) : TT_OK;
+}
+
+static tt_status step_through(query *self, bool is_last, tt_error *err)
+{
+    tt_status status = TT_OK;
+    if (!self->only_plans)
+        status = tt_sql_bind_parameters(&self->parameters, self->statement, err);
+    if (status == TT_OK && is_last)
+        status = tt_sql_check_all_bound(&self->parameters, err);
+    int code = SQLITE_DONE;
+    while (status == TT_OK && (code = sqlite3_step(self->statement)) == SQLITE_ROW)
+        status = tt_sql_result_add(&self->result, self->statement, err);
+    return status != TT_OK || code == SQLITE_DONE ? status : explain(self, SIZE_MAX, err);
+}
+
+/* Runs the statement at *next, and moves *next on. */
+static tt_status run_statement(query *self, const char **next, tt_error *err)
 {
     const char *sql = self->names.sql.data;
-    const char *tail = NULL;
-    if (sqlite3_prepare_v2(self->db, sql, -1, &self->statement, &tail) != SQLITE_OK)
-        return explain(self, err);
-    if (!self->statement)
-        return tt_fail(err, TT_ERR_ARGUMENT, "the query is empty");
-    if (!sqlite3_stmt_readonly(self->statement) || sqlite3_column_count(self->statement) == 0)
+    const char *start = *next;
+    const char *end = NULL;
+    sqlite3_finalize(self->statement);
+    if (sqlite3_prepare_v2(self->db, start, -1, &self->statement, &end) != SQLITE_OK)
+        return explain(self, (size_t)(start - sql), err);
+    *next = next_statement(end);
+    const bool gives_rows = sqlite3_column_count(self->statement) > 0;
+    if (!gives_rows && !*next)
         return refuse_change(err);
-    if (sqlite3_bind_parameter_count(self->statement) > 0)
-        return tt_fail(err, TT_ERR_ARGUMENT, "a query takes no parameters; write out their values");
-
-    sqlite3_stmt *second = NULL;
-    const bool has_more = sqlite3_prepare_v2(self->db, tail, -1, &second, NULL) || second;
-    sqlite3_finalize(second);
-    if (!has_more)
+    if (gives_rows && *next) {
+        self->mistake = (size_t)(*next - sql);
+        return tt_fail(err, TT_ERR_ARGUMENT, "only one statement, the last, may give rows");
+    }
+    if (gives_rows && self->only_plans)
         return TT_OK;
-    self->mistake = (size_t)(tail - sql) + strspn(tail, " \t\r\n");
-    return tt_fail(err, TT_ERR_ARGUMENT, "a query is one statement");
-}
 
-static tt_status start_result(query *self, tt_builder *builder, tt_error *err)
-{
-    const size_t count = (size_t)sqlite3_column_count(self->statement);
-    tt_column_spec *columns = tt_arena_zeroed(&self->session.arena, count, sizeof *columns);
-    if (!columns)
-        return tt_arena_failure(&self->session.arena, err);
-    for (size_t i = 0; i < count; i++) {
-        const char *name = sqlite3_column_name(self->statement, (int)i);
-        if (!name)
-            return tt_fail_memory(err);
-        columns[i].name = tt_sql_trace_name(&self->names, name);
-    }
-    return tt_builder_start(builder, self->session.trace, "query", columns, count, err);
-}
-
-typedef struct {
-    bool is_hex; /* it comes straight from a hex column, and so is shown as one */
-    uint8_t traits;
-    tt_value last_text; /* neighbouring rows often repeat it, and then share the copy */
-} result_column;
-
-static bool read_cell(sqlite3_value *value, result_column *column, tt_arena *arena, tt_value *cell)
-{
-    *cell = tt_sql_value(value);
-    if (cell->kind == TT_INT && column->is_hex)
-        *cell = tt_hex(cell->u);
-    column->traits |= tt_value_traits(*cell);
-    if (cell->kind != TT_TEXT)
-        return true;
-    if (!cell->text)
-        return false;
-    if (tt_sql_compare(*cell, column->last_text) != 0) {
-        column->last_text = *cell;
-        column->last_text.text = tt_arena_copy(arena, tt_value_str(*cell));
-    }
-    *cell = column->last_text;
-    return cell->text != NULL;
-}
-
-static tt_status gather_rows(query *self, tt_builder *builder, tt_error *err)
-{
-    const size_t count = builder->table.column_count;
-    result_column *columns = tt_arena_zeroed(&self->session.arena, count, sizeof *columns);
-    if (!columns)
-        return tt_arena_failure(&self->session.arena, err);
-    for (size_t i = 0; i < count; i++) {
-        const char *declared = sqlite3_column_decltype(self->statement, (int)i);
-        columns[i].is_hex = declared && strcmp(declared, tt_sql_hex_type) == 0;
-    }
-
-    int code = SQLITE_OK;
-    while ((code = sqlite3_step(self->statement)) == SQLITE_ROW) {
-        tt_value *cells = tt_builder_add(builder);
-        bool ok = cells != NULL;
-        for (size_t i = 0; ok && i < count; i++)
-            ok = read_cell(sqlite3_column_value(self->statement, (int)i), &columns[i],
-                           &builder->arena, &cells[i]);
-        if (!ok)
-            return tt_arena_failure(&builder->arena, err);
-    }
-    for (size_t i = 0; i < count; i++)
-        builder->table.columns[i].type = tt_type_of_traits(columns[i].traits);
-    return code == SQLITE_DONE ? TT_OK : explain(self, err);
-}
-
-static tt_status run(query *self, const char *sql, const tt_table **result, tt_error *err)
-{
-    tt_builder builder;
-    tt_status status = open_database(self, err);
+    tt_status status = TT_OK;
+    if (gives_rows)
+        status =
+            tt_sql_result_start(&self->result, &self->session, &self->names, self->statement, err);
     if (status == TT_OK)
-        status = tt_sql_bind_names(&self->names, self->db, &self->session, sql, err);
-    if (status == TT_OK)
-        status = prepare(self, err);
-    if (status == TT_OK)
-        status = start_result(self, &builder, err);
-    if (status == TT_OK)
-        status = gather_rows(self, &builder, err);
-    return status == TT_OK ? tt_builder_finish(&builder, result, err) : status;
+        status = prepare_with_hints(self, tt_str_span(start, end), err);
+    return status == TT_OK ? step_through(self, gives_rows, err) : status;
 }
 
-tt_status tt_query(tt_trace *trace, const char *sql, const tt_table **result, size_t *mistake,
-                   tt_error *err)
+static tt_status run_statements(query *self, const tt_sql_request *request, tt_error *err)
 {
-    query self = {.session.trace = trace, .names.sql.alloc = trace->alloc, .mistake = SIZE_MAX};
-    tt_store_init_mapped(&self.store, trace->alloc, trace->store.budget, trace->store.temp_dir);
-    self.session.arena.store = &self.store;
-    *result = NULL;
+    tt_query_options options = {0};
+    tt_copy_options(&options, sizeof options, request->options);
+    if (options.parameter_count && !options.parameters)
+        return tt_fail(err, TT_ERR_ARGUMENT, "parameter_count is set, but parameters is NULL");
+    self->parameters = (tt_sql_parameters){options.parameters, options.parameter_count, 0};
 
-    const tt_status status = run(&self, sql, result, err);
+    tt_status status = open_database(self, &request->sources, err);
+    if (status == TT_OK)
+        status = tt_sql_bind_names(&self->names, self->db, &self->session, request->sql, err);
+    if (status != TT_OK)
+        return status;
+    const char *next = next_statement(self->names.sql.data);
+    if (!next)
+        return tt_fail(err, TT_ERR_ARGUMENT, "the query is empty");
+    while (status == TT_OK && next)
+        status = run_statement(self, &next, err);
+    return status;
+}
+
+static tt_sql_freedom freedom_of(const tt_sql_request *request)
+{
+    if (request->trace->options.no_caches)
+        return TT_SQL_NO_INDEX;
+    /* An IN may not search text, and SQLite passes on `(a, b) IN` as two plain equalities. */
+    return tt_sql_has_row_in(request->sql) ? TT_SQL_NO_TEXT_KEYS : TT_SQL_ANY_INDEX;
+}
+
+tt_status tt_sql_run(const tt_sql_request *request, const tt_table **result, size_t *mistake,
+                     tt_error *err)
+{
+    const tt_allocator *alloc = request->trace->alloc;
+    tt_store store;
+    tt_store_init(&store, alloc);
+    query self = {
+        .session = {request->trace, freedom_of(request), request->observer, .arena.store = &store},
+        .names.sql.alloc = alloc,
+        .hints.sql.alloc = alloc,
+        .only_plans = !result,
+        .mistake = SIZE_MAX,
+    };
+    tt_status status = run_statements(&self, request, err);
+    if (status == TT_OK && result)
+        status = tt_sql_result_finish(&self.result, result, err);
     if (self.mistake != SIZE_MAX) {
         self.mistake = tt_sql_first_offset(&self.names, self.mistake);
-        (void)tt_sql_fail_at(sql, self.mistake, status, err);
+        (void)tt_sql_fail_at(request->sql, self.mistake, status, err);
     }
     if (mistake)
         *mistake = self.mistake;
 
     sqlite3_finalize(self.statement);
     sqlite3_close(self.db);
+    tt_sql_result_free(&self.result);
+    tt_buffer_free(&self.hints.sql);
     tt_sql_names_free(&self.names);
-    tt_vector_free(&self.session.schemas, trace->alloc);
-    tt_store_free(&self.store);
+    tt_vector_free(&self.session.schemas, alloc);
+    tt_store_free(&store);
+    return status;
+}
+
+tt_status tt_sql_begin_call(bool has_inputs, const tt_table **result, size_t *mistake,
+                            tt_error *err)
+{
+    if (result)
+        *result = NULL;
+    if (mistake)
+        *mistake = SIZE_MAX;
+    if (has_inputs && result)
+        return TT_OK;
+    (void)tt_fail(err, TT_ERR_ARGUMENT, "a query needs a trace, SQL and a place for its result");
+    return TT_ERR_ARGUMENT;
+}
+
+tt_status tt_query_run(tt_trace *trace, const char *sql, const tt_query_options *options,
+                       const tt_table **result, size_t *mistake, tt_error *err)
+{
+    const tt_status status = tt_sql_begin_call(trace && sql, result, mistake, err);
+    if (status != TT_OK)
+        return status;
+    const tt_sql_extent extent = tt_sql_extent_of(trace);
+    const tt_sql_request request = {trace, sql, options, .sources.extents = &extent};
+    return tt_sql_run(&request, result, mistake, err);
+}
+
+tt_status tt_query(tt_trace *trace, const char *sql, const tt_table **result, size_t *mistake,
+                   tt_error *err)
+{
+    const tt_table *own = NULL;
+    tt_status status = tt_sql_begin_call(true, result, mistake, err);
+    if (status == TT_OK)
+        status = tt_query_run(trace, sql, NULL, &own, mistake, err);
+    if (status == TT_OK)
+        status = tt_sql_result_copy(own, trace, result, err);
+    tt_query_free(own);
     return status;
 }

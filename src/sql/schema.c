@@ -68,11 +68,12 @@ static tt_sql_type type_of(const tt_table *table, size_t column)
     case TT_TYPE_UINT:
         break;
     }
-    for (size_t row = 0; row < table->row_count; row++) {
-        const tt_value cell = tt_table_cell(table, row, column);
-        if (cell.kind == TT_HEX || cell.kind == TT_UINT)
-            return cell.kind == TT_HEX ? TT_SQL_HEX : TT_SQL_WIDE;
-    }
+    tt_value cells[256];
+    for (size_t row = 0, count = 0; (count = tt_table_read(table, column, row, cells, 256));
+         row += count)
+        for (size_t i = 0; i < count; i++)
+            if (cells[i].kind == TT_HEX || cells[i].kind == TT_UINT)
+                return cells[i].kind == TT_HEX ? TT_SQL_HEX : TT_SQL_WIDE;
     return TT_SQL_INTEGER;
 }
 
@@ -122,58 +123,4 @@ void tt_sql_add_definition(tt_buffer *sql, const tt_sql_schema *schema, const ch
         tt_buffer_printf(sql, " %s%s", declared[schema->types[i]], always_set ? " NOT NULL" : "");
     }
     tt_buffer_add_char(sql, ')');
-}
-
-tt_value tt_sql_cell(const tt_sql_schema *schema, size_t row, size_t column,
-                     tt_number_text *scratch)
-{
-    const tt_value cell = tt_table_cell(schema->table, row, column);
-    const tt_sql_type type = schema->types[column];
-    if (cell.kind == TT_NULL || cell.kind == TT_TEXT)
-        return cell;
-    if (type == TT_SQL_TEXT || (type == TT_SQL_WIDE && cell.u > INT64_MAX)) {
-        tt_str text = {0};
-        text.ptr = tt_value_text(cell, scratch, &text.len);
-        return tt_text(text);
-    }
-    double real = 0;
-    return type == TT_SQL_REAL && tt_value_real(cell, &real) ? tt_real(real) : tt_int(cell.i);
-}
-
-tt_value tt_sql_value(sqlite3_value *value)
-{
-    switch (sqlite3_value_type(value)) {
-    case SQLITE_NULL:
-        return tt_null();
-    case SQLITE_INTEGER:
-        return tt_int(sqlite3_value_int64(value));
-    case SQLITE_FLOAT:
-        return tt_real(sqlite3_value_double(value));
-    default: {
-        const size_t len = (size_t)sqlite3_value_bytes(value);
-        return tt_text((tt_str){len ? sqlite3_value_blob(value) : "", len});
-    }
-    }
-}
-
-static int rank_of(tt_value value)
-{
-    return (value.kind != TT_NULL) + (value.kind == TT_TEXT);
-}
-
-static long double number_of(tt_value value)
-{
-    return value.kind == TT_INT ? (long double)value.i : (long double)value.real;
-}
-
-int tt_sql_compare(tt_value a, tt_value b)
-{
-    if (a.kind == TT_INT && b.kind == TT_INT)
-        return (a.i > b.i) - (a.i < b.i);
-    if (rank_of(a) != rank_of(b) || a.kind == TT_NULL)
-        return rank_of(a) - rank_of(b);
-    if (a.kind != TT_TEXT)
-        return (number_of(a) > number_of(b)) - (number_of(a) < number_of(b));
-    const int order = memcmp(a.text, b.text, a.len < b.len ? a.len : b.len);
-    return order ? order : (a.len > b.len) - (a.len < b.len);
 }

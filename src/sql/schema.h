@@ -1,8 +1,9 @@
-/* How a table looks to SQLite: the names and types of its columns, and its cells. */
+/* How a table looks to SQLite: the names and types of its columns. */
 #ifndef TT_SQL_SCHEMA_H
 #define TT_SQL_SCHEMA_H
 
 #include "table/trace.h"
+#include "table/value.h"
 
 #include <sqlite3.h>
 
@@ -14,6 +15,12 @@ typedef enum {
     TT_SQL_REAL,
     TT_SQL_TEXT,
 } tt_sql_type;
+
+/* Column numbers that are no column of the table. */
+enum {
+    TT_SQL_ROWID = -1, /* as SQLite numbers it */
+    TT_SQL_NO_COLUMN = -2,
+};
 
 typedef struct {
     const tt_table *table;
@@ -39,14 +46,11 @@ void tt_sql_add_name(tt_buffer *sql, const char *name);
 /* Appends the CREATE TABLE statement. */
 void tt_sql_add_definition(tt_buffer *sql, const tt_sql_schema *schema, const char *name);
 
-/* Gives TT_NULL, TT_INT, TT_REAL or TT_TEXT, whose text may be in scratch. */
-tt_value tt_sql_cell(const tt_sql_schema *schema, size_t row, size_t column,
-                     tt_number_text *scratch);
-
-/* The same four kinds; a blob becomes text. The text is SQLite's, and is NULL if memory ran out. */
-tt_value tt_sql_value(sqlite3_value *value);
-
-/* Orders values of those kinds as SQLite does: null, then numbers, then text. */
-int tt_sql_compare(tt_value a, tt_value b);
+/* Whether every cell is a number or null, so that SQLite compares the column as numbers. */
+static inline bool tt_sql_is_numeric(const tt_sql_schema *schema, int column)
+{
+    return column == TT_SQL_ROWID ||
+           (schema->types[column] != TT_SQL_TEXT && schema->types[column] != TT_SQL_WIDE);
+}
 
 #endif

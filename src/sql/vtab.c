@@ -1,28 +1,38 @@
 #include "sql/vtab.h"
 
 #include "base/error.h"
-#include "sql/plan.h"
+#include "sql/hints.h"
 
-/* All of it but the plans is in the session's arena. */
+#include <math.h>
+
+/* In the session's arena. */
 typedef struct {
     sqlite3_vtab base;
     tt_sql_session *session;
     const char *name;
     tt_sql_schema schema;
     tt_sql_column_facts *facts;
-    tt_vector plans; /* tt_sql_plan, numbered by idxNum */
-    tt_sql_index *indexes;
+    tt_vector plans;   /* tt_sql_plan, numbered by idxNum */
+    tt_vector indexes; /* tt_sql_index * */
 } virtual_table;
 
 typedef struct {
     sqlite3_vtab_cursor base;
-    tt_sql_span left; /* the rows still to give, the current one among them */
-    bool descending;
+    const tt_sql_plan *plan;
+    tt_sql_span rows;    /* those still to give, the current one first */
+    tt_sql_span earlier; /* in a descending scan, those to give after them */
+    double earliest_end;
+    tt_sql_reader *readers[]; /* for each column, made when it is first read */
 } scan;
+
+static const tt_allocator *allocator_of(const virtual_table *self)
+{
+    return self->session->trace->alloc;
+}
 
 static int fail_for_memory(tt_sql_session *session)
 {
-    (void)tt_store_failure(session->arena.store, &session->failure);
+    (void)tt_fail_memory(&session->failure);
     return SQLITE_NOMEM;
 }
 
@@ -56,148 +66,223 @@ static int connect_table(sqlite3 *db, void *offered, int argc, const char *const
 
 static int disconnect_table(sqlite3_vtab *base)
 {
-    virtual_table *self = (virtual_table *)base;
-    tt_vector_free(&self->plans, self->session->trace->alloc);
+    (void)base;
     return SQLITE_OK;
+}
+
+/* SQLite may connect a table again when a statement changes the schema, but frees it once. */
+static void free_table(void *offered)
+{
+    virtual_table *self = offered;
+    for (size_t i = 0; i < self->indexes.count; i++)
+        tt_sql_index_free(((tt_sql_index **)self->indexes.items)[i]);
+    tt_vector_free(&self->indexes, allocator_of(self));
+    tt_vector_free(&self->plans, allocator_of(self));
 }
 
 static int plan_scan(sqlite3_vtab *base, sqlite3_index_info *info)
 {
     virtual_table *self = (virtual_table *)base;
     info->idxNum = (int)self->plans.count;
-    tt_sql_plan *plan = tt_vector_push(&self->plans, self->session->trace->alloc, sizeof *plan);
-    if (!plan)
+    tt_sql_plan *plan = tt_vector_push(&self->plans, allocator_of(self), sizeof *plan);
+    const tt_sql_observer *observer = &self->session->observer;
+    if (!plan || (observer->see && !observer->see(observer->user, self->schema.table, info)))
         return SQLITE_NOMEM;
-    *plan = tt_sql_choose_plan(&self->schema, self->facts, info);
+    *plan = tt_sql_choose_plan(&self->schema, self->facts, self->session->freedom, info);
     return SQLITE_OK;
 }
 
 static int open_scan(sqlite3_vtab *base, sqlite3_vtab_cursor **out)
 {
     const virtual_table *self = (const virtual_table *)base;
-    *out = tt_alloc_zeroed(self->session->trace->alloc, 1, sizeof(scan));
+    const size_t size = sizeof(scan) + self->schema.table->column_count * sizeof(tt_sql_reader *);
+    *out = tt_alloc_zeroed(allocator_of(self), 1, size);
     return *out ? SQLITE_OK : SQLITE_NOMEM;
 }
 
 static int close_scan(sqlite3_vtab_cursor *cursor)
 {
     const virtual_table *self = (const virtual_table *)cursor->pVtab;
-    tt_free(self->session->trace->alloc, cursor);
+    for (size_t i = 0; i < self->schema.table->column_count; i++)
+        tt_free(allocator_of(self), ((scan *)cursor)->readers[i]);
+    tt_free(allocator_of(self), cursor);
     return SQLITE_OK;
 }
 
-static const tt_sql_index *index_for(virtual_table *self, const tt_sql_index_spec *spec)
+static tt_sql_index *index_for(virtual_table *self, const tt_sql_index_spec *spec)
 {
-    tt_sql_index *index = self->indexes;
-    while (index && memcmp(&index->spec, spec, sizeof *spec) != 0)
-        index = index->next;
-    if (index)
+    tt_sql_index **indexes = self->indexes.items;
+    for (size_t i = 0; i < self->indexes.count; i++)
+        if (memcmp(tt_sql_index_spec_of(indexes[i]), spec, sizeof *spec) == 0)
+            return indexes[i];
+    tt_sql_index *index = tt_sql_index_new(&self->schema, spec, allocator_of(self));
+    if (index && tt_vector_push_pointer(&self->indexes, allocator_of(self), index))
         return index;
-    index = tt_sql_index_new(&self->schema, spec, &self->session->arena);
-    if (index) {
-        index->next = self->indexes;
-        self->indexes = index;
-    }
-    return index;
+    tt_sql_index_free(index);
+    return NULL;
 }
 
-/* Sets span to the rows that match the plan's keys. */
-static int find_keys(virtual_table *self, const tt_sql_plan *plan, sqlite3_value **arguments,
-                     tt_sql_span *span)
+/* Beside a numeric column, SQLite reads '7' as 7. False when out of memory. */
+static bool read_argument(sqlite3_value *argument, bool as_number, tt_value *value)
+{
+    *value = tt_sql_value(argument);
+    if (value->kind != TT_TEXT)
+        return true;
+    if (!value->text || !as_number)
+        return value->text != NULL;
+    sqlite3_value *copy = sqlite3_value_dup(argument); /* converting changes it */
+    if (!copy)
+        return false;
+    const int type = sqlite3_value_numeric_type(copy);
+    if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
+        *value = tt_sql_value(copy);
+    sqlite3_value_free(copy);
+    return true;
+}
+
+/* Narrows span to the rows that match the plan's keys. False when out of memory. */
+static bool find_keys(virtual_table *self, const tt_sql_plan *plan, sqlite3_value **arguments,
+                      tt_sql_span *span)
 {
     tt_sql_index_spec spec = plan->index;
+    if (spec.ordered_groups)
+        return (span->index = index_for(self, &spec)) != NULL;
+
     tt_value values[TT_SQL_MAX_KEYS];
-    for (unsigned i = 0; !spec.ordered_groups && i < spec.key_count; i++) {
-        values[i] = tt_sql_value(arguments[i]);
-        if (values[i].kind == TT_NULL && !(plan->null_keys >> i & 1)) {
-            *span = (tt_sql_span){0};
-            return SQLITE_OK;
+    spec.key_count = 0;
+    for (unsigned i = 0; i < plan->index.key_count; i++) {
+        const int column = plan->index.keys[i];
+        tt_value *value = &values[spec.key_count];
+        if (!read_argument(arguments[i], tt_sql_is_numeric(&self->schema, column), value))
+            return false;
+        if (value->kind == TT_NULL && !(plan->null_keys >> i & 1)) {
+            span->end = 0;
+            return true;
         }
-        if (values[i].kind == TT_TEXT && !values[i].text)
-            return SQLITE_NOMEM;
-        /* Where either side is a number, SQLite may read the other as one. */
-        const tt_sql_type type = self->schema.types[spec.keys[i]];
-        const bool is_number = values[i].kind == TT_INT || values[i].kind == TT_REAL;
-        if (is_number || (type != TT_SQL_TEXT && type != TT_SQL_WIDE))
-            spec.numeric_keys |= 1U << i;
+        if (tt_sql_can_find(&self->schema, column, *value))
+            spec.keys[spec.key_count++] = column;
     }
-    const tt_sql_index *index = index_for(self, &spec);
-    if (!index)
-        return fail_for_memory(self->session);
-    span->rows = index->rows;
-    if (!spec.ordered_groups)
-        *span = tt_sql_index_find(index, values);
-    return SQLITE_OK;
+    tt_sql_index *index = index_for(self, &spec);
+    return index && tt_sql_index_find(index, values, span);
 }
 
-/* A bound of another type than the column's is left to SQLite, which knows how to convert it. */
-static void apply_bound(const virtual_table *self, const tt_sql_plan *plan, sqlite3_value *argument,
-                        bool is_upper, tt_sql_span *span)
+/* Sets *value to a bound if it is a number, else to null. A null bound leaves no rows. */
+static bool read_bound(scan *self, sqlite3_value **arguments, tt_sql_bound bound, tt_value *value)
 {
-    const size_t column = (size_t)plan->index.order;
-    const tt_value value = tt_sql_value(argument);
-    const bool is_text = sqlite3_value_type(argument) == SQLITE_TEXT && value.text;
-    const bool is_number = value.kind == TT_INT || value.kind == TT_REAL;
-    if (value.kind == TT_NULL) {
-        span->end = span->first;
-    } else if (self->schema.types[column] == TT_SQL_TEXT ? is_text : is_number) {
-        const bool past =
-            is_upper ? plan->upper == TT_BOUND_INCLUDED : plan->lower == TT_BOUND_EXCLUDED;
-        *(is_upper ? &span->end : &span->first) =
-            tt_sql_span_search(span, &self->schema, column, value, past);
+    *value = tt_null();
+    if (!bound.argument)
+        return true;
+    if (sqlite3_value_type(arguments[bound.argument - 1]) == SQLITE_NULL)
+        self->rows.end = self->rows.first;
+    else if (!read_argument(arguments[bound.argument - 1], !bound.from_hint, value))
+        return false;
+    if (value->kind == TT_TEXT)
+        *value = tt_null();
+    return true;
+}
+
+static bool apply_bounds(scan *self, const tt_sql_schema *schema, sqlite3_value **arguments)
+{
+    const tt_sql_plan *plan = self->plan;
+    tt_value lower;
+    tt_value upper;
+    tt_value earliest_end;
+    if (!read_bound(self, arguments, plan->lower, &lower) ||
+        !read_bound(self, arguments, plan->upper, &upper) ||
+        !read_bound(self, arguments, plan->earliest_end, &earliest_end))
+        return false;
+    tt_sql_span *rows = &self->rows;
+    if (upper.kind != TT_NULL)
+        rows->end =
+            tt_sql_span_search(rows, schema, plan->index.order, upper, !plan->upper.excluded);
+    /* With only an upper bound, this passes over the nulls, which sort first. */
+    if (lower.kind != TT_NULL || upper.kind != TT_NULL)
+        rows->first = tt_sql_span_search(rows, schema, plan->index.order, lower,
+                                         plan->lower.excluded || lower.kind == TT_NULL);
+    if (!tt_value_real(earliest_end, &self->earliest_end))
+        self->earliest_end = -INFINITY;
+    return true;
+}
+
+/* A descending scan gives rows that tie in the table's order, as SQLite's own sort does. */
+static void take_last_ties(scan *self)
+{
+    const tt_sql_schema *schema = &((const virtual_table *)self->base.pVtab)->schema;
+    const int column = self->plan->index.order;
+    tt_sql_span *earlier = &self->earlier;
+    const size_t row = tt_sql_span_row(earlier, earlier->end - 1);
+    const tt_value last = tt_sql_cell(schema, row, column, NULL);
+    self->rows = *earlier;
+    self->rows.first = earlier->end - 1;
+    if (self->rows.first > earlier->first) {
+        const size_t before = tt_sql_span_row(earlier, earlier->end - 2);
+        if (tt_sql_compare(tt_sql_cell(schema, before, column, NULL), last) == 0)
+            self->rows.first = tt_sql_span_search(earlier, schema, column, last, false);
     }
+    earlier->end = self->rows.first;
+}
+
+static void find_next_row(scan *self)
+{
+    if (self->plan->earliest_end.argument)
+        tt_sql_span_skip_ended(&self->rows, self->earliest_end);
+    else if (self->rows.first >= self->rows.end && self->earlier.first < self->earlier.end)
+        take_last_ties(self);
 }
 
 static int start_scan(sqlite3_vtab_cursor *cursor, int plan_number, const char *plan_text, int argc,
                       sqlite3_value **arguments)
 {
-    (void)plan_text;
-    virtual_table *self = (virtual_table *)cursor->pVtab;
-    const tt_sql_plan *plan = (const tt_sql_plan *)self->plans.items + plan_number;
-    scan *rows = (scan *)cursor;
-    rows->left = (tt_sql_span){.end = self->schema.table->row_count};
-    rows->descending = plan->descending;
-    const int code = plan->needs_index ? find_keys(self, plan, arguments, &rows->left) : SQLITE_OK;
-    if (plan->upper != TT_BOUND_NONE)
-        apply_bound(self, plan, arguments[--argc], true, &rows->left);
-    if (plan->lower != TT_BOUND_NONE)
-        apply_bound(self, plan, arguments[--argc], false, &rows->left);
-    return code;
+    (void)plan_text, (void)argc;
+    virtual_table *table = (virtual_table *)cursor->pVtab;
+    scan *self = (scan *)cursor;
+    self->plan = (const tt_sql_plan *)table->plans.items + plan_number;
+    self->rows = (tt_sql_span){.end = table->schema.table->row_count};
+    self->earlier = (tt_sql_span){0};
+    if ((self->plan->needs_index && !find_keys(table, self->plan, arguments, &self->rows)) ||
+        !apply_bounds(self, &table->schema, arguments))
+        return SQLITE_NOMEM;
+    if (self->plan->descending) {
+        self->earlier = self->rows;
+        self->rows.first = self->rows.end;
+    }
+    find_next_row(self);
+    return SQLITE_OK;
 }
 
 static int advance(sqlite3_vtab_cursor *cursor)
 {
-    scan *rows = (scan *)cursor;
-    if (rows->descending)
-        rows->left.end--;
-    else
-        rows->left.first++;
+    scan *self = (scan *)cursor;
+    self->rows.first++;
+    find_next_row(self);
     return SQLITE_OK;
 }
 
 static int is_done(sqlite3_vtab_cursor *cursor)
 {
-    const scan *rows = (const scan *)cursor;
-    return rows->left.first >= rows->left.end;
+    const scan *self = (const scan *)cursor;
+    return self->rows.first >= self->rows.end;
 }
 
 static size_t current_row(const sqlite3_vtab_cursor *cursor)
 {
-    const scan *rows = (const scan *)cursor;
-    return tt_sql_span_row(&rows->left, rows->descending ? rows->left.end - 1 : rows->left.first);
+    const scan *self = (const scan *)cursor;
+    return tt_sql_span_row(&self->rows, self->rows.first);
 }
 
 static int give_cell(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int column)
 {
-    const virtual_table *self = (const virtual_table *)cursor->pVtab;
+    const virtual_table *table = (const virtual_table *)cursor->pVtab;
+    tt_sql_reader **reader = &((scan *)cursor)->readers[column];
+    if (!*reader) {
+        *reader = tt_alloc(allocator_of(table), sizeof **reader);
+        if (!*reader)
+            return SQLITE_NOMEM;
+        (*reader)->first = (*reader)->count = 0;
+    }
     tt_number_text scratch;
-    const tt_value cell = tt_sql_cell(&self->schema, current_row(cursor), (size_t)column, &scratch);
-    if (cell.kind == TT_INT)
-        sqlite3_result_int64(context, cell.i);
-    else if (cell.kind == TT_REAL)
-        sqlite3_result_double(context, cell.real);
-    else if (cell.kind == TT_TEXT) /* a copy reuses SQLite's buffer, and has a terminator's room */
-        sqlite3_result_text(context, cell.len ? cell.text : "", (int)cell.len, SQLITE_TRANSIENT);
+    tt_sql_give(context,
+                tt_sql_read(*reader, &table->schema, current_row(cursor), column, &scratch));
     return SQLITE_OK;
 }
 
@@ -222,11 +307,12 @@ tt_status tt_sql_offer_table(sqlite3 *db, tt_sql_session *session, const char *n
         .xEof = is_done,
         .xColumn = give_cell,
         .xRowid = give_rowid,
+        .xFindFunction = tt_sql_find_hint,
     };
     virtual_table *self = tt_arena_take(&session->arena, sizeof *self);
     if (!self)
         return tt_arena_failure(&session->arena, err);
     *self = (virtual_table){.session = session, .name = name};
-    const int code = sqlite3_create_module(db, sql_name, &module, self);
+    const int code = sqlite3_create_module_v2(db, sql_name, &module, self, free_table);
     return code == SQLITE_OK ? TT_OK : tt_fail_memory(err);
 }

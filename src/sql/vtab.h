@@ -2,14 +2,22 @@
 #ifndef TT_SQL_VTAB_H
 #define TT_SQL_VTAB_H
 
-#include "sql/schema.h"
+#include "sql/plan.h"
+
+/* Told of each way in which SQLite thinks of scanning a table. False when out of memory. */
+typedef struct {
+    bool (*see)(void *user, const tt_table *table, sqlite3_index_info *info);
+    void *user;
+} tt_sql_observer;
 
 /* What the virtual tables of one query share. */
 typedef struct {
     tt_trace *trace;
-    tt_arena arena;    /* lasts as long as the query */
-    tt_vector schemas; /* const tt_sql_schema *, of the tables that SQLite has opened */
-    tt_error failure;  /* why a call from SQLite failed */
+    tt_sql_freedom freedom;
+    tt_sql_observer observer; /* may be zeroes */
+    tt_arena arena;           /* lasts as long as the query */
+    tt_vector schemas;        /* const tt_sql_schema *, of the tables that SQLite has opened */
+    tt_error failure;         /* why a call from SQLite failed */
 } tt_sql_session;
 
 /* Lets SQL read the table `name` as sql_name. It is looked up, or built, only if it is read. */

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <tracetab/query.h>
 
+#if TT_WITH_SQL
 static exit_status run_export_sqlite(const invocation *call)
 {
     tt_trace *trace = load_trace(call, call->operands[0]);
@@ -20,6 +21,13 @@ static exit_status run_export_sqlite(const invocation *call)
     tt_trace_free(trace);
     return conclude(status, &err);
 }
+#else
+static exit_status run_export_sqlite(const invocation *call)
+{
+    (void)call;
+    return complain("this tracetab was built without SQL, and so cannot export to SQLite");
+}
+#endif
 
 exit_status run_export(const invocation *call)
 {

@@ -1,16 +1,20 @@
 #include "analysis.h"
 #include "commands.h"
+#include "csv_choice.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <tracetab/csv.h>
+#include <sys/stat.h>
 #include <tracetab/query.h>
 #include <unistd.h>
 
 enum {
     WIDEST_COLUMN = 80, /* a longer cell is shown whole, and pushes the rest of its row along */
     CONTEXT_BYTES = 60, /* of SQL on either side of a mistake */
+    MAX_SQL_BYTES = 16 << 20,
 };
 
 static int width_of(const char *text, size_t len)
@@ -81,12 +85,13 @@ static exit_status print_result(const invocation *call, const tt_table *result)
 {
     if (isatty(STDOUT_FILENO) && !option_value(call, OPTION_CSV))
         return print_aligned(result);
-    const tt_csv_options settings = {
-        .size = sizeof settings,
-        .verbatim = option_value(call, OPTION_VERBATIM) != NULL,
-    };
+    csv_choice choice;
     tt_error err;
-    return conclude(tt_write_csv(result, &settings, STDOUT_FILENO, &err), &err);
+    exit_status outcome = EXIT_TROUBLE;
+    if (csv_choice_parse(&choice, call))
+        outcome = conclude(tt_write_csv(result, &choice.options, STDOUT_FILENO, &err), &err);
+    csv_choice_free(&choice);
+    return outcome;
 }
 
 /* Shows the SQL around a mistake, with a caret under it. */
@@ -108,35 +113,245 @@ static void point_at(const char *sql, size_t offset)
     (void)fprintf(stderr, "    %s\n    %*s^\n", shown, printed_width(line, offset - start), "");
 }
 
-static exit_status answer(const invocation *call, tt_trace *trace, const char *sql)
+/* The traces that a command line names. Start from zeroes. */
+typedef struct {
+    char **paths;
+    size_t count;
+    bool has_folder;
+    bool has_trouble; /* a folder was empty or could not be read, which has been printed */
+} path_list;
+
+static bool add_file(path_list *list, const char *path)
 {
-    const size_t notes = tt_trace_note_count(trace);
-    const tt_table *result = NULL;
-    size_t mistake = SIZE_MAX;
+    char **grown = reallocarray(list->paths, list->count + 1, sizeof *grown);
+    if (!grown)
+        return false;
+    list->paths = grown;
+    grown[list->count] = strdup(path);
+    return grown[list->count++] != NULL;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static int compare_names(const struct dirent **a, const struct dirent **b)
+{
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static bool add_folder(path_list *list, const char *folder);
+
+/* A link to a folder is not followed: `latest -> run-7` would count those traces twice. */
+static bool add_entry(path_list *list, const char *folder, const char *name)
+{
+    char *path = NULL;
+    if (asprintf(&path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", name) < 0)
+        return false;
+    struct stat about;
+    bool ok = true;
+    if (lstat(path, &about) == 0 && S_ISDIR(about.st_mode))
+        ok = add_folder(list, path);
+    else if (stat(path, &about) != 0 || S_ISREG(about.st_mode))
+        ok = add_file(list, path);
+    free(path);
+    return ok;
+}
+
+static bool add_folder(path_list *list, const char *folder)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, is_visible, compare_names);
+    if (count < 0) {
+        complain("cannot read %s: %s", folder, strerror(errno));
+        list->has_trouble = true;
+    }
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        ok = ok && add_entry(list, folder, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+/* Adds a file, or a folder's files in order of name, except hidden ones. False if out of memory. */
+static bool path_list_add(path_list *list, const char *operand)
+{
+    struct stat about;
+    if (strcmp(operand, "-") == 0 || stat(operand, &about) != 0 || !S_ISDIR(about.st_mode))
+        return add_file(list, operand);
+    list->has_folder = true;
+    const size_t before = list->count;
+    const bool ok = add_folder(list, operand);
+    if (ok && list->count == before) {
+        complain("%s has no traces", operand);
+        list->has_trouble = true;
+    }
+    return ok;
+}
+
+static void path_list_free(path_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->paths[i]);
+    free(list->paths);
+}
+
+typedef struct {
+    tt_status status;
+    const tt_table *result;
+    size_t mistake;
     tt_error err;
-    const tt_status status = tt_query(trace, sql, &result, &mistake, &err);
-    warn_of_notes(trace, call->operands[0], notes);
-    if (status == TT_OK)
-        return print_result(call, result);
-    const exit_status outcome = conclude(status, &err);
-    if (mistake != SIZE_MAX)
-        point_at(sql, mistake);
+} answer;
+
+static exit_status give_answer(const invocation *call, const char *sql, const answer *got)
+{
+    const exit_status outcome =
+        got->status == TT_OK ? print_result(call, got->result) : conclude(got->status, &got->err);
+    if (got->mistake != SIZE_MAX)
+        point_at(sql, got->mistake);
+    tt_query_free(got->result);
     return outcome;
+}
+
+/* NULL after printing what is wrong with the options. */
+static tt_parser *parser_for(const invocation *call, const char *sql)
+{
+    tt_parser *parser = open_parser(call);
+    tt_error err;
+    if (!parser || tt_query_need(parser, sql, &err) == TT_OK)
+        return parser;
+    complain("%s", err.message);
+    tt_parser_free(parser);
+    return NULL;
+}
+
+static exit_status query_one(const invocation *call, const char *sql, const char *path)
+{
+    tt_trace *trace = read_trace(call, parser_for(call, sql), path);
+    if (!trace)
+        return EXIT_TROUBLE;
+    const size_t notes = tt_trace_note_count(trace);
+    answer got;
+    got.status = tt_query_run(trace, sql, NULL, &got.result, &got.mistake, &got.err);
+    warn_of_notes(trace, path, notes);
+    tt_trace_free(trace);
+    return give_answer(call, sql, &got);
+}
+
+/* Prints why a trace could not be added. Not every message of the library names the file. */
+static tt_status add_trace(const invocation *call, tt_parser *parser, const char *path,
+                           tt_multi_query *query)
+{
+    tt_error err;
+    tt_trace *trace = NULL;
+    tt_status status = read_input(parser, path, &trace, &err);
+    clear_progress();
+    if (status == TT_OK && !accept_trace(call, trace, path)) {
+        tt_trace_free(trace);
+        return TT_ERR_DAMAGED;
+    }
+    if (status == TT_OK) {
+        const size_t notes = tt_trace_note_count(trace);
+        status = tt_multi_query_add(query, trace, path, &err);
+        warn_of_notes(trace, path, notes);
+    }
+    tt_trace_free(trace);
+    if (status != TT_OK && strstr(err.message, input_name(path)))
+        complain("%s", err.message);
+    else if (status != TT_OK)
+        complain("%s: %s", input_name(path), err.message);
+    return status;
+}
+
+/* A trace that cannot be read loses no other, but the exit status tells that rows are missing. */
+static exit_status add_and_run(const invocation *call, const char *sql, const path_list *list,
+                               tt_multi_query *query)
+{
+    size_t added = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        tt_parser *parser = parser_for(call, sql);
+        if (!parser)
+            return EXIT_TROUBLE;
+        added += add_trace(call, parser, list->paths[i], query) == TT_OK;
+        tt_parser_free(parser);
+    }
+    if (added == 0)
+        return EXIT_TROUBLE;
+    answer got;
+    got.status = tt_multi_query_run(query, NULL, &got.result, &got.mistake, &got.err);
+    const exit_status outcome = give_answer(call, sql, &got);
+    if (outcome == EXIT_OK && added < list->count)
+        return complain("the result leaves out %zu of %zu files", list->count - added, list->count);
+    return list->has_trouble ? EXIT_TROUBLE : outcome;
+}
+
+static exit_status query_many(const invocation *call, const char *sql, const path_list *list)
+{
+    tt_options chosen;
+    if (!read_options(call, &chosen))
+        return EXIT_TROUBLE;
+    tt_multi_query *query = NULL;
+    tt_error err;
+    const tt_status status = tt_multi_query_new(sql, &chosen, &query, &err);
+    const exit_status outcome =
+        status == TT_OK ? add_and_run(call, sql, list, query) : conclude(status, &err);
+    tt_multi_query_free(query);
+    return outcome;
+}
+
+static exit_status query_operands(const invocation *call, const char *sql, size_t count)
+{
+    path_list list = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = path_list_add(&list, call->operands[i]);
+    /* A query with __trace must also work when a shell's pattern matches only one file. */
+    exit_status outcome = EXIT_TROUBLE;
+    if (!ok)
+        complain("out of memory");
+    else if (count > 1 || list.has_folder || strcasestr(sql, "__trace"))
+        outcome = query_many(call, sql, &list);
+    else
+        outcome = query_one(call, sql, list.paths[0]);
+    path_list_free(&list);
+    return outcome;
+}
+
+/* The text of a file, or of standard input for "-". NULL after printing what is wrong. */
+static char *read_sql(const char *path)
+{
+    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
+    char *sql = file ? malloc(MAX_SQL_BYTES + 1) : NULL;
+    const size_t len = sql ? fread(sql, 1, MAX_SQL_BYTES + 1, file) : 0;
+    const char *problem = NULL;
+    if (!sql || ferror(file))
+        problem = strerror(errno);
+    else if (len > MAX_SQL_BYTES)
+        problem = "a file of SQL may have at most 16 MiB";
+    else if (memchr(sql, '\0', len))
+        problem = "it has NUL bytes, as UTF-16 does; save it as UTF-8";
+    else
+        sql[len] = '\0';
+    if (file && file != stdin)
+        (void)fclose(file);
+    if (!problem)
+        return sql;
+    complain("cannot read %s: %s", input_name(path), problem);
+    free(sql);
+    return NULL;
 }
 
 exit_status run_query(const invocation *call)
 {
-    const char *sql = call->operands[1];
-    tt_parser *parser = open_parser(call);
-    tt_error err;
-    if (parser && tt_query_need(parser, sql, &err) != TT_OK) {
-        tt_parser_free(parser);
-        return complain("%s", err.message);
-    }
-    tt_trace *trace = read_trace(call, parser, call->operands[0]);
-    if (!trace)
-        return EXIT_TROUBLE;
-    const exit_status outcome = answer(call, trace, sql);
-    tt_trace_free(trace);
+    const char *file = option_value(call, OPTION_FILE);
+    if (!file)
+        return query_operands(call, call->operands[call->operand_count - 1],
+                              call->operand_count - 1);
+    char *sql = read_sql(file);
+    const exit_status outcome = sql ? query_operands(call, sql, call->operand_count) : EXIT_TROUBLE;
+    free(sql);
     return outcome;
 }

@@ -1,0 +1,102 @@
+#include "sql/result.h"
+
+#include "base/error.h"
+
+#include <tracetab/query.h>
+
+typedef struct tt_sql_result_column {
+    bool is_hex; /* it comes straight from a hex column, and so is shown as one */
+    uint8_t traits;
+} result_column;
+
+tt_status tt_sql_new_holder(const tt_options *like, tt_trace **holder, tt_error *err)
+{
+    const tt_options options = {
+        .size = sizeof options,
+        .allocator = like->allocator,
+        .threads = like->threads,
+        .memory_budget = like->memory_budget,
+        .temp_dir = like->temp_dir,
+        .no_caches = like->no_caches,
+    };
+    return tt_trace_new(&options, holder, err);
+}
+
+tt_status tt_sql_result_start(tt_sql_result *result, tt_sql_session *session,
+                              const tt_sql_names *names, sqlite3_stmt *statement, tt_error *err)
+{
+    const size_t count = result->count = (size_t)sqlite3_column_count(statement);
+    tt_column_spec *specs = tt_arena_zeroed(&session->arena, count, sizeof *specs);
+    result->columns = tt_arena_zeroed(&session->arena, count, sizeof *result->columns);
+    result->cells = tt_arena_zeroed(&session->arena, count, sizeof *result->cells);
+    if (!specs || !result->columns || !result->cells)
+        return tt_fail_memory(err);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = sqlite3_column_name(statement, (int)i);
+        const char *declared = sqlite3_column_decltype(statement, (int)i);
+        if (!name)
+            return tt_fail_memory(err);
+        specs[i] = (tt_column_spec){tt_sql_trace_name(names, name), TT_TYPE_TEXT};
+        result->columns[i].is_hex = declared && strcmp(declared, tt_sql_hex_type) == 0;
+    }
+    const tt_status status = tt_sql_new_holder(&session->trace->options, &result->holder, err);
+    if (status != TT_OK)
+        return status;
+    return tt_builder_start(&result->builder, result->holder, "query", specs, count, err);
+}
+
+tt_status tt_sql_result_add(tt_sql_result *result, sqlite3_stmt *statement, tt_error *err)
+{
+    for (size_t i = 0; i < result->count; i++) {
+        tt_value cell = tt_sql_value(sqlite3_column_value(statement, (int)i));
+        if (cell.kind == TT_TEXT && !cell.text)
+            return tt_fail_memory(err);
+        if (cell.kind == TT_INT && result->columns[i].is_hex)
+            cell = tt_hex(cell.u);
+        result->columns[i].traits |= tt_value_traits(cell);
+        result->cells[i] = cell;
+    }
+    return tt_builder_add_row(&result->builder, result->cells, err);
+}
+
+tt_status tt_sql_result_finish(tt_sql_result *result, const tt_table **table, tt_error *err)
+{
+    const tt_status status = tt_builder_finish(&result->builder, table, err);
+    if (status != TT_OK)
+        return status;
+    for (size_t i = 0; i < result->count; i++)
+        (*table)->columns[i].type = tt_type_of_traits(result->columns[i].traits);
+    result->holder = NULL;
+    return TT_OK;
+}
+
+void tt_sql_result_free(tt_sql_result *result)
+{
+    tt_trace_free(result->holder);
+}
+
+tt_status tt_sql_result_copy(const tt_table *table, tt_trace *trace, const tt_table **copy,
+                             tt_error *err)
+{
+    const size_t count = table->column_count;
+    tt_column_spec *specs = tt_arena_zeroed(&table->trace->arena, count, sizeof *specs);
+    tt_value *cells = tt_arena_zeroed(&table->trace->arena, count, sizeof *cells);
+    if (!specs || !cells)
+        return tt_fail_memory(err);
+    for (size_t i = 0; i < count; i++)
+        specs[i] = (tt_column_spec){table->columns[i].name, table->columns[i].type};
+    tt_builder builder;
+    tt_status status = tt_builder_start(&builder, trace, table->name, specs, count, err);
+    for (size_t row = 0; status == TT_OK && row < table->row_count; row++) {
+        for (size_t i = 0; i < count; i++)
+            cells[i] = tt_table_cell(table, row, i);
+        status = tt_builder_add_row(&builder, cells, err);
+    }
+    return status == TT_OK ? tt_builder_finish(&builder, copy, err) : status;
+}
+
+void tt_query_free(const tt_table *result)
+{
+    if (result)
+        tt_trace_free(result->trace);
+}
