@@ -15,6 +15,10 @@ typedef struct {
     bool (*progress)(void *user, uint64_t done, uint64_t total);
     void *progress_user;
     size_t printable; /**< Not 0: control codes become `\xNN`, as a terminal needs. */
+    bool force; /**< tt_write_csv_folder() replaces files that it did not write, or were edited. */
+    /** Told, in a sentence, of old files that tt_write_csv_folder() removed, kept or renamed. */
+    void (*notice)(void *user, const char *sentence);
+    void *notice_user;
 } tt_csv_options;
 
 TT_API tt_status tt_write_csv(const tt_table *table, const tt_csv_options *options, int fd,

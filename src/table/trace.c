@@ -79,6 +79,7 @@ void tt_trace_free(tt_trace *trace)
 {
     if (!trace)
         return;
+    detach(&trace->results);
     detach(&trace->tracks);
     detach(&trace->model);
     detach(&trace->signals);

@@ -56,6 +56,7 @@ struct tt_trace {
     tt_vector recorders;  /* tt_recorder * */
     tt_attachment tracks;
     tt_attachment model;
+    tt_attachment results; /* of tt_query() */
     tt_attachment signals; /* the rules that class files gave */
 };
 
