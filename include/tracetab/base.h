@@ -57,6 +57,13 @@ typedef struct {
 TT_API const char *tt_version(void);
 
 /**
+ * For a program that a signal is about to end: remove the hidden files that writers in this process
+ * are still filling. Call it from a thread, not a signal handler, and then exit. Every writer of a
+ * named file blocks from then on.
+ */
+TT_API void tt_abandon_writes(void);
+
+/**
  * Copy trace text into @p out in a form that is safe on a terminal: control characters become
  * `\xNN` and invalid UTF-8 becomes U+FFFD. What does not fit is left off.
  *
@@ -64,5 +71,8 @@ TT_API const char *tt_version(void);
  * @return The result's width in terminal columns.
  */
 TT_API size_t tt_printable(const char *text, size_t len, char *out, size_t capacity);
+
+/** Write a count for a person to read, such as "1,234,567", with a terminator. */
+TT_API void tt_format_count(uint64_t count, char out[27]);
 
 #endif

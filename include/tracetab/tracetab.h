@@ -8,6 +8,7 @@
 #include <tracetab/classes.h>
 #include <tracetab/csv.h>
 #include <tracetab/gate.h>
+#include <tracetab/health.h>
 #include <tracetab/latency.h>
 #include <tracetab/metrics.h>
 #include <tracetab/parser.h>
@@ -16,5 +17,6 @@
 #include <tracetab/stream.h>
 #include <tracetab/table.h>
 #include <tracetab/trace.h>
+#include <tracetab/version.h>
 
 #endif

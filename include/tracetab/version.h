@@ -3,9 +3,9 @@
 #define TRACETAB_VERSION_H
 
 #define TT_VERSION_MAJOR 0
-#define TT_VERSION_MINOR 1
+#define TT_VERSION_MINOR 2
 #define TT_VERSION_PATCH 0
-#define TT_VERSION "0.1.0"
+#define TT_VERSION "0.2.0"
 
 /** For `#if TT_VERSION_AT_LEAST(0, 2, 0)`. */
 #define TT_VERSION_AT_LEAST(major, minor, patch)                                                   \

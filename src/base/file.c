@@ -5,16 +5,18 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 tt_status tt_write_all(int fd, tt_str bytes, const char *name, tt_error *err)
 {
     while (bytes.len) {
         const ssize_t written = write(fd, bytes.ptr, bytes.len);
-        if (written < 0 && errno != EINTR)
+        if (written < 0 && errno == EAGAIN)
+            poll(&(struct pollfd){fd, POLLOUT}, 1, -1);
+        else if (written < 0 && errno != EINTR)
             return tt_fail_system(err, errno, "cannot write %s", name);
         if (written > 0)
             bytes = tt_str_from(bytes, (size_t)written);
@@ -69,105 +71,4 @@ tt_status tt_open_unlinked(const char *folder, int *fd, tt_error *err)
         return tt_fail_system(err, errno, "cannot make a temporary file in %s", folder);
     unlink(path);
     return TT_OK;
-}
-
-static tt_status open_hidden(tt_new_file *file, tt_error *err)
-{
-    const char *slash = strrchr(file->path, '/');
-    const int folder_len = slash ? (int)(slash - file->path) + 1 : 0;
-    tt_buffer name = {.alloc = file->alloc};
-    for (unsigned attempt = 0; file->fd < 0; attempt++) {
-        name.len = 0;
-        tt_buffer_printf(&name, "%.*s.%.200s.%d-%u.part", folder_len, file->path,
-                         file->path + folder_len, getpid(), attempt);
-        if (!tt_buffer_terminate(&name)) {
-            tt_buffer_free(&name);
-            return tt_fail_memory(err);
-        }
-        file->fd = open(name.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (file->fd < 0 && errno != EEXIST) {
-            const int cause = errno;
-            tt_buffer_free(&name);
-            return tt_fail_system(err, cause, "cannot write %s", file->path);
-        }
-    }
-    file->temp_path = name.data;
-    return TT_OK;
-}
-
-static char *copy_path(const tt_allocator *alloc, const char *path)
-{
-    char *copy = tt_alloc(alloc, strlen(path) + 1);
-    return copy ? memcpy(copy, path, strlen(path) + 1) : NULL;
-}
-
-tt_status tt_new_file_stage(tt_new_file *file, const tt_allocator *alloc, const char *path,
-                            const char *temp_path, tt_error *err)
-{
-    *file = (tt_new_file){alloc, -1, copy_path(alloc, path), copy_path(alloc, temp_path)};
-    if (!file->path || !file->temp_path)
-        return tt_fail_memory(err);
-    file->fd = open(temp_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    return file->fd < 0 ? tt_fail_system(err, errno, "cannot write %s", path) : TT_OK;
-}
-
-void tt_new_file_keep(tt_new_file *file)
-{
-    tt_free(file->alloc, file->temp_path);
-    file->temp_path = NULL;
-}
-
-tt_status tt_new_file_open(tt_new_file *file, const tt_allocator *alloc, const char *path,
-                           tt_error *err)
-{
-    struct stat old;
-    const bool exists = stat(path, &old) == 0;
-    const bool replaces = exists && S_ISREG(old.st_mode);
-    char target[PATH_MAX];
-    if (replaces && realpath(path, target))
-        path = target; /* a link, such as /dev/stdout, stays a link */
-
-    *file = (tt_new_file){.alloc = alloc, .fd = -1, .path = copy_path(alloc, path)};
-    if (!file->path)
-        return tt_fail_memory(err);
-    if (exists && !replaces) {
-        file->fd = open(path, O_WRONLY | O_CLOEXEC);
-        return file->fd < 0 ? tt_fail_system(err, errno, "cannot write %s", path) : TT_OK;
-    }
-    const tt_status status = open_hidden(file, err);
-    if (status == TT_OK && replaces && fchmod(file->fd, old.st_mode & 0777) != 0)
-        return tt_fail_system(err, errno, "cannot keep the permissions of %s", path);
-    return status;
-}
-
-tt_status tt_new_file_close(tt_new_file *file, tt_error *err)
-{
-    const int fd = file->fd;
-    file->fd = -1;
-    if (fd >= 0 && close(fd) != 0)
-        return tt_fail_system(err, errno, "cannot write %s", file->path);
-    return TT_OK;
-}
-
-tt_status tt_new_file_commit(tt_new_file *file, tt_error *err)
-{
-    const tt_status status = tt_new_file_close(file, err);
-    if (status != TT_OK || !file->temp_path)
-        return status;
-    if (rename(file->temp_path, file->path) != 0)
-        return tt_fail_system(err, errno, "cannot write %s", file->path);
-    tt_new_file_keep(file);
-    return TT_OK;
-}
-
-void tt_new_file_free(tt_new_file *file)
-{
-    if (!file->alloc)
-        return;
-    tt_new_file_close(file, NULL);
-    if (file->temp_path)
-        unlink(file->temp_path);
-    tt_free(file->alloc, file->temp_path);
-    tt_free(file->alloc, file->path);
-    *file = (tt_new_file){0};
 }

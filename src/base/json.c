@@ -42,6 +42,11 @@ void tt_buffer_add_json(tt_buffer *buffer, tt_str text)
 
 void tt_json_new_line(tt_json *json)
 {
+    if (json->one_line) {
+        if (tt_str_ends(tt_buffer_str(json->out), ","))
+            tt_buffer_add_char(json->out, ' ');
+        return;
+    }
     tt_buffer_add_char(json->out, '\n');
     for (unsigned i = 0; i < json->depth; i++)
         tt_buffer_add_text(json->out, "  ");

@@ -20,6 +20,7 @@ typedef struct {
     tt_buffer *out;
     bool in_script;   /* escape "<", so that no text can end an HTML script element */
     bool indents;     /* put each member on a line of its own */
+    bool one_line;    /* while set, indents gives spaces in place of new lines */
     bool needs_comma; /* set it to continue a list that another buffer began */
     bool after_key;
     unsigned depth;

@@ -1,13 +1,14 @@
-/* Where a writer's bytes go: a file descriptor, or the caller's sink. */
+/* Where a writer's bytes go: a file descriptor, a new file, or the caller's sink. */
 #ifndef TT_BASE_OUTPUT_H
 #define TT_BASE_OUTPUT_H
 
-#include "base/buffer.h"
+#include "base/file.h"
 
 typedef struct {
     const char *name; /* for messages, such as "the CSV" */
-    int fd;           /* unless the sink has a function */
+    int fd;           /* used if neither of the next two is set */
     tt_sink sink;
+    tt_new_file *file;
 } tt_output;
 
 /* Writes the buffer and empties it, or reports that filling it ran out of memory. */

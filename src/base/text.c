@@ -78,3 +78,15 @@ size_t tt_printable(const char *text, size_t len, char *out, size_t capacity)
     out[used] = '\0';
     return width;
 }
+
+void tt_format_count(uint64_t count, char out[27])
+{
+    char digits[21];
+    const int len = snprintf(digits, sizeof digits, "%llu", (unsigned long long)count);
+    for (int i = 0; i < len; i++) {
+        if (i && (len - i) % 3 == 0)
+            *out++ = ',';
+        *out++ = digits[i];
+    }
+    *out = '\0';
+}

@@ -1,9 +1,9 @@
 #include "commands.h"
 #include "csv_choice.h"
-#include "interrupt.h"
 #include "load.h"
 #include "terminal.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -38,16 +38,24 @@ static bool show_writing(void *user, uint64_t done, uint64_t total)
 {
     (void)user;
     show_progress("Writing", done, total);
-    return !interrupted();
+    return true;
+}
+
+static void show_notice(void *user, const char *sentence)
+{
+    (void)user;
+    complain("%s", sentence);
 }
 
 static exit_status write_folder(const char *path, const tt_trace *trace, tt_csv_options *chosen)
 {
     tt_error err;
     chosen->progress = show_writing;
-    catch_interrupts(NULL);
+    chosen->printable = false;
+    chosen->notice = show_notice;
     const tt_status status = tt_write_csv_folder(trace, chosen, path, &err);
-    release_interrupts();
+    if (status == TT_ERR_IO && err.system_error == EEXIST)
+        return complain("%s; --force replaces them", err.message);
     return conclude(status, &err);
 }
 

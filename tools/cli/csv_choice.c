@@ -4,11 +4,28 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+static tt_csv_options options_of(const invocation *call)
+{
+    return (tt_csv_options){
+        .size = sizeof(tt_csv_options),
+        .verbatim = option_value(call, OPTION_VERBATIM) != NULL,
+        .printable = isatty(STDOUT_FILENO) != 0,
+        .force = option_value(call, OPTION_FORCE) != NULL,
+    };
+}
+
+exit_status print_csv(const invocation *call, const tt_table *table)
+{
+    const tt_csv_options chosen = options_of(call);
+    tt_error err;
+    return conclude(tt_write_csv(table, &chosen, STDOUT_FILENO, &err), &err);
+}
 
 bool csv_choice_parse(csv_choice *choice, const invocation *call)
 {
-    *choice = (csv_choice){.options = {.size = sizeof choice->options,
-                                       .verbatim = option_value(call, OPTION_VERBATIM) != NULL}};
+    *choice = (csv_choice){.options = options_of(call)};
     const char *list = option_value(call, OPTION_COLUMNS);
     if (!list)
         return true;

@@ -1,5 +1,3 @@
-#include "info.h"
-
 #include "commands.h"
 #include "load.h"
 #include "terminal.h"
@@ -40,7 +38,8 @@ static void print_overview(const char *path, const tt_summary *summary)
     print_text(input_name(path));
     printf("%s\n", style(STYLE_PLAIN));
     print_label("Form");
-    printf("%s\n", summary->form);
+    print_text(summary->form);
+    putchar('\n');
     print_label("Events");
     printf("%s", figure_of_count(summary->events).text);
     if (summary->cpus)
@@ -57,32 +56,29 @@ static void print_overview(const char *path, const tt_summary *summary)
            figure_of_timestamp(summary->start_ns).text, figure_of_timestamp(summary->end_ns).text);
 }
 
-static void print_loss(const char *label, uint64_t count, const char *what, const char *table)
+static void print_fault(void *user, tt_fault_kind kind, const char *text)
 {
-    if (!count)
-        return;
-    print_label(label);
-    printf("%s%s %s%s%s; `csv -e %s` shows where\n", style(STYLE_BAD), figure_of_count(count).text,
-           what, count == 1 ? "" : "s", style(STYLE_PLAIN), table);
+    static const char *const labels[] = {
+        [TT_FAULT_LOST] = "Lost",   [TT_FAULT_UNPARSED] = "Unread",
+        [TT_FAULT_DAMAGE] = "Cut",  [TT_FAULT_UNRELIABLE] = "Unsound",
+        [TT_FAULT_TICKS] = "Clock",
+    };
+    (void)user;
+    print_label(labels[kind]);
+    printf("%s%s%s%s\n", style(STYLE_BAD), text, style(STYLE_PLAIN), remedy_for(kind));
 }
 
-static void print_health(const tt_trace *trace)
+static void print_health(tt_trace *trace)
 {
-    const tt_summary *summary = tt_trace_summary(trace);
-    if (!has_loss(summary)) {
+    if (!tt_trace_faults(trace, print_fault, NULL)) {
         print_label("Health");
         printf("%sno events lost, nothing unreadable%s\n", style(STYLE_GOOD), style(STYLE_PLAIN));
-    }
-    print_loss("Lost", summary->lost_events, "event", "_lost");
-    print_loss("Unread", summary->unparsed, "line", "_unparsed");
-    if (summary->damage) {
-        print_label("Cut");
-        printf("%s%s%s\n", style(STYLE_BAD), summary->damage, style(STYLE_PLAIN));
     }
     for (size_t i = 0; i < tt_trace_note_count(trace); i++) {
         const tt_note note = tt_trace_note(trace, i);
         print_label(i ? "" : "Notes");
-        printf("%s%s%s\n", note.what, note.count ? ": " : "",
+        print_text(note.what);
+        printf("%s%s\n", note.count ? ": " : "",
                note.count ? figure_of_count(note.count).text : "");
     }
 }
@@ -176,6 +172,19 @@ static exit_status print_tables(const tt_trace *trace, unsigned top)
     return EXIT_OK;
 }
 
+static bool write_to_stdout(void *user, const void *data, size_t len)
+{
+    (void)user;
+    (void)fwrite(data, 1, len, stdout); /* main() reports a failure */
+    return true;
+}
+
+static exit_status print_json(tt_trace *trace)
+{
+    tt_error err;
+    return conclude(tt_write_info_to(trace, &(tt_sink){write_to_stdout}, &err), &err);
+}
+
 exit_status run_info(const invocation *call)
 {
     unsigned top = isatty(STDOUT_FILENO) ? TERMINAL_ROWS : 0;
@@ -186,7 +195,7 @@ exit_status run_info(const invocation *call)
         return EXIT_TROUBLE;
     exit_status status = EXIT_OK;
     if (option_value(call, OPTION_JSON)) {
-        status = print_info_json(trace);
+        status = print_json(trace);
     } else {
         print_overview(call->operands[0], tt_trace_summary(trace));
         print_health(trace);

@@ -1,15 +1,15 @@
-/* Ctrl-C and SIGTERM. The first is taken as a request to wind up; a second ends the program. */
+/* Signals that end the program: Ctrl-C, SIGTERM, SIGHUP and SIGQUIT. One that is ignored stays so.
+ */
 #ifndef TT_CLI_INTERRUPT_H
 #define TT_CLI_INTERRUPT_H
 
 #include <tracetab/parser.h>
 
-/* Until release_interrupts(), a request ends the parser's input. parser may be NULL. */
+/* From now on, such a signal removes the files that are half written before it ends the program. */
+void clean_up_on_signals(void);
+
+/* Until release_interrupts(), the first Ctrl-C or SIGTERM only ends the parser's input. */
 void catch_interrupts(tt_parser *parser);
-
-/* Whether a request has come since catch_interrupts(). */
-bool interrupted(void);
-
 void release_interrupts(void);
 
 #endif

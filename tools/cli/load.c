@@ -162,45 +162,14 @@ void warn_of_notes(const tt_trace *trace, const char *path, size_t first)
                count - most);
 }
 
-/* " (the first at line 12; see -e _lost)" */
-static void point_to_rows(tt_trace *trace, const char *name, char *out, size_t capacity)
+const char *remedy_for(tt_fault_kind kind)
 {
-    const tt_table *table = NULL;
-    uint64_t line = 0;
-    *out = '\0';
-    if (tt_trace_table(trace, name, &table, NULL) != TT_OK || !tt_table_rows(table))
-        return;
-    if (tt_value_uint(tt_table_cell(table, 0, 0), &line))
-        snprintf(out, capacity, " (the first at line %llu; see the table %s)",
-                 (unsigned long long)line, name);
-    else
-        snprintf(out, capacity, " (see the table %s)", name);
+    return kind == TT_FAULT_TICKS ? "; give the rate with --clock-hz" : "";
 }
 
-/* Returns whether there was anything to warn of. */
-static bool warn_of_loss(tt_trace *trace, const char *name)
+static void warn_of_fault(void *name, tt_fault_kind kind, const char *text)
 {
-    const tt_summary *summary = tt_trace_summary(trace);
-    char where[96];
-    if (summary->lost_events) {
-        point_to_rows(trace, "_lost", where, sizeof where);
-        complain("%s: the kernel lost %s event%s%s", name,
-                 figure_of_count(summary->lost_events).text, summary->lost_events == 1 ? "" : "s",
-                 where);
-    }
-    if (summary->unparsed) {
-        point_to_rows(trace, "_unparsed", where, sizeof where);
-        complain("%s: %s unreadable line%s%s", name, figure_of_count(summary->unparsed).text,
-                 summary->unparsed == 1 ? "" : "s", where);
-    }
-    if (summary->damage)
-        complain("%s: %s; the events before that are kept", name, summary->damage);
-    return has_loss(summary);
-}
-
-bool has_loss(const tt_summary *summary)
-{
-    return summary->lost_events || summary->unparsed || summary->damage;
+    complain("%s: %s%s", (const char *)name, text, remedy_for(kind));
 }
 
 tt_status read_input(tt_parser *parser, const char *path, tt_trace **trace, tt_error *err)
@@ -208,7 +177,8 @@ tt_status read_input(tt_parser *parser, const char *path, tt_trace **trace, tt_e
     /* A pipe or trace_pipe may never end, so there Ctrl-C means "that is all". */
     const bool is_stdin = strcmp(path, "-") == 0;
     struct stat about;
-    if (is_stdin || (stat(path, &about) == 0 && about.st_size == 0))
+    if (is_stdin ? fstat(STDIN_FILENO, &about) != 0 || about.st_size == 0
+                 : stat(path, &about) == 0 && about.st_size == 0)
         catch_interrupts(parser);
     const tt_status status = is_stdin
                                  ? tt_parser_read_fd(parser, STDIN_FILENO, input_name(path), err)
@@ -224,11 +194,11 @@ bool accept_trace(const invocation *call, tt_trace *trace, const char *path)
         call->command == COMMAND_INFO && !option_value(call, OPTION_JSON);
     if (shows_them_itself && !strict)
         return true;
-    const bool lossy = warn_of_loss(trace, input_name(path));
+    const bool lossy = tt_trace_faults(trace, warn_of_fault, (void *)input_name(path)) > 0;
     if (!shows_them_itself)
         warn_of_notes(trace, path, 0);
     if (lossy && strict)
-        complain("%s: not whole, which --strict does not allow", input_name(path));
+        complain("%s: not healthy, which --strict does not allow", input_name(path));
     return !(lossy && strict);
 }
 

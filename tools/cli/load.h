@@ -4,6 +4,7 @@
 
 #include "options.h"
 
+#include <tracetab/health.h>
 #include <tracetab/parser.h>
 
 /* A parser with the shared options applied, or NULL. */
@@ -29,8 +30,8 @@ void warn_of_notes(const tt_trace *trace, const char *path, size_t first);
 tt_status read_input(tt_parser *parser, const char *path, tt_trace **trace, tt_error *err);
 bool accept_trace(const invocation *call, tt_trace *trace, const char *path);
 
-/* Lost events, unreadable lines or damage. */
-bool has_loss(const tt_summary *summary);
+/* What to add to a fault's text, such as the option that mends it, or "". */
+const char *remedy_for(tt_fault_kind kind);
 
 /* What messages call a path. */
 const char *input_name(const char *path);

@@ -1,11 +1,12 @@
 #include "help.h"
+#include "outputs.h"
 #include "terminal.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
 
-static exit_status dispatch(const invocation *call)
+static exit_status dispatch(invocation *call)
 {
     if (option_value(call, OPTION_VERSION)) {
         printf("tracetab %s\n", tt_version());
@@ -21,8 +22,8 @@ static exit_status dispatch(const invocation *call)
     }
     set_quiet(option_value(call, OPTION_QUIET) != NULL);
     if (!commands[call->command].run)
-        return complain("not built");
-    return commands[call->command].run(call);
+        return complain("this build of tracetab leaves out %s", commands[call->command].name);
+    return prepare_outputs(call) ? commands[call->command].run(call) : EXIT_TROUBLE;
 }
 
 int main(int argc, char **argv)
@@ -30,6 +31,7 @@ int main(int argc, char **argv)
     /* These come back as errors instead, so that half-written files are removed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    wait_for_slow_readers();
     start_progress_clock();
 
     invocation call;

@@ -70,17 +70,18 @@ typedef enum {
 } option_id;
 
 typedef enum {
-    COMPLETE_NOTHING,
-    COMPLETE_PATH,
-    COMPLETE_CLASS,
-    COMPLETE_CHOICE, /* from value_name, which is then "a|b" */
-} completion;
+    VALUE_TEXT,
+    VALUE_INPUT,  /* a path that is read */
+    VALUE_OUTPUT, /* a path that is written */
+    VALUE_CLASS,
+    VALUE_CHOICE, /* from value_name, which is then "a|b" */
+} value_kind;
 
 typedef struct {
     const char *name;
     char letter;            /* or 0 */
     const char *value_name; /* NULL for a switch */
-    completion completes;
+    value_kind value;
     bool repeats;
     unsigned commands; /* a bit for each command_id that takes it; 0 for all */
     const char *help;
@@ -107,7 +108,7 @@ typedef struct {
     size_t max_operands;
     const char *summary;
     const char *example;
-    exit_status (*run)(const invocation *call);
+    exit_status (*run)(const invocation *call); /* NULL if the build leaves it out */
 } command_spec;
 
 extern const command_spec commands[COMMAND_COUNT];

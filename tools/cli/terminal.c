@@ -1,7 +1,6 @@
 #include "terminal.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -61,15 +60,8 @@ exit_status conclude(tt_status status, const tt_error *err)
 
 figure figure_of_count(uint64_t count)
 {
-    char digits[24];
-    const int len = snprintf(digits, sizeof digits, "%" PRIu64, count);
-    figure result = {0};
-    char *out = result.text;
-    for (int i = 0; i < len; i++) {
-        if (i && (len - i) % 3 == 0)
-            *out++ = ',';
-        *out++ = digits[i];
-    }
+    figure result;
+    tt_format_count(count, result.text);
     return result;
 }
 

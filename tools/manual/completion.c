@@ -2,12 +2,17 @@
 
 #include <string.h>
 
+static bool takes_path(const option_spec *option)
+{
+    return option->value == VALUE_INPUT || option->value == VALUE_OUTPUT;
+}
+
 /* The words that an option's value may be, if it is not a path. */
 static void put_values(const option_spec *option, const char *class_variable)
 {
-    if (option->completes == COMPLETE_CLASS)
+    if (option->value == VALUE_CLASS)
         printf("%s", class_variable);
-    if (option->completes == COMPLETE_CHOICE)
+    if (option->value == VALUE_CHOICE)
         for (const char *c = option->value_name; *c; c++)
             putchar(*c == '|' ? ' ' : *c);
 }
@@ -17,7 +22,7 @@ static void put_bash_value_case(const option_spec *option)
     printf("    --%s", option->name);
     if (option->letter)
         printf(" | -%c", option->letter);
-    if (option->completes == COMPLETE_PATH) {
+    if (takes_path(option)) {
         puts(") paths=1 ;;");
         return;
     }
@@ -104,9 +109,9 @@ static void put_zsh_option(const option_spec *option)
     if (has_value) {
         putchar(':');
         put_zsh_text(option->value_name);
-        printf(option->completes == COMPLETE_PATH ? ":_files" : ":(");
+        printf(takes_path(option) ? ":_files" : ":(");
         put_values(option, "'\"$classes\"'");
-        printf("%s", option->completes == COMPLETE_PATH ? "" : ")");
+        printf("%s", takes_path(option) ? "" : ")");
     }
     putchar('\'');
 }
