@@ -40,11 +40,12 @@ static bool has_only_bare_markers(const tt_trace *trace)
         tt_trace_find(trace, tt_str_of("print"))->has_shapes)
         return false;
     const tt_table *unparsed = tt_trace_find(trace, tt_str_of("_unparsed"));
-    const size_t text = tt_table_field(unparsed, "text");
+    size_t text = 0;
+    if (tt_table_find_column(unparsed, "text", &text, NULL) != TT_OK)
+        return false;
     size_t markers = 0;
     for (size_t row = 0; row < unparsed->row_count && markers < 2; row++)
-        markers += is_bare_marker(
-            tt_value_str(tt_record_field(tt_table_row(unparsed, row)->record, text)));
+        markers += is_bare_marker(tt_value_str(tt_table_cell(unparsed, row, text)));
     return markers == 2;
 }
 

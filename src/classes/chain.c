@@ -42,6 +42,9 @@ static bool take_raw_link(tt_str *text, tt_str *word)
     if (!tt_str_take(&rest, "ip="))
         return false;
     *word = tt_str_take_while(&rest, tt_is_not_blank);
+    if (tt_str_take(&rest, " (")) /* the kernel's `fields` option prints the address too */
+        tt_str_take_until(&rest, ')');
+    *word = tt_str_take_until(&(tt_str){word->ptr, word->len}, '+');
     if (!tt_str_take(&rest, " buf="))
         return false;
     *text = tt_str_trim_start(rest);
@@ -76,11 +79,8 @@ static const tt_class *class_of_link(const tt_registry *registry, tt_str word)
     return found && found->role == TT_ROLE_FALLBACK ? found : NULL;
 }
 
-static void follow_chain(const tt_registry *registry, tt_str word, tt_str rest, tt_route *route)
+void tt_route_named_event(const tt_registry *registry, tt_str word, tt_str rest, tt_route *route)
 {
-    const char *system_end = memrchr(word.ptr, ':', word.len); /* perf: sched:sched_switch */
-    if (system_end && system_end + 1 != tt_str_end(word))
-        word = tt_str_span(system_end + 1, tt_str_end(word));
     if (is_address(word) || tt_str_is(word, "0"))
         word = tt_str_of("print");
     route_to(route, word, rest);
@@ -88,7 +88,7 @@ static void follow_chain(const tt_registry *registry, tt_str word, tt_str rest, 
     bool is_first = true;
     do {
         const tt_class *found = class_of_link(registry, word);
-        if (found && (is_first || (found->role != TT_ROLE_TRACER && !found->overridable))) {
+        if (found && (is_first || tt_class_takes_markers(found))) {
             route_to(route, tt_str_of(found->spec.word), rest);
             if (found->role != TT_ROLE_FALLBACK)
                 return;
@@ -114,7 +114,62 @@ static bool route_syscall(tt_str text, tt_route *route)
     return true;
 }
 
-/* The kernel prints these tracers' records with no name. */
+static bool is_number_char(char c)
+{
+    return tt_is_digit(c) || c == '.' || c == ' ';
+}
+
+/* "#7     context    irq ..." or "#7     inner/outer(us): ..." */
+static const char *word_of_sample(tt_str text)
+{
+    if (!tt_str_take(&text, "#") || !tt_str_take_while(&text, tt_is_digit).len)
+        return NULL;
+    text = tt_str_trim_start(text);
+    return tt_str_starts(text, "context ") ? "timerlat"
+           : tt_str_starts(text, "inner/") ? "hwlat"
+                                           : NULL;
+}
+
+/* osnoise's nine numbers, or the wakeup tracers' "0:120:R   + [002]     77: 98:R mixer" */
+static const char *word_of_numbers(tt_str text)
+{
+    tt_str rest = text;
+    size_t words = 0;
+    for (; tt_str_take_while(&rest, is_number_char).len && !rest.len && text.len; words++) {
+        tt_str_take_while(&text, tt_is_not_blank);
+        rest = text = tt_str_trim_start(text);
+    }
+    if (words == 9)
+        return "osnoise";
+    if (!tt_str_take(&rest, ":") || !tt_str_take_while(&rest, is_number_char).len || rest.len < 2 ||
+        rest.ptr[0] != ':')
+        return NULL;
+    rest = tt_str_from(rest, strlen(":R"));
+    return tt_str_starts(rest, "   + [")   ? "wakeup"
+           : tt_str_starts(rest, " ==> [") ? "context_switch"
+                                           : NULL;
+}
+
+static bool is_symbol_char(char c)
+{
+    return c != '(' && !tt_is_blank(c);
+}
+
+/* "vfs_read(count=16) <-ksys_read (repeats: 3, ...)", where only the first name must be. */
+static const char *word_of_call(tt_str text)
+{
+    if (!text.len || !(tt_is_name_char(text.ptr[0]) || tt_str_starts(text, "[unknown/")))
+        return NULL;
+    tt_str_take_while(&text, is_symbol_char);
+    skip_symbol_details(&text);
+    if (tt_str_take(&text, "("))
+        tt_str_take_until(&text, ')');
+    if (tt_str_find(text, " (repeats: "))
+        return "func_repeats";
+    return !tt_str_trim_start(text).len || tt_str_starts(text, " <-") ? "function" : NULL;
+}
+
+/* The kernel prints the tracers' own records with no name. NULL for any other text. */
 static const char *word_of_unnamed(tt_str text)
 {
     if (tt_str_starts(text, "<stack trace>"))
@@ -123,11 +178,10 @@ static const char *word_of_unnamed(tt_str text)
         return "user_stack";
     if (tt_str_starts(text, "# ") && tt_str_find(text, " buf:"))
         return "raw_data";
-    const bool has_symbol = text.len && tt_is_name_char(text.ptr[0]);
-    tt_str_take_while(&text, tt_is_not_blank);
-    skip_symbol_details(&text);
-    const bool is_call = !tt_str_trim_start(text).len || tt_str_starts(text, " <-");
-    return has_symbol && is_call ? "function" : "print";
+    const char *word = word_of_sample(text);
+    if (!word && text.len && tt_is_digit(text.ptr[0]))
+        word = word_of_numbers(text);
+    return word ? word : word_of_call(text);
 }
 
 void tt_route_event(const tt_registry *registry, tt_str text, tt_route *route)
@@ -137,9 +191,15 @@ void tt_route_event(const tt_registry *registry, tt_str text, tt_route *route)
     if (route_syscall(text, route))
         return;
     if (take_link(&rest, &word)) {
-        follow_chain(registry, word, rest, route);
+        tt_route_named_event(registry, word, rest, route);
         return;
     }
-    route->word = tt_str_of(word_of_unnamed(text));
+    /* Before Linux 4.13, a caller with no symbol prints as nothing before its colon. */
+    if (tt_str_take(&rest, ": ")) {
+        tt_route_named_event(registry, tt_str_of("print"), rest, route);
+        return;
+    }
+    const char *tracer = word_of_unnamed(text);
+    route->word = tt_str_of(tracer ? tracer : "print");
     route->payload = text;
 }

@@ -12,4 +12,7 @@ typedef struct {
 
 void tt_route_event(const tt_registry *registry, tt_str text, tt_route *route);
 
+/* The same where the first word is known, and rest is what follows its colon. */
+void tt_route_named_event(const tt_registry *registry, tt_str word, tt_str rest, tt_route *route);
+
 #endif

@@ -19,8 +19,10 @@ struct tt_feed {
 
     pthread_mutex_t lock; /* of what follows */
     pthread_cond_t changed;
+    const tt_interrupt *interrupt;
     tt_str chunk;
-    bool hungry; /* the reader waits for a chunk */
+    bool chunk_is_new; /* the caller still waits on it, so an interrupt may cut it short */
+    bool hungry;       /* the reader waits for a chunk */
     bool ended;
     bool abandoned;
     bool reader_done;
@@ -32,11 +34,18 @@ typedef struct {
     tt_feed *feed;
 } fed_source;
 
+static bool is_interrupted(const tt_feed *feed)
+{
+    return feed->interrupt && atomic_load(&feed->interrupt->requested);
+}
+
 static tt_status fill_from_feed(tt_source *source, char *out, size_t capacity, size_t *got,
                                 tt_error *err)
 {
     tt_feed *feed = ((fed_source *)source)->feed;
     pthread_mutex_lock(&feed->lock);
+    if (feed->chunk_is_new && is_interrupted(feed))
+        feed->chunk.len = 0;
     while (!feed->chunk.len && !feed->ended) {
         feed->hungry = true;
         pthread_cond_broadcast(&feed->changed);
@@ -48,8 +57,11 @@ static tt_status fill_from_feed(tt_source *source, char *out, size_t capacity, s
         feed->chunk = tt_str_from(feed->chunk, *got);
     }
     const bool abandoned = feed->abandoned;
+    const bool cut = !*got && is_interrupted(feed);
     pthread_mutex_unlock(&feed->lock);
-    return abandoned ? tt_fail(err, TT_STOPPED, "the parser was freed") : TT_OK;
+    if (abandoned)
+        return tt_fail(err, TT_STOPPED, "the parser was freed");
+    return cut ? tt_fail_interrupted(err) : TT_OK;
 }
 
 static void *run_reader(void *argument)
@@ -92,12 +104,20 @@ tt_status tt_feed_start(const tt_allocator *alloc, bool live, tt_feed_reader rea
     return refused ? tt_fail_system(err, refused, "cannot start a thread") : tt_fail_memory(err);
 }
 
-static tt_status hand_over(tt_feed *feed, tt_str bytes, tt_error *err)
+void tt_feed_watch(tt_feed *feed, const tt_interrupt *interrupt)
+{
+    pthread_mutex_lock(&feed->lock);
+    feed->interrupt = interrupt;
+    pthread_mutex_unlock(&feed->lock);
+}
+
+static tt_status hand_over(tt_feed *feed, tt_str bytes, bool is_new, tt_error *err)
 {
     if (!bytes.len)
         return TT_OK;
     pthread_mutex_lock(&feed->lock);
     feed->chunk = bytes;
+    feed->chunk_is_new = is_new;
     feed->hungry = false;
     pthread_cond_broadcast(&feed->changed);
     while (!feed->hungry && !feed->reader_done)
@@ -112,14 +132,16 @@ static tt_status hand_over_gathered(tt_feed *feed, tt_error *err)
 {
     const tt_str bytes = tt_buffer_str(&feed->gathered);
     feed->gathered.len = 0;
-    return feed->gathered.failed ? tt_fail_memory(err) : hand_over(feed, bytes, err);
+    return feed->gathered.failed ? tt_fail_memory(err) : hand_over(feed, bytes, false, err);
 }
 
 tt_status tt_feed_give(tt_feed *feed, tt_str bytes, tt_error *err)
 {
+    if (is_interrupted(feed))
+        return TT_OK;
     if (feed->live || bytes.len >= GATHERED_BYTES) {
         const tt_status status = hand_over_gathered(feed, err);
-        return status == TT_OK ? hand_over(feed, bytes, err) : status;
+        return status == TT_OK ? hand_over(feed, bytes, true, err) : status;
     }
     tt_buffer_add(&feed->gathered, bytes);
     const bool due = feed->gathered.len >= GATHERED_BYTES || feed->gathered.failed;

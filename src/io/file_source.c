@@ -36,10 +36,15 @@ static void report_progress(file_source *file, size_t bytes)
     pthread_mutex_unlock(&file->progress_lock);
 }
 
+tt_status tt_fail_interrupted(tt_error *err)
+{
+    return tt_fail(err, TT_ERR_DAMAGED, "reading was interrupted");
+}
+
 static tt_status check_interrupt(const file_source *file, tt_error *err)
 {
     if (file->interrupt && atomic_load(&file->interrupt->requested))
-        return tt_fail(err, TT_ERR_DAMAGED, "reading was interrupted");
+        return tt_fail_interrupted(err);
     return TT_OK;
 }
 

@@ -13,6 +13,9 @@ typedef struct {
     int wake_fd; /* an eventfd that becomes readable then */
 } tt_interrupt;
 
+/* The damage that an interrupt counts as. */
+tt_status tt_fail_interrupted(tt_error *err);
+
 /* fd stays the caller's. options gives the allocator and progress; interrupt may be NULL. */
 tt_status tt_source_of_fd(int fd, const tt_options *options, const tt_interrupt *interrupt,
                           tt_source **source, tt_error *err);

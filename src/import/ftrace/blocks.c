@@ -1,9 +1,13 @@
 #include "import/ftrace/blocks.h"
 
 #include "base/error.h"
+#include "import/ftrace/colours.h"
+#include "import/ftrace/event.h"
 
 enum {
-    PROBE_BYTES = 2048,
+    SHORT_PROBE = 2048,
+    LONG_PROBE = 32 << 10, /* for deep call chains */
+    HEADER_BYTES = 1024,
     MAX_BLOCK = 64 << 20,
     MAX_PREAMBLE = 16 << 20,
 };
@@ -15,20 +19,37 @@ static size_t whole_lines(tt_str text)
     return newline ? (size_t)(newline - text.ptr) + 1 : 0;
 }
 
-/* The last whole line of text that starts an event and does not start before from, or none. */
-static tt_str last_event_line(tt_str text, size_t from)
+/* As the line's reader will find. header's text may lie in plain, which has HEADER_BYTES. */
+static bool starts_event(tt_str line, char *plain, tt_header *header)
 {
-    for (size_t end = whole_lines(text); end > from;) {
+    if (line.len > TT_MAX_LINE || tt_after_nul_run(line))
+        return false;
+    if (memchr(line.ptr, '\033', line.len)) {
+        line.len = line.len < HEADER_BYTES ? line.len : HEADER_BYTES;
+        line = tt_str_span(plain, tt_copy_uncoloured(plain, line));
+    }
+    return tt_parse_header(tt_strip_line_prefix(tt_trim_line_end(line)), header);
+}
+
+typedef struct {
+    const char *start; /* NULL if there is none */
+    tt_header header;
+    char plain[HEADER_BYTES];
+} event_line;
+
+/* Finds the last whole line of text that starts an event and does not start before from. */
+static void find_last_event(tt_str text, size_t from, event_line *found)
+{
+    found->start = NULL;
+    for (size_t end = whole_lines(text); end > from && !found->start;) {
         const size_t start = whole_lines((tt_str){text.ptr, end - 1});
-        const tt_str line = tt_trim_line_end((tt_str){text.ptr + start, end - 1 - start});
         const tt_str before = tt_trim_line_end((tt_str){text.ptr, start - (start > 0)});
-        tt_header header;
         /* trace-cmd's notice of lost events holds the instance name of the line after it. */
-        if (start >= from && !tt_str_ends(before, "DROPPED]") && tt_parse_header(line, &header))
-            return line;
+        if (start >= from && !tt_str_ends(before, "DROPPED]") &&
+            starts_event((tt_str){text.ptr + start, end - 1 - start}, found->plain, &found->header))
+            found->start = text.ptr + start;
         end = start;
     }
-    return (tt_str){0};
 }
 
 static size_t block_size(const tt_block_cutter *cutter)
@@ -47,17 +68,20 @@ static tt_status probe_block(tt_block_cutter *cutter, size_t *len, tt_error *err
         cutter->ended = true;
         return TT_OK;
     }
-    char bytes[PROBE_BYTES];
-    const tt_str probe = {bytes, size < sizeof bytes ? size : sizeof bytes};
-    const tt_status status =
-        source->read_at(source, cutter->offset + size - probe.len, bytes, probe.len, err);
-    /* The first line may have begun earlier, and the second may depend on it. */
-    const tt_str line = status == TT_OK ? last_event_line(probe, 64) : (tt_str){0};
-    if (line.ptr) {
-        *len = size - probe.len + (size_t)(line.ptr - bytes);
-        cutter->saw_event = true;
+    char bytes[LONG_PROBE];
+    event_line last = {NULL};
+    for (size_t want = SHORT_PROBE; want <= LONG_PROBE && !last.start; want *= 4) {
+        const tt_str probe = {bytes, size < want ? size : want};
+        const tt_status status =
+            source->read_at(source, cutter->offset + size - probe.len, bytes, probe.len, err);
+        if (status != TT_OK)
+            return status;
+        /* The first line may have begun earlier, and the second may depend on it. */
+        find_last_event(probe, 64, &last);
+        *len = last.start ? size - probe.len + (size_t)(last.start - bytes) : 0;
     }
-    return status;
+    cutter->saw_event |= *len > 0;
+    return TT_OK;
 }
 
 static tt_status read_more(tt_block_cutter *cutter, tt_text_block *block, tt_error *err)
@@ -98,14 +122,15 @@ typedef struct {
 static tt_status find_end(tt_block_cutter *cutter, tt_line_reader *reader, tt_str text, search *s,
                           size_t *len, tt_error *err)
 {
-    const tt_str line = last_event_line((tt_str){text.ptr, s->whole}, s->searched);
+    event_line last;
+    find_last_event((tt_str){text.ptr, s->whole}, s->searched, &last);
     s->searched = s->whole;
-    if (line.ptr) {
+    if (last.start) {
         cutter->saw_event = true;
-        *len = (size_t)(line.ptr - text.ptr);
+        *len = (size_t)(last.start - text.ptr);
     }
-    if (cutter->live && line.ptr) {
-        const tt_status status = tt_event_may_continue(reader, line, &s->holding, err);
+    if (cutter->live && last.start) {
+        const tt_status status = tt_event_may_continue(reader, &last.header, &s->holding, err);
         if (status != TT_OK)
             return status;
     }
@@ -114,12 +139,16 @@ static tt_status find_end(tt_block_cutter *cutter, tt_line_reader *reader, tt_st
     return TT_OK;
 }
 
-static tt_status fail_endless(const tt_block_cutter *cutter, tt_str line, tt_error *err)
+/* Bounds memory: drops the middle of an unfinished line that is too long to be an event. */
+static void shorten_last_line(tt_block_cutter *cutter, tt_buffer *text, size_t start)
 {
-    tt_header header;
-    if (cutter->saw_event || tt_parse_header(line, &header))
-        return tt_fail_long_line(err, line);
-    return tt_fail(err, TT_ERR_FORMAT, "not a trace: no line of its start is an event");
+    const size_t kept = start + TT_MAX_LINE + 1;
+    const size_t tail = 2 * (size_t)TT_LINE_TAIL; /* with room for carriage returns */
+    if (text->len < kept + TT_MAX_LINE)
+        return;
+    memcpy(text->data + kept, text->data + text->len - tail, tail);
+    cutter->offset += text->len - kept - tail;
+    text->len = kept + tail;
 }
 
 /* Reads until a block can end, and leaves what follows for the next. */
@@ -142,9 +171,11 @@ static tt_status read_block(tt_block_cutter *cutter, tt_line_reader *reader, tt_
             status = find_end(cutter, reader, tt_buffer_str(text), &s, &len, err);
         if (status != TT_OK)
             return status;
-        if (text->len - s.whole > 2 * (size_t)TT_MAX_LINE ||
-            (!cutter->saw_event && s.searched && cutter->offset > MAX_PREAMBLE))
-            return fail_endless(cutter, tt_str_from(tt_buffer_str(text), s.whole), err);
+        if (!len)
+            shorten_last_line(cutter, text, s.whole);
+        if (!cutter->saw_event && cutter->offset > MAX_PREAMBLE &&
+            (cutter->live || text->len >= block_size(cutter)))
+            return tt_fail(err, TT_ERR_FORMAT, "not a trace: no line of its start is an event");
     }
     if (!cutter->source->read_at)
         tt_buffer_add(&cutter->carry, tt_str_from(tt_buffer_str(text), len));
@@ -184,7 +215,7 @@ tt_status tt_next_block(tt_block_cutter *cutter, tt_line_reader *reader, tt_text
     if (status != TT_OK || !unread)
         return status;
 
-    char *out = tt_buffer_reserve(&block->text, unread + PROBE_BYTES); /* so that it grows once */
+    char *out = tt_buffer_reserve(&block->text, unread + LONG_PROBE); /* so that it grows once */
     if (!out)
         return tt_fail_memory(err);
     block->text.len = unread;

@@ -1,6 +1,6 @@
 /*
- * The function_graph tracer has columns between bars, of which only the CPU and the last two must
- * be there:
+ * The function_graph tracer has columns between bars. Options leave out any of them, but a line
+ * must have the CPU or the duration to be told from other text:
  *
  *    85.975206 |   1)    init-117    |  d..1. | + 51.236 us   |    vfs_read();
  */
@@ -8,30 +8,56 @@
 
 #include "base/number.h"
 
-static bool take_time_and_cpu(tt_str *text, tt_header *header)
+/* Each take_any_ function leaves text alone if its column is not there. */
+static void take_any_time(tt_str *text, tt_timestamp *time)
 {
-    *text = tt_str_trim_start(*text);
-    tt_str rest = *text;
-    tt_str time = tt_str_take_while(&rest, tt_is_not_blank);
-    const bool relative = tt_str_take(&rest, " us");
-    rest = tt_str_trim_start(rest);
-    header->has_time = !tt_str_ends(time, ")") && tt_str_take(&rest, "|");
-    if (header->has_time) {
-        if (!tt_take_fixed(&time, relative ? 3 : 9, &header->ts_ns) || time.len)
-            return false;
-        *text = tt_str_trim_start(rest);
+    tt_str rest = tt_str_trim_start(*text);
+    const tt_str number = rest;
+    const bool is_absolute = tt_str_take_while(&rest, tt_is_digit).len && tt_str_starts(rest, ".");
+    int64_t ns = 0;
+    rest = number;
+    if (tt_take_fixed(&rest, is_absolute ? 9 : 3, &ns) &&
+        tt_str_take(&rest, is_absolute ? " |" : " us |")) {
+        *time = (tt_timestamp){ns, TT_TIME_OTHER};
+        *text = rest;
     }
-    return tt_take_cpu(text, &header->context.values[TT_CONTEXT_CPU]) && tt_str_take(text, ")");
+}
+
+static bool take_any_cpu(tt_str *text, tt_value *values)
+{
+    tt_str rest = tt_str_trim_start(*text);
+    tt_value cpu;
+    if (!tt_take_cpu(&rest, &cpu) || !tt_str_take(&rest, ")"))
+        return false;
+    values[TT_CONTEXT_CPU] = cpu;
+    *text = rest;
+    return true;
+}
+
+/* The column before the next bar, if one comes soon enough not to be a part of a comment. */
+static bool take_column(tt_str *text, tt_str *column)
+{
+    enum {
+        WIDEST = 24
+    };
+    const char *bar = memchr(text->ptr, '|', text->len < WIDEST ? text->len : WIDEST);
+    if (!bar)
+        return false;
+    *column = tt_str_trim(tt_str_span(text->ptr, bar));
+    *text = tt_str_span(bar + 1, tt_str_end(*text));
+    return !tt_str_starts(*column, "/*");
 }
 
 static void take_any_task(tt_str *text, tt_value *values)
 {
     tt_str rest = *text;
-    const tt_str column = tt_str_trim(tt_str_take_until(&rest, '|'));
-    const char *dash = column.len ? memrchr(column.ptr, '-', column.len) : NULL;
-    tt_str pid = dash ? tt_str_span(dash + 1, tt_str_end(column)) : column;
+    tt_str column;
+    const char *dash = take_column(&rest, &column) ? memrchr(column.ptr, '-', column.len) : NULL;
+    if (!dash)
+        return;
+    tt_str pid = tt_str_span(dash + 1, tt_str_end(column));
     uint64_t number = 0;
-    if (!dash || !tt_take_uint(&pid, &number) || pid.len || number > UINT32_MAX)
+    if (!tt_take_uint(&pid, &number) || pid.len || number > UINT32_MAX)
         return;
     values[TT_CONTEXT_COMM] = tt_text(tt_str_span(column.ptr, dash));
     values[TT_CONTEXT_PID] = tt_uint(number);
@@ -41,39 +67,74 @@ static void take_any_task(tt_str *text, tt_value *values)
 static void take_any_flags(tt_str *text, tt_value *values)
 {
     tt_str rest = *text;
-    const tt_str column = tt_str_trim(tt_str_take_until(&rest, '|'));
-    if (column.len < 3 || column.len > 8 || memchr(column.ptr, ' ', column.len))
+    tt_str column;
+    if (!take_column(&rest, &column) || column.len < 3 || column.len > 8 ||
+        memchr(column.ptr, ' ', column.len))
         return;
     values[TT_CONTEXT_FLAGS] = tt_text(column);
     *text = rest;
 }
 
+static bool take_any_duration(tt_str *text)
+{
+    tt_str rest = *text;
+    tt_str column;
+    if (!take_column(&rest, &column) || (column.len && !tt_str_ends(column, " us")))
+        return false;
+    *text = rest;
+    return true;
+}
+
+/* A comment holds a marker's bare text, or any other event as the kernel prints it. */
+static bool names_an_event(tt_str comment)
+{
+    const tt_str word = tt_str_take_while(&comment, tt_is_name_char);
+    if (!word.len || tt_is_digit(word.ptr[0]))
+        return tt_str_starts(comment, "<") || tt_str_starts(comment, ":");
+    if (tt_str_starts(word, "sys_") &&
+        (tt_str_starts(comment, "(") || tt_str_starts(comment, " ->")))
+        return true;
+    return tt_str_starts(comment, ": ") || tt_str_is(comment, ":");
+}
+
+static bool is_call(tt_str text)
+{
+    return memchr(text.ptr, '(', text.len) &&
+           (tt_str_ends(text, ") {") || tt_str_ends(text, ");") || tt_str_ends(text, " */"));
+}
+
 bool tt_parse_graph_header(tt_str line, tt_header *header)
 {
-    *header = (tt_header){0};
-    if (!take_time_and_cpu(&line, header))
-        return false;
+    *header = (tt_header){.dialect = TT_DIALECT_GRAPH};
+    take_any_time(&line, &header->time);
+    const bool has_cpu = take_any_cpu(&line, header->context.values);
     take_any_task(&line, header->context.values);
     take_any_flags(&line, header->context.values);
-    header->event = tt_str_trim(line);
-
-    const tt_str duration = tt_str_trim(tt_str_take_until(&line, '|'));
-    tt_str call = tt_str_trim(line);
-    if (!call.len || (duration.len && !tt_str_ends(duration, " us")))
+    header->event = tt_str_trim_end(line);
+    const bool has_duration = take_any_duration(&line);
+    if (!has_cpu && !has_duration)
         return false;
+
+    tt_str call = tt_str_trim(line);
     if (tt_str_take(&call, "/* ")) {
         call.len -= tt_str_ends(call, " */") ? 3 : 0;
-        header->event = call;
-        header->graph_word = "print";
-    } else {
-        header->graph_word = tt_str_starts(call, "}") ? "funcgraph_exit" : "funcgraph_entry";
+        header->event = tt_str_trim_start(call);
+        header->graph_start = tt_str_of(names_an_event(header->event) ? "" : "print: ");
+        return true;
     }
-    return true;
+    /* Without a duration column, the indentation starts one blank sooner. */
+    const bool is_exit = tt_str_starts(call, "}");
+    header->graph_start =
+        is_exit ? tt_str_of("funcgraph_exit: | ") : tt_str_of("funcgraph_entry: | ");
+    header->graph_start.len -= has_duration ? strlen("| ") : 0;
+    return is_exit || is_call(call) || (has_cpu && has_duration && call.len);
 }
 
 bool tt_is_graph_decoration(tt_str line)
 {
     tt_header header = {0};
-    return take_time_and_cpu(&line, &header) &&
-           (tt_str_find(line, " => ") || tt_str_find(line, "=========="));
+    take_any_time(&line, &header.time);
+    const bool has_cpu = take_any_cpu(&line, header.context.values);
+    return (has_cpu && tt_str_find(line, " => ")) || tt_str_find(line, "==========>") ||
+           tt_str_find(line, "<==========");
 }

@@ -1,10 +1,10 @@
 #include "import/ftrace/header.h"
 
 #include "base/number.h"
+#include "import/ftrace/perf_text.h"
 
 enum {
     MAX_TASK_COLUMNS = 512, /* systrace puts a process's whole name there */
-    TASK_COLUMNS = 16,
     LATENCY_TASK_COLUMNS = 8,
     MAX_FLAGS = 8,
 };
@@ -68,26 +68,10 @@ static bool take_flags(tt_str *text, tt_value *flags)
     return letters.len >= 3 && letters.len <= MAX_FLAGS && take_blanks(text);
 }
 
-bool tt_take_time(tt_str *text, int64_t *ts_ns)
-{
-    tt_str rest = *text;
-    tt_str after = rest;
-    tt_str_take_while(&after, tt_is_digit);
-    const bool in_micros = tt_str_starts(after, "us") && after.len > 3;
-    if (!tt_take_fixed(&rest, in_micros ? 3 : tt_str_starts(after, ".") ? 9 : 0, ts_ns))
-        return false;
-    if (in_micros)
-        rest = tt_str_from(rest, 3); /* the unit, and a mark for the gap to the next line */
-    if (!tt_str_take(&rest, ":") || (rest.len && !tt_is_blank(rest.ptr[0])))
-        return false;
-    *text = rest;
-    return true;
-}
-
 static bool end_with_time(tt_str text, tt_header *header)
 {
     const char *time = text.ptr;
-    if (!tt_take_time(&text, &header->ts_ns))
+    if (!tt_take_time(&text, &header->time))
         return false;
     header->prefix = tt_str_span(header->prefix.ptr, time);
     header->event = tt_event_after_time(text);
@@ -122,17 +106,27 @@ static bool parse_latency(tt_str text, tt_header *header)
     return end_with_time(text, header);
 }
 
-/* trace-cmd puts "name: " before the task's column, which keeps its width. */
+/*
+ * The task's column keeps its width whatever stands before it: trace-cmd's "wifi: " for an
+ * instance, or a log's prefix of a form that tt_strip_line_prefix() does not know.
+ */
 static void set_task(tt_header *header, tt_str column, size_t width)
 {
-    tt_str rest = tt_str_trim_start(column);
-    const tt_str word = tt_str_take_while(&rest, tt_is_not_blank);
-    const bool padded = tt_str_starts(rest, "  ") || width == LATENCY_TASK_COLUMNS;
-    if (word.len > 1 && tt_str_ends(word, ":") && rest.len > width && padded) {
-        header->context.values[TT_CONTEXT_INSTANCE] = tt_text((tt_str){word.ptr, word.len - 1});
-        column = rest;
+    tt_value *values = header->context.values;
+    if (column.len > width) {
+        tt_str rest = tt_str_trim_start(column);
+        const tt_str word = tt_str_take_while(&rest, tt_is_not_blank);
+        const bool padded = tt_str_starts(rest, "  ") || width == LATENCY_TASK_COLUMNS;
+        const tt_str edge = tt_str_from(column, column.len - width - 1);
+        if (word.len > 1 && tt_str_ends(word, ":") && rest.len > width && padded) {
+            values[TT_CONTEXT_INSTANCE] = tt_text((tt_str){word.ptr, word.len - 1});
+            column = rest;
+        } else if (tt_str_starts(edge, "  ") || tt_str_starts(edge, ": ") ||
+                   tt_str_starts(tt_str_from(edge, 1), "  ")) {
+            column = tt_str_from(edge, 1);
+        }
     }
-    header->context.values[TT_CONTEXT_COMM] = tt_text(tt_str_trim_start(column));
+    values[TT_CONTEXT_COMM] = tt_text(tt_str_trim_start(column));
 }
 
 static bool parse_after_dash(tt_str task, tt_str text, tt_header *header)
@@ -142,25 +136,25 @@ static bool parse_after_dash(tt_str task, tt_str text, tt_header *header)
     const bool latency = text.len && tt_is_digit(text.ptr[0]);
     if (!(latency ? parse_latency(text, header) : parse_usual(text, header)))
         return false;
-    set_task(header, task, latency ? LATENCY_TASK_COLUMNS : TASK_COLUMNS);
+    set_task(header, task, latency ? LATENCY_TASK_COLUMNS : TT_TASK_COLUMNS);
     return true;
 }
 
-/* After the pid: "[001]    81.000250: sched:sched_switch:", perhaps with a period. */
+/*
+ * After the pid: "[001] K   81.000250:", where only the time must be. The letter is from
+ * `-F +misc`. Without the CPU there is so little to go by that the time must be as perf prints it.
+ */
 static bool parse_perf(tt_str text, tt_header *header)
 {
-    if (!take_bracketed_cpu(&text, &header->context.values[TT_CONTEXT_CPU]) ||
-        !end_with_time(tt_str_trim_start(text), header))
+    const bool has_cpu = tt_str_starts(text, "[");
+    if (has_cpu && !take_bracketed_cpu(&text, &header->context.values[TT_CONTEXT_CPU]))
         return false;
-    tt_str event = header->event;
-    const bool has_period = tt_str_take_while(&event, tt_is_digit).len && take_blanks(&event);
-    if (has_period) {
-        header->event = event;
-        header->prefix.len = 0;
-    }
-    event = header->event;
-    const tt_str name = tt_str_take_while(&event, tt_is_not_blank);
-    return tt_str_ends(name, ":") && memchr(name.ptr, ':', name.len - 1);
+    take_blanks(&text);
+    const size_t letters = tt_str_take_while(&text, tt_is_letter).len;
+    if (letters > 2 || (letters && !take_blanks(&text)) || !end_with_time(text, header))
+        return false;
+    header->dialect = TT_DIALECT_PERF;
+    return has_cpu || header->time.form == TT_TIME_PRECISE;
 }
 
 /* After the pid: "1 9 00000002 0000001f [04d3f73a] 0.250ms (+0.012ms):" */
@@ -176,8 +170,9 @@ static bool parse_verbose(tt_str text, tt_header *header)
           tt_take_hex(&text, &ignored) && tt_str_take(&text, "] ")))
         return false;
     tt_str time = tt_str_take_while(&text, tt_is_not_blank);
-    if (!tt_take_fixed(&time, tt_str_ends(time, "ms") ? 6 : 0, &header->ts_ns) ||
-        !tt_str_take(&text, " (+"))
+    const bool in_millis = tt_str_ends(time, "ms");
+    header->time.form = in_millis ? TT_TIME_OTHER : TT_TIME_TICKS;
+    if (!tt_take_fixed(&time, in_millis ? 6 : 0, &header->time.value) || !tt_str_take(&text, " (+"))
         return false;
     tt_str_take_while(&text, is_flag);
     if (!tt_str_take(&text, "):"))
@@ -205,72 +200,63 @@ static bool parse_after_blank(tt_str task, tt_str text, tt_header *header)
         if (!take_perf_id(&text, &values[TT_CONTEXT_PID]))
             return false;
     }
-    if (!take_blanks(&text) ||
-        !(tt_str_starts(text, "[") ? parse_perf(text, header) : parse_verbose(text, header)))
+    if (!take_blanks(&text))
         return false;
-    values[TT_CONTEXT_COMM] = tt_text(tt_str_trim(task));
+    const tt_header start = *header;
+    if (!parse_perf(text, header)) {
+        *header = start;
+        if (!parse_verbose(text, header))
+            return false;
+    }
+    task = tt_str_trim(task);
+    values[TT_CONTEXT_COMM] = task.len ? tt_text(task) : tt_null();
     return true;
 }
 
-/* "[  170.292429]", and after it perhaps "[   T12]". */
-static bool take_log_stamp(tt_str *text)
+/* Parses the line as if its task's name ended at this dash or blank. */
+static bool parse_with_task_to(tt_str line, size_t end, tt_header *header)
 {
-    tt_str rest = *text;
-    int64_t ns = 0;
-    if (!tt_str_take(&rest, "["))
+    const char c = line.ptr[end];
+    const char next = line.ptr[end + 1];
+    if (!is_dash_or_blank(c) || !(tt_is_digit(next) || (c == ' ' && next == '-')))
         return false;
-    take_blanks(&rest);
-    const bool is_caller = tt_str_take(&rest, "T") || tt_str_take(&rest, "C");
-    const tt_str number = rest;
-    if (!tt_take_fixed(&rest, 0, &ns) ||
-        !(is_caller || memchr(number.ptr, '.', number.len - rest.len)) || !tt_str_take(&rest, "]"))
-        return false;
-    *text = rest;
-    return true;
+    *header = (tt_header){.prefix = {line.ptr, 0}};
+    const tt_str task = {line.ptr, end};
+    const tt_str rest = tt_str_from(line, end + 1);
+    return c == '-' ? parse_after_dash(task, rest, header) : parse_after_blank(task, rest, header);
 }
 
-tt_str tt_strip_log_prefix(tt_str line)
+/* From `perf script -F` with no tid: "mixer [001] 81.000250: sched:sched_switch: ..." */
+static bool parse_perf_without_pid(tt_str line, tt_header *header)
 {
-    /* "Jan  4 11:10:52 host kernel: ", which a task name is too short to imitate */
-    const tt_str start = {line.ptr, line.len < 96 ? line.len : 96};
-    const char *tag =
-        line.len && !tt_is_blank(line.ptr[0]) ? tt_str_find(start, " kernel: ") : NULL;
-    if (tag && tag - line.ptr > TASK_COLUMNS && !memchr(line.ptr, '[', (size_t)(tag - line.ptr)))
-        line = tt_str_span(tag + strlen(" kernel: "), tt_str_end(line));
-
-    tt_str rest = line;
-    if (rest.len > 3 && rest.ptr[0] == '<' && tt_is_digit(rest.ptr[1]) && rest.ptr[2] == '>')
-        rest = tt_str_from(rest, 3);
-    if (!take_log_stamp(&rest))
-        return line;
-    take_log_stamp(&rest);
-    return tt_str_take(&rest, " ") || !rest.len ? rest : line;
-}
-
-static bool parse_with_task(tt_str line, tt_header *header)
-{
-    for (size_t at = 0; at + 1 < line.len && at <= MAX_TASK_COLUMNS; at++) {
-        const char c = line.ptr[at];
-        const char next = line.ptr[at + 1];
-        if (!is_dash_or_blank(c) || !(tt_is_digit(next) || (c == ' ' && next == '-')))
+    line = tt_str_trim_start(line);
+    for (size_t at = 0; at < line.len && at <= 2 * (size_t)TT_TASK_COLUMNS; at++) {
+        if (at && line.ptr[at - 1] != ' ')
             continue;
-        *header = (tt_header){.has_time = true, .prefix = {line.ptr, 0}};
-        const tt_str task = {line.ptr, at};
-        const tt_str rest = tt_str_from(line, at + 1);
-        if (c == '-' ? parse_after_dash(task, rest, header) : parse_after_blank(task, rest, header))
-            return true;
+        *header = (tt_header){.prefix = {line.ptr, 0}};
+        const tt_str task = tt_str_trim_end((tt_str){line.ptr, at});
+        const tt_str rest = tt_str_from(line, at);
+        tt_perf_event event;
+        if (task.len >= TT_TASK_COLUMNS || tt_is_letter(rest.ptr[0]) || !parse_perf(rest, header))
+            continue;
+        header->context.values[TT_CONTEXT_COMM] = task.len ? tt_text(task) : tt_null();
+        header->prefix.len = 0; /* since only the event's name shows that this is a header */
+        return tt_parse_perf_event(header->event, &event) && event.is_distinctive;
     }
     return false;
 }
 
 bool tt_parse_header(tt_str line, tt_header *header)
 {
-    const tt_str text = tt_strip_log_prefix(line);
-    if (tt_str_starts(text, "# "))
+    if (tt_str_starts(line, "# ") || (tt_str_starts(line, "\t") && tt_is_perf_frame(line)))
         return false;
-    if (!tt_parse_graph_header(text, header) && !parse_with_task(text, header))
-        return false;
-    if (text.ptr != line.ptr)
-        header->prefix.len = 0;
-    return true;
+    if (line.len > TT_TASK_COLUMNS + 1 && line.ptr[TT_TASK_COLUMNS] == '-' &&
+        parse_with_task_to(line, TT_TASK_COLUMNS, header))
+        return true;
+    if (tt_parse_graph_header(line, header))
+        return true;
+    for (size_t at = 0; at + 1 < line.len && at <= MAX_TASK_COLUMNS; at++)
+        if (parse_with_task_to(line, at, header))
+            return true;
+    return parse_perf_without_pid(line, header);
 }

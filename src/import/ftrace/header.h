@@ -2,26 +2,38 @@
 #ifndef TT_IMPORT_FTRACE_HEADER_H
 #define TT_IMPORT_FTRACE_HEADER_H
 
+#include "import/ftrace/timestamp.h"
 #include "kernel/flags.h"
-
 #include "table/row.h"
 
+enum {
+    TT_TASK_COLUMNS = 16,   /* a name has at most 15 bytes, so blanks always come first */
+    TT_MAX_LINE = 1 << 20,  /* also for an event of several lines */
+    TT_LINE_TAIL = 1 << 16, /* of a longer line, only the start and this much of the end matter */
+};
+
+typedef enum {
+    TT_DIALECT_FTRACE, /* the kernel and trace-cmd */
+    TT_DIALECT_GRAPH,  /* the kernel's function_graph tracer, whose lines do not name events */
+    TT_DIALECT_PERF,
+} tt_dialect;
+
 typedef struct {
+    tt_dialect dialect;
     tt_context context;
-    int64_t ts_ns;
-    bool has_time;
+    tt_timestamp time;
     tt_str event; /* the rest of the line */
     /* The line up to its timestamp, if any line that starts so has this context. Else empty. */
     tt_str prefix;
-    const char *graph_word; /* for function_graph, whose lines do not name their events */
+    tt_str graph_start; /* what makes a graph line's event read as trace-cmd prints it */
     char flags[TT_FLAGS_ROOM];
 } tt_header;
 
-/* Takes the leftmost complete header, since a payload may imitate one. */
+/*
+ * For a line with no prefix (saved.h). A task name and a payload may both imitate a header. So one
+ * whose task fills the kernel's 16 columns wins, and after that the leftmost.
+ */
 bool tt_parse_header(tt_str line, tt_header *header);
-
-/* Takes "81.000250:", "81000250000:" or "250us+:" off the front. */
-bool tt_take_time(tt_str *text, int64_t *ts_ns);
 
 /* The event, from what follows the timestamp's colon. */
 static inline tt_str tt_event_after_time(tt_str rest)
@@ -34,15 +46,12 @@ static inline tt_str tt_event_after_time(tt_str rest)
     return rest;
 }
 
-/* The line without what dmesg or syslog put before it. */
-tt_str tt_strip_log_prefix(tt_str line);
-
+/* "3", below TT_MAX_CPUS. */
 bool tt_take_cpu(tt_str *text, tt_value *cpu);
 
-/* The function_graph tracer's own header. */
 bool tt_parse_graph_header(tt_str line, tt_header *header);
 
-/* Its lines that are no events: a task switch, or the frame of an interrupt. */
+/* function_graph's lines that are no events: a task switch, or the frame of an interrupt. */
 bool tt_is_graph_decoration(tt_str line);
 
 #endif

@@ -1,56 +1,52 @@
-#include "import/ftrace/lines.h"
+#include "import/ftrace/event.h"
 
 #include "base/error.h"
+#include "import/ftrace/colours.h"
 #include "import/ftrace/notice.h"
+#include "import/ftrace/perf_text.h"
 
 enum {
-    BATCH_LINES = 32
+    BATCH_LINES = 32,
+    QUOTED_BYTES = 256, /* of a line that is too long to keep */
 };
 
-/* An event on its way to a row. */
-typedef struct {
-    uint32_t line;
-    int64_t ts_ns;
-    const tt_context *context;
-    tt_str text;
-} event;
+tt_status tt_line_reader_init(tt_line_reader *reader, tt_decoder *decoder, tt_restarts *restarts,
+                              tt_error *err)
+{
+    const tt_trace *trace = restarts->trace;
+    *reader = (tt_line_reader){
+        .decoder = decoder,
+        .isa = tt_best_isa(),
+        .line_ends = {trace->alloc},
+        .composed = {trace->alloc},
+        .stack = {trace->alloc},
+        .findings = {.earliest_ns = INT64_MAX},
+    };
+    return tt_cpu_runs_init(&reader->runs, restarts, err);
+}
 
 void tt_line_reader_free(tt_line_reader *reader)
 {
     tt_buffer_free(&reader->line_ends);
     tt_buffer_free(&reader->composed);
+    tt_buffer_free(&reader->stack);
+    tt_cpu_runs_free(&reader->runs);
 }
 
-tt_status tt_fail_long_line(tt_error *err, tt_str line)
-{
-    line = tt_str_trim_start(line);
-    return tt_fail(err, TT_ERR_LIMIT,
-                   "a line or event is longer than the limit of 1 MiB: \"%.*s...\"",
-                   tt_str_quoted_len(line), line.ptr);
-}
-
-static inline tt_str line_at(const tt_line_reader *reader, uint32_t number)
-{
-    const uint32_t *ends = (const void *)reader->line_ends.data;
-    const uint32_t start = number ? ends[number - 1] + 1 : 0;
-    return tt_trim_line_end((tt_str){reader->text.ptr + start, ends[number] - start});
-}
-
-static tt_status report_unreadable(tt_line_reader *reader, uint32_t number, const char *reason,
-                                   bool is_prompt, tt_error *err)
-{
-    const tt_diagnostic diagnostic = {
-        .line = number, .reason = reason, .text = line_at(reader, number), .is_prompt = is_prompt};
-    return tt_recorder_diagnose(reader->decoder->recorder, &diagnostic, err);
-}
-
-static tt_status read_other_line(tt_line_reader *reader, uint32_t number, tt_error *err)
+static tt_status read_other_line(tt_line_reader *reader, uint32_t number, tt_str line,
+                                 tt_error *err)
 {
     tt_recorder *recorder = reader->decoder->recorder;
-    const tt_notice notice = tt_parse_notice(line_at(reader, number));
-    if (notice.kind == TT_NOTICE_NONE || notice.kind == TT_NOTICE_PROMPT)
-        return report_unreadable(reader, number, "no event header", notice.kind == TT_NOTICE_PROMPT,
-                                 err);
+    const tt_notice notice = tt_parse_notice(line);
+    if (notice.kind == TT_NOTICE_NONE || notice.kind == TT_NOTICE_PROMPT) {
+        const tt_diagnostic unreadable = {.line = number,
+                                          .reason = "no event header",
+                                          .text = line,
+                                          .is_prompt = notice.kind == TT_NOTICE_PROMPT};
+        return tt_recorder_diagnose(recorder, &unreadable, err);
+    }
+    if (notice.kind == TT_NOTICE_HEADER)
+        tt_cpu_runs_add_header(&reader->runs);
     if (notice.kind == TT_NOTICE_HEADER && !reader->has_rows)
         recorder->block.header_end = number + 1;
     if (notice.events && !reader->has_rows)
@@ -64,106 +60,30 @@ static tt_status read_other_line(tt_line_reader *reader, uint32_t number, tt_err
     return tt_recorder_diagnose(recorder, &lost, err);
 }
 
-static tt_status find_kind(tt_line_reader *reader, tt_str text, tt_route *route,
-                           tt_event_kind **kind, tt_error *err)
+tt_status tt_event_may_continue(tt_line_reader *reader, const tt_header *header, bool *continues,
+                                tt_error *err)
 {
-    tt_route_event(reader->decoder->registry, text, route);
-    return tt_decoder_kind(reader->decoder, route->word, kind, err);
-}
-
-tt_status tt_event_may_continue(tt_line_reader *reader, tt_str line, bool *continues, tt_error *err)
-{
-    tt_header header;
-    *continues = false;
-    if (!tt_parse_header(line, &header) || header.graph_word)
+    *continues = header->dialect == TT_DIALECT_PERF;
+    if (*continues || header->graph_start.len)
         return TT_OK;
     tt_route route;
     tt_event_kind *kind = NULL;
-    const tt_status status = find_kind(reader, header.event, &route, &kind, err);
+    const tt_status status = tt_find_event_kind(reader, header->event, &route, &kind, err);
     *continues = status == TT_OK && kind->extra_lines;
     return status;
 }
 
-static bool continues_event(const tt_event_kind *kind, tt_str line)
+static inline tt_status read_event(tt_line_reader *reader, const tt_text_event *event,
+                                   uint32_t hash, tt_error *err)
 {
-    tt_header header;
-    if (tt_parse_header(line, &header))
-        return false;
-    if (kind->extra_lines == TT_ALL_FRAMES)
-        return tt_str_starts(tt_str_trim_start(tt_strip_log_prefix(line)), "=>");
-    return tt_parse_notice(line).kind != TT_NOTICE_LOST;
+    const tt_record *record = tt_memo_find(&reader->decoder->records, event->text, hash);
+    return record ? tt_add_row(reader, event, record, err)
+                  : tt_read_new_event(reader, *event, hash, err);
 }
 
-/* Joins to the event the lines that its layouts declare. */
-static tt_status take_extra_lines(tt_line_reader *reader, const tt_event_kind *kind, tt_str *text,
-                                  tt_str *payload, tt_error *err)
-{
-    tt_buffer *joined = &reader->composed;
-    const size_t payload_start = (size_t)(payload->ptr - text->ptr);
-    if (text->ptr != joined->data) {
-        joined->len = 0;
-        tt_buffer_add(joined, *text);
-    }
-    const size_t most = kind->extra_lines == TT_ALL_FRAMES ? SIZE_MAX : kind->extra_lines;
-    for (size_t taken = 0; taken < most && reader->next_line < reader->line_count;
-         taken++, reader->next_line++) {
-        const tt_str line = line_at(reader, reader->next_line);
-        if (!continues_event(kind, line))
-            break;
-        tt_buffer_add_char(joined, '\n');
-        tt_buffer_add(joined, tt_strip_log_prefix(line));
-        if (joined->len > TT_MAX_LINE)
-            return tt_fail_long_line(err, tt_buffer_str(joined));
-    }
-    /* A first line alone, if it were remembered, would end later events too soon. */
-    tt_buffer_add_char(joined, '\n');
-    if (joined->failed)
-        return tt_fail_memory(err);
-    *text = tt_buffer_str(joined);
-    *payload = tt_str_span(text->ptr + payload_start, tt_str_end(*text) - 1);
-    return TT_OK;
-}
-
-static inline tt_status add_row(tt_line_reader *reader, const event *e, const tt_record *record,
-                                tt_error *err)
-{
-    reader->has_rows = true;
-    return tt_recorder_add(reader->decoder->recorder, e->ts_ns, e->line, e->context, record, err);
-}
-
-static bool is_unprintable(tt_str text)
-{
-    return tt_str_starts(text, "UNKNOWN TYPE ") || tt_str_starts(text, "Unknown type ") ||
-           tt_str_starts(text, "[UNKNOWN EVENT]");
-}
-
-static tt_status read_new_event(tt_line_reader *reader, event e, uint32_t hash, tt_error *err)
-{
-    if (is_unprintable(e.text) || !e.text.len)
-        return report_unreadable(reader, e.line, "the event was not printed", false, err);
-    tt_route route;
-    tt_event_kind *kind = NULL;
-    const tt_record *record = NULL;
-    tt_status status = find_kind(reader, e.text, &route, &kind, err);
-    if (status == TT_OK && kind->extra_lines) {
-        status = take_extra_lines(reader, kind, &e.text, &route.payload, err);
-        hash = tt_memo_hash(e.text);
-        record = tt_memo_find(&reader->decoder->records, e.text, hash);
-    }
-    if (status == TT_OK && !record)
-        status =
-            tt_decode_payload(reader->decoder, kind, e.text, hash, route.payload, &record, err);
-    return status == TT_OK ? add_row(reader, &e, record, err) : status;
-}
-
-static inline tt_status read_event(tt_line_reader *reader, const event *e, uint32_t hash,
-                                   tt_error *err)
-{
-    const tt_record *record = tt_memo_find(&reader->decoder->records, e->text, hash);
-    return record ? add_row(reader, e, record, err) : read_new_event(reader, *e, hash, err);
-}
-
-static tt_status keep_context(tt_line_reader *reader, tt_header *header, event *e, tt_error *err)
+/* Gives the event its context, and remembers that for later lines that start the same. */
+static tt_status keep_context(tt_line_reader *reader, tt_header *header, tt_text_event *event,
+                              tt_error *err)
 {
     tt_decoder *decoder = reader->decoder;
     tt_value *instance = &header->context.values[TT_CONTEXT_INSTANCE];
@@ -172,17 +92,18 @@ static tt_status keep_context(tt_line_reader *reader, tt_header *header, event *
         header->prefix.len = 0;
     }
     reader->next_instance.len = 0;
-    if (!header->prefix.len)
-        return tt_decoder_context(decoder, &header->context, &e->context, err);
+    if (!header->prefix.len || reader->has_nul)
+        return tt_decoder_context(decoder, &header->context, &event->context, err);
 
     tt_arena *arena = &decoder->recorder->arena;
-    tt_memo_entry *entry =
-        tt_memo_add(&decoder->contexts, arena, header->prefix, tt_memo_hash(header->prefix));
+    const uint32_t hash = header->dialect == TT_DIALECT_PERF ? tt_perf_hash(header->prefix)
+                                                             : tt_memo_hash(header->prefix);
+    tt_memo_entry *entry = tt_memo_add(&decoder->contexts, arena, header->prefix, hash);
     if (!entry)
         return tt_arena_failure(arena, err);
     const tt_status status =
-        tt_recorder_context(decoder->recorder, &header->context, &e->context, err);
-    entry->value = e->context;
+        tt_recorder_context(decoder->recorder, &header->context, &event->context, err);
+    entry->value = event->context;
     return status;
 }
 
@@ -191,72 +112,107 @@ static tt_status name_graph_event(tt_line_reader *reader, tt_header *header, tt_
     tt_buffer *named = &reader->composed;
     reader->decoder->recorder->block.has_graph_lines = true;
     named->len = 0;
-    tt_buffer_add_text(named, header->graph_word);
-    tt_buffer_add_text(named, ": ");
+    tt_buffer_add(named, header->graph_start);
     tt_buffer_add(named, header->event);
     header->event = tt_buffer_str(named);
     return named->failed ? tt_fail_memory(err) : TT_OK;
 }
 
 /* A last line with no newline is an event only if nothing shows that it was cut. */
-static tt_status check_last_line(tt_line_reader *reader, tt_str text, bool *whole, tt_error *err)
+static tt_status check_last_line(tt_line_reader *reader, const tt_header *header, bool *whole,
+                                 tt_error *err)
 {
+    tt_decoder *decoder = reader->decoder;
+    const tt_str text = header->event;
+    tt_perf_event perf;
     tt_route route;
+    if (header->dialect == TT_DIALECT_PERF && tt_parse_perf_event(text, &perf))
+        tt_route_named_event(decoder->registry, perf.name, perf.payload, &route);
+    else
+        tt_route_event(decoder->registry, text, &route);
     tt_event_kind *kind = NULL;
-    const tt_status status = find_kind(reader, text, &route, &kind, err);
+    const tt_status status = tt_decoder_kind(decoder, route.word, &kind, err);
     if (status != TT_OK)
         return status;
     const bool lone_word = route.payload.ptr == text.ptr && !memchr(text.ptr, ' ', text.len);
-    *whole = !reader->cut && !lone_word && tt_payload_fits(reader->decoder, kind, route.payload);
-    reader->decoder->recorder->block.ends_open = *whole;
+    *whole = !reader->cut && !lone_word && tt_payload_fits(decoder, kind, route.payload);
+    decoder->recorder->block.ends_open = *whole;
     return TT_OK;
+}
+
+static tt_status read_line(tt_line_reader *reader, uint32_t number, tt_str line, bool ended,
+                           tt_error *err)
+{
+    tt_header header;
+    if (!tt_parse_header(line, &header))
+        return read_other_line(reader, number, line, err);
+    reader->in_perf = header.dialect == TT_DIALECT_PERF;
+    tt_status status =
+        header.dialect == TT_DIALECT_GRAPH ? name_graph_event(reader, &header, err) : TT_OK;
+    bool whole = ended;
+    if (status == TT_OK && !ended)
+        status = check_last_line(reader, &header, &whole, err);
+    if (status != TT_OK)
+        return status;
+    if (!whole)
+        return tt_report_line(reader, number, "the line is cut short", err);
+
+    tt_text_event event = {number, header.time, NULL, header.event};
+    status = keep_context(reader, &header, &event, err);
+    if (status != TT_OK)
+        return status;
+    return reader->in_perf ? tt_read_perf_event(reader, &event, err)
+                           : read_event(reader, &event, tt_memo_hash(event.text), err);
+}
+
+/* After a power cut, the next boot's first line may follow a run of NUL bytes with no newline. */
+static tt_status read_unsound_line(tt_line_reader *reader, uint32_t number, bool ended,
+                                   tt_error *err)
+{
+    const tt_str line = tt_raw_line(reader, number);
+    const char *after = tt_after_nul_run(line);
+    const tt_diagnostic diagnostic = {
+        .line = number,
+        .reason = after ? "a run of NUL bytes" : "the line is longer than 1 MiB",
+        .text = {line.ptr, strnlen(line.ptr, line.len < QUOTED_BYTES ? line.len : QUOTED_BYTES)},
+    };
+    const tt_status status = tt_recorder_diagnose(reader->decoder->recorder, &diagnostic, err);
+    if (status != TT_OK || !after)
+        return status;
+    return read_line(reader, number, tt_strip_line_prefix(tt_str_span(after, tt_str_end(line))),
+                     ended, err);
 }
 
 static tt_status read_any_line(tt_line_reader *reader, uint32_t number, bool ended, tt_error *err)
 {
-    const tt_str line = line_at(reader, number);
-    if (line.len > TT_MAX_LINE)
-        return tt_fail_long_line(err, line);
-    tt_header header;
-    if (!tt_parse_header(line, &header))
-        return read_other_line(reader, number, err);
-    tt_status status = header.graph_word ? name_graph_event(reader, &header, err) : TT_OK;
-    bool whole = ended;
-    if (status == TT_OK && !ended)
-        status = check_last_line(reader, header.event, &whole, err);
-    if (status != TT_OK)
-        return status;
-    if (!whole)
-        return report_unreadable(reader, number, "the line is cut short", false, err);
-
-    reader->timeless_lines += !header.has_time;
-    event e = {number, header.ts_ns, NULL, header.event};
-    status = keep_context(reader, &header, &e, err);
-    return status == TT_OK ? read_event(reader, &e, tt_memo_hash(e.text), err) : status;
+    if (!tt_is_sound_line(reader, number))
+        return read_unsound_line(reader, number, ended, err);
+    const tt_str line = tt_line(reader, number);
+    reader->saw_prefix |= line.len < tt_raw_line(reader, number).len;
+    return line.len ? read_line(reader, number, line, ended, err) : TT_OK;
 }
 
 /* A line, split on the guess that its header was seen before. */
 typedef struct {
     tt_str prefix; /* empty if it cannot have been */
-    tt_str event;
-    int64_t ts_ns;
+    tt_text_event event;
     uint32_t prefix_hash;
     uint32_t event_hash;
 } guess;
 
-static inline void make_guess(tt_line_reader *reader, tt_str line, guess *g)
+static inline bool split_line(tt_line_reader *reader, uint32_t number, guess *g)
 {
-    g->prefix = tt_find_time(&reader->last_time, line, &g->ts_ns);
-    g->prefix_hash = g->event_hash = 0;
-    if (!g->prefix.len || line.len > TT_MAX_LINE) {
-        g->prefix.len = 0;
-        return;
-    }
-    g->event = tt_event_after_time(tt_str_from(line, reader->last_time.colon + 1));
-    g->prefix_hash = tt_memo_hash(g->prefix);
-    g->event_hash = tt_memo_hash(g->event);
-    tt_memo_prefetch_slot(&reader->decoder->contexts, g->prefix_hash);
-    tt_memo_prefetch_slot(&reader->decoder->records, g->event_hash);
+    tt_str line = tt_raw_line(reader, number);
+    g->prefix.len = 0;
+    if (line.len > TT_MAX_LINE)
+        return false;
+    line = reader->saw_prefix ? tt_strip_line_prefix(line) : line;
+    g->prefix = tt_find_time(&reader->last_time, line, &g->event.time);
+    if (!g->prefix.len)
+        return false;
+    g->event.line = number;
+    g->event.text = tt_event_after_time(tt_str_from(line, reader->last_time.colon + 1));
+    return true;
 }
 
 /* Most of a line's time would go in waiting for the memos, so lines wait for them together. */
@@ -265,36 +221,58 @@ static tt_status read_batch(tt_line_reader *reader, uint32_t count, tt_error *er
     const tt_decoder *decoder = reader->decoder;
     const uint32_t first = reader->next_line;
     guess guesses[BATCH_LINES];
-    for (uint32_t i = 0; i < count; i++)
-        make_guess(reader, line_at(reader, first + i), &guesses[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        guess *g = &guesses[i];
+        const bool split = split_line(reader, first + i, g);
+        g->prefix_hash = split ? tt_memo_hash(g->prefix) : 0;
+        g->event_hash = split ? tt_memo_hash(g->event.text) : 0;
+        tt_memo_prefetch_slot(&decoder->contexts, g->prefix_hash);
+        tt_memo_prefetch_slot(&decoder->records, g->event_hash);
+    }
     for (uint32_t i = 0; i < count; i++) {
         tt_memo_prefetch_entry(&decoder->contexts, guesses[i].prefix_hash);
         tt_memo_prefetch_entry(&decoder->records, guesses[i].event_hash);
     }
 
     tt_status status = TT_OK;
-    while (status == TT_OK && reader->next_line < first + count) {
-        const guess *g = &guesses[reader->next_line - first];
-        event e = {.line = reader->next_line++};
-        if (g->prefix.len && !reader->next_instance.len)
-            e.context = tt_memo_find(&decoder->contexts, g->prefix, g->prefix_hash);
-        if (e.context) {
-            e.ts_ns = g->ts_ns;
-            e.text = g->event;
-            status = read_event(reader, &e, g->event_hash, err);
-        } else {
-            status = read_any_line(reader, e.line, true, err);
-        }
+    while (status == TT_OK && reader->next_line < first + count && !reader->in_perf) {
+        const uint32_t number = reader->next_line++;
+        guess *g = &guesses[number - first];
+        g->event.context = g->prefix.len && !reader->next_instance.len
+                               ? tt_memo_find(&decoder->contexts, g->prefix, g->prefix_hash)
+                               : NULL;
+        status = g->event.context ? read_event(reader, &g->event, g->event_hash, err)
+                                  : read_any_line(reader, number, true, err);
     }
     return status;
 }
 
+/* Most of perf's lines may be frames, which a batch would split for nothing. */
+static tt_status read_perf_line(tt_line_reader *reader, tt_error *err)
+{
+    const uint32_t number = reader->next_line++;
+    guess g;
+    g.event.context = NULL;
+    if (split_line(reader, number, &g) && g.event.time.form == TT_TIME_PRECISE &&
+        !reader->next_instance.len)
+        g.event.context =
+            tt_memo_find(&reader->decoder->contexts, g.prefix, tt_perf_hash(g.prefix));
+    return g.event.context ? tt_read_perf_event(reader, &g.event, err)
+                           : read_any_line(reader, number, true, err);
+}
+
 static tt_status read_lines(tt_line_reader *reader, uint32_t ended_lines, tt_error *err)
 {
+    const bool may_guess = !reader->has_nul && !reader->decoder->no_caches;
     tt_status status = TT_OK;
     while (status == TT_OK && reader->next_line < ended_lines) {
         const uint32_t left = ended_lines - reader->next_line;
-        status = read_batch(reader, left < BATCH_LINES ? left : BATCH_LINES, err);
+        if (!may_guess)
+            status = read_any_line(reader, reader->next_line++, true, err);
+        else if (reader->in_perf)
+            status = read_perf_line(reader, err);
+        else
+            status = read_batch(reader, left < BATCH_LINES ? left : BATCH_LINES, err);
     }
     if (reader->next_line > ended_lines) /* the line with no newline was part of an event */
         reader->decoder->recorder->block.ends_open = true;
@@ -303,34 +281,44 @@ static tt_status read_lines(tt_line_reader *reader, uint32_t ended_lines, tt_err
     return status;
 }
 
-tt_status tt_read_block(tt_line_reader *reader, uint32_t number, tt_str text, bool cut,
-                        tt_error *err)
+static tt_status find_lines(tt_line_reader *reader, tt_buffer *block, uint32_t *ended_lines,
+                            tt_error *err)
 {
-    uint32_t *ends = (void *)tt_buffer_reserve(&reader->line_ends, (text.len + 2) * sizeof *ends);
+    uint32_t *ends = (void *)tt_buffer_reserve(&reader->line_ends, (block->len + 2) * sizeof *ends);
     if (!ends)
         return tt_fail_memory(err);
-    const uint32_t ended_lines = (uint32_t)tt_find_newlines(reader->isa, text, ends);
-    ends[ended_lines] = (uint32_t)text.len;
+    if (memchr(block->data, '\033', block->len))
+        tt_remove_added_colours(block);
+    const tt_str text = tt_buffer_str(block);
+    *ended_lines = (uint32_t)tt_find_newlines(reader->isa, text, ends);
+    ends[*ended_lines] = (uint32_t)text.len;
     reader->text = text;
-    reader->line_count = ended_lines + (text.len && !tt_str_ends(text, "\n"));
+    reader->has_nul = memchr(text.ptr, '\0', text.len) != NULL;
+    reader->line_count = *ended_lines + (text.len && !tt_str_ends(text, "\n"));
+    return TT_OK;
+}
+
+tt_status tt_read_block(tt_line_reader *reader, uint32_t number, tt_buffer *text, bool cut,
+                        tt_error *err)
+{
+    uint32_t ended_lines = 0;
+    tt_status status = find_lines(reader, text, &ended_lines, err);
+    if (status != TT_OK)
+        return status;
     reader->next_line = 0;
     reader->has_rows = false;
     reader->cut = cut;
-    reader->timeless_lines = 0;
     reader->next_instance.len = 0;
 
     tt_recorder *recorder = reader->decoder->recorder;
     tt_decoder_begin_block(reader->decoder, number);
-    tt_status status = read_lines(reader, ended_lines, err);
+    status = read_lines(reader, ended_lines, err);
     uint32_t to_last_text = reader->line_count;
-    while (to_last_text && !tt_str_trim_start(line_at(reader, to_last_text - 1)).len)
+    while (to_last_text && !tt_str_trim_start(tt_line(reader, to_last_text - 1)).len)
         to_last_text--;
     recorder->block.lines = reader->line_count;
     recorder->block.lines_to_last_text = to_last_text;
-    if (status == TT_OK && reader->timeless_lines)
-        status = tt_trace_add_note(recorder->trace,
-                                   "events with no time, put at 0 (the ftrace option "
-                                   "funcgraph-abstime prints it)",
-                                   reader->timeless_lines, err);
+    if (status == TT_OK)
+        status = tt_cpu_runs_end_block(&reader->runs, number, err);
     return status == TT_OK ? tt_recorder_end(recorder, err) : status;
 }

@@ -22,7 +22,8 @@ static uint32_t take_cpu_count(tt_str *text)
 static tt_notice parse_comment(tt_str line)
 {
     tt_notice notice = {.kind = TT_NOTICE_COMMENT};
-    if (tt_str_starts(line, "# tracer:") || tt_str_find(line, "TASK-PID"))
+    if (tt_str_starts(line, "# tracer:") || tt_str_find(line, "TASK-PID") ||
+        tt_str_starts(line, "# captured on"))
         notice.kind = TT_NOTICE_HEADER;
     if (!tt_str_take(&line, "# entries-in-buffer/entries-written: ") &&
         !(tt_str_starts(line, "# latency: ") && seek(&line, ", #")))
@@ -43,12 +44,13 @@ static tt_notice parse_comment(tt_str line)
 /* "CPU:2 [LOST 31 EVENTS]" or "CPU:2 [31 EVENTS DROPPED]", either with no number. */
 static bool parse_lost(tt_str line, tt_notice *notice)
 {
-    if (!tt_str_starts(line, "CPU:")) {
-        notice->instance = tt_str_take_until(&line, ':');
-        line = tt_str_trim_start(line);
-    }
-    if (!tt_str_take(&line, "CPU:") || !tt_take_cpu(&line, &notice->cpu) ||
-        !tt_str_take(&line, " ["))
+    const tt_str whole = line;
+    if (!seek(&line, "CPU:"))
+        return false;
+    const tt_str before = tt_str_trim_end(tt_str_span(whole.ptr, line.ptr - strlen("CPU:")));
+    if (tt_str_ends(before, ":"))
+        notice->instance = (tt_str){before.ptr, before.len - 1};
+    if (!tt_take_cpu(&line, &notice->cpu) || !tt_str_take(&line, " ["))
         return false;
     const bool from_kernel = tt_str_take(&line, "LOST ");
     int64_t count = 0;
@@ -73,23 +75,29 @@ static tt_notice_kind kind_of_other(tt_str line)
     tt_str after_dashes = line;
     tt_str_take_while(&after_dashes, is_dash);
     if (!after_dashes.len || tt_is_graph_decoration(line) ||
-        tt_str_is(line, "(ftrace buffer empty)"))
+        tt_str_is(line, "(ftrace buffer empty)") || tt_str_starts(line, "PERF_RECORD_FINISHED_") ||
+        is_number_between(line, "(Overruns: ", ")") || tt_str_is(line, "*/"))
         return TT_NOTICE_COMMENT;
     if (is_number_between(line, "version = ", "") || is_number_between(line, "CPU ", " is empty") ||
         tt_str_is(line, "Dumping ftrace buffer:") || tt_str_is(line, "TRACE:"))
         return TT_NOTICE_HEADER;
-    const bool prompts = tt_str_find(line, "# ") || tt_str_find(line, "$ ") ||
+    const bool prompts = tt_str_find(line, "# ") || tt_str_ends(line, "#") ||
+                         tt_str_find(line, "$ ") ||
                          (tt_str_starts(line, "PS ") && tt_str_find(line, "> "));
     return prompts ? TT_NOTICE_PROMPT : TT_NOTICE_NONE;
 }
 
 tt_notice tt_parse_notice(tt_str line)
 {
-    line = tt_str_trim(tt_strip_log_prefix(line));
+    line = tt_str_trim(line);
     if (tt_str_find(line, "\r#")) /* lines that end in CR alone must not pass as one comment */
         return (tt_notice){.kind = TT_NOTICE_NONE};
     if (tt_str_starts(line, "#"))
         return parse_comment(line);
+    /* These matter too much to be lost behind a prefix of an unknown form. */
+    const char *header = tt_str_find(line, "# tracer: ");
+    if (header || (header = tt_str_find(line, "# entries-in-buffer/")))
+        return parse_comment(tt_str_span(header, tt_str_end(line)));
     if (is_number_between(line, "cpus=", "")) {
         tt_str_take(&line, "cpus=");
         return (tt_notice){.kind = TT_NOTICE_HEADER, .cpus = take_cpu_count(&line)};

@@ -21,6 +21,7 @@ typedef struct {
     tt_str instance; /* of lost events, and so of the next line, which lacks it */
 } tt_notice;
 
+/* For a line with no prefix (saved.h). */
 tt_notice tt_parse_notice(tt_str line);
 
 #endif

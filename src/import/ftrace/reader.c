@@ -11,6 +11,8 @@ enum {
 typedef struct {
     const tt_load_job *load;
     tt_block_cutter cutter;
+    tt_restarts restarts;
+    int64_t earliest_ns;
     atomic_size_t stream_turn;
 } text_job;
 
@@ -55,11 +57,34 @@ static tt_status read_blocks(tt_worker_pool *pool, text_job *job, text_worker *w
         status = tt_next_block(&job->cutter, &worker->reader, &worker->block, err);
         if (status != TT_OK || !block->text.len)
             break;
-        status = tt_read_block(&worker->reader, block->number, tt_buffer_str(&block->text),
-                               block->cut, err);
+        status =
+            tt_read_block(&worker->reader, block->number, &worker->block.text, block->cut, err);
         if (status == TT_OK && job->load->stream)
             status = stream_in_turn(pool, job, worker, err);
     }
+    return status;
+}
+
+static tt_status add_findings(text_job *job, const tt_text_findings *found, tt_error *err)
+{
+    tt_trace *trace = job->load->trace;
+    pthread_mutex_lock(&trace->lock);
+    trace->summary.counts_ticks |= found->has_ticks && trace->options.clock_hz == 0;
+    if (found->earliest_ns < job->earliest_ns)
+        job->earliest_ns = found->earliest_ns;
+    pthread_mutex_unlock(&trace->lock);
+
+    tt_status status = TT_OK;
+    if (found->timeless_events)
+        status = tt_trace_add_note(
+            trace, "events with no time, put at 0 (the ftrace option funcgraph-abstime prints it)",
+            found->timeless_events, err);
+    if (status == TT_OK && found->early_perf_records)
+        status = tt_trace_add_detail(trace, "perf records from before the capture, left out",
+                                     found->early_perf_records, err);
+    if (status == TT_OK && found->has_switch_without_cpu)
+        status = tt_trace_set_unreliable(
+            trace, "its context switches have no CPU; print them with `perf script -F +cpu`", err);
     return status;
 }
 
@@ -67,17 +92,19 @@ static tt_status work(tt_worker_pool *pool, void *argument, tt_error *err)
 {
     text_job *job = argument;
     const tt_allocator *alloc = job->load->trace->alloc;
-    text_worker worker = {
-        .reader = {.isa = tt_best_isa(), .line_ends = {alloc}, .composed = {alloc}},
-        .block = {.text = {alloc}},
-    };
-    tt_status status =
-        tt_decoder_new(job->load->registry, job->load->trace, &worker.reader.decoder, err);
+    text_worker worker = {.block = {.text = {alloc}}};
+    tt_decoder *decoder = NULL;
+    tt_status status = tt_decoder_new(job->load->registry, job->load->trace, &decoder, err);
+    if (status != TT_OK)
+        return status;
+    status = tt_line_reader_init(&worker.reader, decoder, &job->restarts, err);
     if (status == TT_OK && job->load->stream)
         renew_stream_store(&worker, alloc);
     if (status == TT_OK)
         status = read_blocks(pool, job, &worker, err);
-    tt_decoder_free(worker.reader.decoder);
+    if (status == TT_OK)
+        status = add_findings(job, &worker.reader.findings, err);
+    tt_decoder_free(decoder);
     tt_line_reader_free(&worker.reader);
     tt_buffer_free(&worker.block.text);
     tt_store_free(&worker.stream_store);
@@ -108,10 +135,15 @@ tt_status tt_read_text(const tt_load_job *job, tt_source *source, tt_error *err)
         .cutter = {source, job->trace, job->interrupt, job->stream && !source->read_at,
                    .lock = PTHREAD_MUTEX_INITIALIZER, .carry = {job->trace->alloc},
                    .offset = source->position},
+        .restarts = {job->trace, PTHREAD_MUTEX_INITIALIZER},
+        .earliest_ns = INT64_MAX,
     };
     const size_t threads = threads_for(&shared);
     const tt_status status =
         source->ahead.failed ? tt_fail_memory(err) : tt_run_workers(threads, work, &shared, err);
+    if (shared.earliest_ns != INT64_MAX)
+        job->trace->capture_start_ns = shared.earliest_ns;
+    tt_restarts_free(&shared.restarts);
     tt_buffer_free(&shared.cutter.carry);
     pthread_mutex_destroy(&shared.cutter.lock);
     return status;
