@@ -2,7 +2,8 @@
 #ifndef TT_ANALYSIS_GAPS_H
 #define TT_ANALYSIS_GAPS_H
 
-#include "analysis/schedule/replay.h"
+#include "analysis/interval.h"
+#include "table/trace.h"
 
 /* From the CPU's last event before the loss, or -1, to its next event, or INT64_MAX. */
 typedef struct {
