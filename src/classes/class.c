@@ -2,6 +2,7 @@
 #include "classes/registry.h"
 
 #include "base/error.h"
+#include "fields/field_types.h"
 
 typedef struct {
     tt_class_key *keys;
@@ -88,7 +89,7 @@ static size_t declare(description *d, tt_declared_field column, size_t place)
 /* An array is declared by its first element, as load0. The name is NULL when out of memory. */
 static tt_declared_field column_of(const tt_layout_field *field, bool always, tt_arena *arena)
 {
-    const bool is_array = field->type == TT_FIELD_ARRAY || field->type == TT_FIELD_ARGS;
+    const bool is_array = tt_field_is_array(field->type);
     char *name = tt_arena_take(arena, field->name.len + 2);
     if (!name)
         return (tt_declared_field){0};

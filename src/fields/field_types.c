@@ -265,9 +265,9 @@ static tt_value take_frames(tt_str *text, tt_fields *fields)
     return tt_text(tt_str_span(start, out));
 }
 
-static bool take_scalar(const tt_layout_field *field, tt_str *text, tt_fields *fields,
-                        tt_value *value)
+bool tt_take_scalar(const tt_layout_field *field, tt_str *text, tt_fields *fields, tt_value *value)
 {
+    *value = tt_null();
     switch (field->type) {
     case TT_FIELD_INT:
     case TT_FIELD_INT32:
@@ -312,10 +312,10 @@ static bool take_scalar(const tt_layout_field *field, tt_str *text, tt_fields *f
 
 bool tt_take_field(const tt_layout_field *field, tt_str *text, tt_fields *fields)
 {
-    if (field->type == TT_FIELD_ARRAY || field->type == TT_FIELD_ARGS)
+    if (tt_field_is_array(field->type))
         return take_array(field, text, fields);
-    tt_value value = tt_null();
-    if (!take_scalar(field, text, fields, &value))
+    tt_value value;
+    if (!tt_take_scalar(field, text, fields, &value))
         return false;
     add(fields, field, value, TT_SCALAR);
     return true;

@@ -1,6 +1,9 @@
 #include "fields/layout.h"
 
 #include "base/error.h"
+#include "fields/field_types.h"
+#include "fields/match.h"
+#include "fields/window.h"
 
 static const char *const type_names[] = {
     [TT_FIELD_TEXT] = "text",       [TT_FIELD_AUTO] = "auto",
@@ -99,7 +102,8 @@ static tt_status take_parts(tt_str *source, char *literals, tt_layout_field *fie
         const tt_status status = take_field(source, field, err);
         if (status != TT_OK)
             return status;
-        layout->has_array |= field->type == TT_FIELD_ARRAY || field->type == TT_FIELD_ARGS;
+        layout->value_count += field->name.len != 0;
+        layout->has_array |= tt_field_is_array(field->type);
         if (field->type == TT_FIELD_FRAMES)
             layout->extra_lines = TT_ALL_FRAMES;
     }
@@ -109,7 +113,7 @@ tt_status tt_layout_compile(tt_arena *arena, tt_str source, tt_layout *layout, s
                             tt_error *err)
 {
     const char *own = tt_arena_copy(arena, source);
-    char *literals = tt_arena_take(arena, source.len);
+    char *literals = tt_arena_zeroed(arena, source.len + TT_WINDOW, 1);
     tt_layout_field *fields = tt_arena_take(arena, count_of(source, '{') * sizeof *fields);
     if (!own || !literals || !fields)
         return tt_arena_failure(arena, err);
@@ -119,6 +123,8 @@ tt_status tt_layout_compile(tt_arena *arena, tt_str source, tt_layout *layout, s
     layout->extra_lines = (uint16_t)(newlines < TT_ALL_FRAMES ? newlines : TT_ALL_FRAMES - 1);
     tt_str rest = tt_str_trim_start((tt_str){own, source.len}); /* as payloads are */
     const tt_status status = take_parts(&rest, literals, fields, layout, err);
+    if (status == TT_OK)
+        tt_layout_set_ending(layout);
     if (error_at)
         *error_at = source.len - rest.len;
     return status;

@@ -48,10 +48,23 @@ enum {
     TT_ALL_FRAMES = UINT16_MAX
 };
 
+/*
+ * How a payload must end to match a layout whole, which rules most layouts out at a glance: the
+ * last eight bytes of "]" or " [ns]", or of " next_prio=" before a last number.
+ */
+typedef struct {
+    uint64_t bytes;
+    uint64_t mask; /* 0 if any ending will do */
+    bool is_key;   /* the bytes come before a number */
+} tt_ending;
+
+/* The matcher reads TT_WINDOW bytes of each literal, so that many must be there. */
 typedef struct {
     tt_str prefix; /* the literal text before the first field */
     const tt_layout_field *fields;
     size_t count;
+    size_t value_count; /* of the fields that have a name */
+    tt_ending ending;
     bool has_array;
     uint16_t extra_lines; /* newlines in its literals, or TT_ALL_FRAMES */
 } tt_layout;

@@ -1,7 +1,12 @@
 /*
- * The matcher that runs every layout. An open field, such as a task's name, is tried at each length
- * until the rest matches. Retries are limited, so that time stays linear in the payload.
+ * The matcher that runs every layout. An open field, such as a task's name, ends at the first place
+ * where its literal follows, and is made longer if the rest then fails. Retries are limited, so
+ * that time stays linear in the payload.
+ *
+ * The functions here take the place where a field starts, and return where it ends or NULL.
  */
+#include "fields/match.h"
+
 #include "fields/field_types.h"
 #include "fields/plain_number.h"
 #include "fields/token.h"
@@ -11,152 +16,274 @@ enum {
 };
 
 typedef struct {
-    const tt_layout_field *end;
+    const char *end;
+    const char *limit;
     tt_fields *fields;
-    tt_str *rest;
-    unsigned retries_left;
-} matcher;
+} bounds;
 
-static inline bool ends_are_equal(const char *a, const char *b, size_t len, size_t width)
+/* An editor may have trimmed the line, as when its last value is empty. */
+static const char *after_trimmed_literal(tt_str text, tt_str literal)
 {
-    return memcmp(a, b, width) == 0 && memcmp(a + len - width, b + len - width, width) == 0;
+    const bool matches = tt_str_trim_end(literal).len <= text.len &&
+                         tt_str_equal(text, (tt_str){literal.ptr, text.len});
+    return matches ? tt_str_end(text) : NULL;
 }
 
-/* Literals are short, so a call to memcmp() would cost more than the comparison. */
-static inline bool starts_with_literal(const char *text, tt_str literal)
+static inline const char *after_literal(bounds b, const char *at, tt_str literal)
 {
-    const size_t len = literal.len;
-    if (len > 16)
-        return memcmp(text, literal.ptr, len) == 0;
-    if (len >= 8)
-        return ends_are_equal(text, literal.ptr, len, 8);
-    if (len >= 4)
-        return ends_are_equal(text, literal.ptr, len, 4);
-    if (len >= 2)
-        return ends_are_equal(text, literal.ptr, len, 2);
-    return len == 0 || *text == *literal.ptr;
+    if ((size_t)(b.end - at) < literal.len)
+        return after_trimmed_literal(tt_str_span(at, b.end), literal);
+    if (literal.len > TT_WINDOW)
+        return memcmp(at, literal.ptr, literal.len) == 0 ? at + literal.len : NULL;
+    const size_t same = tt_first_hit(tt_window_at(at, b.limit) != tt_whole_window(literal.ptr));
+    return same >= literal.len ? at + literal.len : NULL;
 }
 
-static inline bool take_literal(tt_str *text, tt_str literal)
+/* The first place from at to last where the literal stands, which is not empty. */
+static inline const char *find_literal(bounds b, const char *at, const char *last, tt_str literal)
 {
-    /* An editor may have trimmed the line, as when its last value is empty. */
-    if (text->len < literal.len)
-        literal =
-            tt_str_trim_end(literal).len <= text->len ? (tt_str){literal.ptr, text->len} : literal;
-    if (text->len < literal.len || !starts_with_literal(text->ptr, literal))
-        return false;
-    *text = tt_str_from(*text, literal.len);
-    return true;
+    while (at <= last && (size_t)(b.end - at) >= literal.len) {
+        const size_t skipped = tt_first_hit(
+            tt_hits_of(tt_window_at(at, b.limit), literal.ptr[0]) &
+            tt_hits_of(tt_window_at(at + literal.len - 1, b.limit), literal.ptr[literal.len - 1]));
+        if (skipped > (size_t)(last - at))
+            break;
+        at += skipped;
+        if (skipped < TT_WINDOW && after_literal(b, at, literal))
+            return at;
+        at += skipped < TT_WINDOW;
+    }
+    for (; at <= last && tt_is_blank(literal.ptr[literal.len - 1]); at++)
+        if (after_literal(b, at, literal))
+            return at;
+    return NULL;
 }
 
-static bool match_end(const matcher *m, tt_str text)
+static const char *read_any_field(const tt_layout_field *field, tt_str text, tt_fields *fields,
+                                  tt_value *value)
 {
-    const tt_str rest = tt_str_trim_start(text);
-    if (!m->rest)
-        return rest.len == 0;
-    *m->rest = rest;
-    return rest.len == 0 || rest.len < text.len;
+    const char *start = text.ptr;
+    if (!tt_field_is_array(field->type))
+        return tt_take_scalar(field, &text, fields, value) ? text.ptr : NULL;
+    tt_layout_field unnamed = *field;
+    unnamed.name.len = 0;
+    if (!tt_take_field(&unnamed, &text, fields))
+        return NULL;
+    *value = tt_text(tt_str_span(start, text.ptr));
+    return text.ptr;
 }
 
-static inline bool add_taken(const tt_layout_field *field, tt_value value, size_t len, tt_str *text,
-                             tt_fields *fields)
+/* Reads an open field that ends at shortest or later. */
+static inline const char *read_open(bounds b, const tt_layout_field *field, bool is_last,
+                                    const char *start, const char *shortest, tt_value *value)
 {
-    if (field->name.len)
-        tt_fields_add(fields, field->name, value, (int)field->place - 1);
-    *text = tt_str_from(*text, len);
-    return true;
-}
+    const char *longest = b.end;
+    if (field->type == TT_FIELD_WORD) {
+        longest = tt_find_blank(start, b.end, b.limit);
+        shortest += shortest == start;
+    }
+    if (shortest > longest)
+        return NULL;
+    const char *stop = is_last ? longest : shortest;
+    if (field->literal.len && !(stop = find_literal(b, shortest, longest, field->literal)))
+        return NULL;
 
-static bool match_from(matcher *m, const tt_layout_field *field, tt_str text);
-
-/* Whether the layout matches with this open field ending after len bytes. */
-static bool match_open_as(matcher *m, const tt_layout_field *field, tt_str text, size_t len)
-{
-    tt_str after = tt_str_from(text, len);
-    if (!take_literal(&after, field->literal))
-        return false;
-    const size_t count = m->fields->count;
-    tt_str value = {text.ptr, len};
-    const bool is_plain_text = field->type == TT_FIELD_TEXT ||
-                               (field->type == TT_FIELD_TASK && !tt_str_starts(value, "ARRAY["));
-    if (is_plain_text)
-        add_taken(field, tt_text(value), len, &value, m->fields);
+    const tt_str text = tt_str_span(start, stop);
+    if (field->type == TT_FIELD_TEXT ||
+        (field->type == TT_FIELD_TASK && !tt_str_starts(text, "ARRAY[")) ||
+        (field->type == TT_FIELD_WORD && tt_is_letter(*start)))
+        *value = tt_text(text);
     else
-        tt_take_field(field, &value, m->fields);
-    if (match_from(m, field + 1, after))
-        return true;
-    m->fields->count = count;
-    m->retries_left -= m->retries_left > 0;
-    return false;
+        read_any_field(field, text, b.fields, value);
+    return stop;
 }
 
-static bool match_open(matcher *m, const tt_layout_field *field, tt_str text)
+static const char *read_form(tt_str form, tt_str text, tt_value *value)
 {
-    const bool is_word = field->type == TT_FIELD_WORD;
-    tt_str beyond = text;
-    const size_t longest = is_word ? tt_str_take_while(&beyond, tt_is_not_blank).len : text.len;
-    const bool is_last = field + 1 == m->end && !field->literal.len;
+    const size_t len = tt_match_form(form, text);
+    if (len == TT_NO_MATCH)
+        return NULL;
+    *value = tt_value_by_look((tt_str){text.ptr, len});
+    return text.ptr + len;
+}
 
-    for (size_t len = is_last ? longest : is_word; len <= longest && m->retries_left; len++) {
-        if (field->literal.len) {
-            const char *next = memchr(text.ptr + len, field->literal.ptr[0], longest - len);
-            len = next ? (size_t)(next - text.ptr) : longest;
+/* The commonest cases are done here, and the others by field_types.c. */
+static inline const char *read_closed(bounds b, const tt_layout_field *field, const char *start,
+                                      tt_value *value)
+{
+    const tt_str text = tt_str_span(start, b.end);
+    if (field->type == TT_FIELD_FORM) {
+        const bool is_number = field->choices.len == 1 && *field->choices.ptr == TT_TOKEN_NUMBER;
+        const size_t len = is_number ? tt_front_plain_number(text, b.limit, value) : 0;
+        return len ? start + len : read_form(field->choices, text, value);
+    }
+    uint64_t number = 0;
+    if (field->type == TT_FIELD_INT || field->type == TT_FIELD_INT32) {
+        const size_t len = tt_front_decimal(text, b.limit, &number);
+        const bool is_minus_one = field->type == TT_FIELD_INT32 && number == UINT32_MAX;
+        *value = tt_int(is_minus_one ? -1 : (int64_t)number);
+        if (len && len < TT_WINDOW && (len == text.len || start[len] != 'x'))
+            return start + len;
+    } else if (field->type == TT_FIELD_HEX) {
+        const size_t len = tt_front_hex(text, b.limit, &number);
+        *value = tt_hex(number);
+        if (len && (len == text.len || !tt_is_letter(start[len])) &&
+            (len == text.len || !tt_is_digit(start[len])))
+            return start + len;
+    }
+    return read_any_field(field, text, b.fields, value);
+}
+
+static inline bool matches_end(tt_str text, tt_str *rest)
+{
+    const tt_str trimmed = tt_str_trim_start(text);
+    if (rest)
+        *rest = trimmed;
+    return trimmed.len == 0 || (rest && trimmed.len < text.len);
+}
+
+/* An open field that was read, and could be longer. */
+typedef struct {
+    const tt_layout_field *field;
+    tt_value *value;
+    const char *start;
+    const char *stop;
+} choice;
+
+bool tt_layout_read(const tt_layout *layout, const tt_subject *subject, tt_value *values,
+                    tt_str *rest)
+{
+    const bounds b = {tt_str_end(subject->text), subject->limit, subject->fields};
+    const tt_layout_field *const end = layout->fields + layout->count;
+    const tt_layout_field *field = layout->fields;
+    choice choices[TT_MAX_FIELDS];
+    choice *next_choice = choices;
+    unsigned retries_left = MAX_RETRIES;
+
+    const char *at = after_literal(b, subject->text.ptr, layout->prefix);
+    for (const char *shortest = at; at;) {
+        const char *next = NULL;
+        if (field == end) {
+            if (matches_end(tt_str_span(at, b.end), rest))
+                return true;
+        } else if (tt_field_is_open(field->type)) {
+            const char *stop = read_open(b, field, field + 1 == end, at, shortest, values);
+            if (stop) {
+                *next_choice++ = (choice){field, values, at, stop};
+                next =
+                    (size_t)(b.end - stop) < field->literal.len ? b.end : stop + field->literal.len;
+            }
+        } else if ((next = read_closed(b, field, at, values))) {
+            next = after_literal(b, next, field->literal);
         }
-        if (len >= is_word && match_open_as(m, field, text, len))
-            return true;
+
+        if (next) {
+            values += field->name.len != 0;
+            field++;
+            at = shortest = next;
+        } else if (next_choice != choices && --retries_left) {
+            const choice retried = *--next_choice;
+            field = retried.field;
+            values = retried.value;
+            at = retried.start;
+            shortest = retried.stop + 1;
+        } else {
+            return false;
+        }
     }
     return false;
 }
 
-static inline bool take_form(const tt_layout_field *field, tt_str *text, tt_fields *fields)
+void tt_layout_add_fields(const tt_layout *layout, const tt_value *values, tt_fields *fields)
 {
-    if (field->choices.len == 1 && *field->choices.ptr == TT_TOKEN_NUMBER) {
-        tt_value value;
-        const size_t len = tt_front_plain_number(*text, &value);
-        if (len)
-            return add_taken(field, value, len, text, fields);
+    for (const tt_layout_field *field = layout->fields; field != layout->fields + layout->count;
+         field++) {
+        if (!field->name.len)
+            continue;
+        tt_str text = tt_value_str(*values);
+        if (tt_field_is_array(field->type))
+            tt_take_field(field, &text, fields);
+        else
+            tt_fields_add(fields, field->name, *values, (int)field->place - 1);
+        values++;
     }
-    const size_t len = tt_match_form(field->choices, *text);
-    return len != TT_NO_MATCH &&
-           add_taken(field, tt_value_by_look((tt_str){text->ptr, len}), len, text, fields);
-}
-
-/* As tt_take_field(), with the commonest cases done here. */
-static inline bool take_closed(const tt_layout_field *field, tt_str *text, tt_fields *fields)
-{
-    if (field->type == TT_FIELD_FORM)
-        return take_form(field, text, fields);
-    if (field->type == TT_FIELD_INT && !tt_str_starts(*text, "0x")) {
-        uint64_t number = 0;
-        const size_t len = tt_front_decimal(*text, &number);
-        if (len)
-            return add_taken(field, tt_uint(number), len, text, fields);
-    }
-    tt_str rest = *text; /* a copy, so that the caller's may stay in registers */
-    const bool taken = tt_take_field(field, &rest, fields);
-    *text = rest;
-    return taken;
-}
-
-static bool match_from(matcher *m, const tt_layout_field *field, tt_str text)
-{
-    for (; field != m->end; field++) {
-        if (tt_field_is_open(field->type))
-            return match_open(m, field, text);
-        if (!take_closed(field, &text, m->fields) || !take_literal(&text, field->literal))
-            return false;
-    }
-    return match_end(m, text);
 }
 
 bool tt_layout_match(const tt_layout *layout, tt_str payload, tt_fields *fields, tt_str *rest)
 {
-    matcher m = {layout->fields + layout->count, fields, rest, MAX_RETRIES};
-    const size_t count = fields->count;
-    const bool overflowed = fields->overflowed;
-    if (take_literal(&payload, layout->prefix) && match_from(&m, layout->fields, payload))
-        return true;
-    fields->count = count;
-    fields->overflowed = overflowed;
-    return false;
+    const tt_subject subject = {payload, tt_str_end(payload), fields};
+    tt_value values[TT_MAX_FIELDS + 1];
+    if (!tt_layout_read(layout, &subject, values, rest))
+        return false;
+    tt_layout_add_fields(layout, values, fields);
+    return true;
+}
+
+/* The last eight bytes of text, with zeroes before a shorter one. */
+static inline uint64_t last_bytes(tt_str text)
+{
+    uint64_t bytes = 0;
+    if (text.len >= sizeof bytes)
+        memcpy(&bytes, tt_str_end(text) - sizeof bytes, sizeof bytes);
+    for (size_t i = 0; text.len < sizeof bytes && i < text.len; i++)
+        bytes = bytes >> 8 | (uint64_t)(uint8_t)text.ptr[i] << 56;
+    return bytes;
+}
+
+static bool ends_in_key(tt_str text)
+{
+    return tt_str_ends(text, "=") || tt_str_ends(text, ":");
+}
+
+void tt_layout_set_ending(tt_layout *layout)
+{
+    const size_t count = layout->count;
+    const tt_layout_field *last = count ? &layout->fields[count - 1] : NULL;
+    tt_str literal = tt_str_trim_end(last ? last->literal : layout->prefix);
+    bool is_key = false;
+    if (last && !literal.len && (last->type == TT_FIELD_INT || last->type == TT_FIELD_INT32)) {
+        const tt_str before = count > 1 ? last[-1].literal : layout->prefix;
+        is_key = ends_in_key(before);
+        literal = is_key ? before : literal;
+    }
+    const size_t len = literal.len < 8 ? literal.len : 8;
+    layout->ending =
+        (tt_ending){last_bytes(literal), len ? UINT64_MAX << 8 * (8 - len) : 0, is_key};
+}
+
+/* What stands before the digits at the end of text. */
+static inline tt_str before_last_number(tt_str text)
+{
+    while (text.len) {
+        /* A byte's top bit is set unless it is a digit. */
+        const uint64_t bytes = last_bytes(text) ^ 0x3030303030303030;
+        const uint64_t others =
+            (bytes | ((bytes & 0x7f7f7f7f7f7f7f7f) + 0x7676767676767676)) & 0x8080808080808080;
+        text.len -= others ? (size_t)__builtin_clzll(others) / 8 : 8;
+        if (others)
+            break;
+    }
+    return text;
+}
+
+const tt_layout *tt_choose_layout(const tt_layout *layouts, size_t count, const tt_subject *subject,
+                                  tt_value *values, tt_str *rest)
+{
+    const tt_layout *const end = layouts + count;
+    const tt_str text = tt_str_trim_end(subject->text);
+    const tt_str key = before_last_number(text);
+    const bool has_key = ends_in_key(key);
+    const uint64_t endings[] = {last_bytes(text), last_bytes(key)};
+    *rest = (tt_str){NULL, 0};
+    for (const tt_layout *layout = layouts; layout != end; layout++) {
+        const tt_ending ending = layout->ending;
+        const bool may_match =
+            (endings[ending.is_key] & ending.mask) == ending.bytes || (ending.is_key && !has_key);
+        if (may_match && tt_layout_read(layout, subject, values, NULL))
+            return layout;
+    }
+    for (const tt_layout *layout = layouts; layout != end; layout++)
+        if (tt_layout_read(layout, subject, values, rest))
+            return layout;
+    return NULL;
 }

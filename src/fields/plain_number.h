@@ -1,71 +1,85 @@
-/* The matcher's short cut for the numbers that most fields hold. */
+/* The matcher's short cuts for the numbers that most fields hold. */
 #ifndef TT_FIELDS_PLAIN_NUMBER_H
 #define TT_FIELDS_PLAIN_NUMBER_H
 
-#include "base/number.h"
+#include "fields/window.h"
 #include "table/value.h"
 
-/* Up to seven digits with no branch on their count, which a processor cannot predict. */
-static inline size_t tt_short_decimal(const char *eight_bytes, uint64_t *number)
+/* The first count of eight bytes, from 1 to 8, as digits in base 10 or 16. Only their low bits
+ * count. */
+static inline uint64_t tt_join_digits(uint64_t bytes, size_t count, uint64_t base)
 {
-    uint64_t bytes = 0;
-    memcpy(&bytes, eight_bytes, sizeof bytes);
-    bytes ^= 0x3030303030303030;
-    const uint64_t others =
-        (bytes | ((bytes & 0x7f7f7f7f7f7f7f7f) + 0x7676767676767676)) & 0x8080808080808080;
-    if (others == 0)
-        return 0;
-    const unsigned len = (unsigned)__builtin_ctzll(others) / 8;
-    uint64_t digits = bytes << 8 << (56 - 8 * len);
-    digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
-    digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
-    *number = (uint32_t)(digits * 10000 + (digits >> 32));
-    return len;
+    /* Join neighbours into twos, fours and eights, with no branch on the count. */
+    uint64_t digits = (bytes & 0x0f0f0f0f0f0f0f0f) << 8 * (8 - count);
+    digits = (digits * base + (digits >> 8)) & 0x00ff00ff00ff00ff;
+    digits = (digits * (base * base) + (digits >> 16)) & 0x0000ffff0000ffff;
+    return (uint32_t)(digits * (base * base * base * base) + (digits >> 32));
 }
 
-/* The digits at the front of text, unless there are too many. Returns their count. */
-static inline size_t tt_front_decimal(tt_str text, uint64_t *number)
+/* The same for the first count bytes of a window, from 1 to 16. */
+static inline uint64_t tt_join_window(tt_window digits, size_t count, uint64_t base)
 {
-    const size_t len = text.len >= 8 ? tt_short_decimal(text.ptr, number) : 0;
-    tt_str rest = text;
-    return len || !tt_take_uint(&rest, number) ? len : text.len - rest.len;
-}
-
-/* Likewise for up to 16 hex digits in lower case. */
-static inline size_t tt_front_hex(tt_str text, uint64_t *number)
-{
-    static const uint8_t one_more[256] = {['0'] = 1, 2,  3,          4,  5,  6,  7,  8,
-                                          9,         10, ['a'] = 11, 12, 13, 14, 15, 16};
-    const size_t most = text.len < 16 ? text.len : 16;
-    uint64_t value = 0;
-    size_t len = 0;
-    for (; len < most && one_more[(unsigned char)text.ptr[len]]; len++)
-        value = value << 4 | (one_more[(unsigned char)text.ptr[len]] - 1U);
-    *number = value;
-    return len;
+    static const uint64_t powers_of_ten[] = {1,      10,      100,      1000,     10000,
+                                             100000, 1000000, 10000000, 100000000};
+    uint64_t halves[2];
+    memcpy(halves, &digits, sizeof halves);
+    if (count <= 8)
+        return tt_join_digits(halves[0], count, base);
+    const uint64_t scale = base == 10 ? powers_of_ten[count - 8] : 1ULL << 4 * (count - 8);
+    return tt_join_digits(halves[0], 8, base) * scale + tt_join_digits(halves[1], count - 8, base);
 }
 
 /*
- * The length of a number that tt_take_text_token() would call one, and its value as
- * tt_value_by_look() would give it. 0 says only that those must be asked.
+ * Reads up to 16 digits from the front of text, and returns their count. Bytes up to limit may be
+ * read. The caller must look at what follows: it may be another digit.
  */
-static inline size_t tt_front_plain_number(tt_str text, tt_value *value)
+static inline size_t tt_front_decimal(tt_str text, const char *limit, uint64_t *number)
+{
+    const tt_window window = tt_window_at(text.ptr, limit);
+    const size_t run = tt_first_hit(~tt_hits_between(window, '0', '9'));
+    const size_t count = run < text.len ? run : text.len;
+    *number = count ? tt_join_window(window, count, 10) : 0;
+    return count;
+}
+
+/* Likewise for hex digits in lower case. */
+static inline size_t tt_front_hex(tt_str text, const char *limit, uint64_t *number)
+{
+    const tt_window window = tt_window_at(text.ptr, limit);
+    const tt_hits letters = tt_hits_between(window, 'a', 'f');
+    const size_t run = tt_first_hit(~(tt_hits_between(window, '0', '9') | letters));
+    const size_t count = run < text.len ? run : text.len;
+    *number = count ? tt_join_window(window + ((tt_window)letters & 9), count, 16) : 0;
+    return count;
+}
+
+static inline bool tt_number_ends_at(tt_str text, size_t len)
+{
+    return len == text.len || text.ptr[len] == ' ' || text.ptr[len] == ',';
+}
+
+/*
+ * The length of a TT_TOKEN_NUMBER at the front of text, and its value as tt_value_by_look() would
+ * give it. It knows only 12, 0x1f and a hashed pointer, before a blank or comma. 0 means that the
+ * general functions must be asked.
+ */
+static inline size_t tt_front_plain_number(tt_str text, const char *limit, tt_value *value)
 {
     uint64_t number = 0;
-    size_t len = 0;
-    if (tt_str_starts(text, "0x")) {
-        const size_t digits = tt_front_hex(tt_str_from(text, 2), &number);
+    size_t len = tt_front_decimal(text, limit, &number);
+    if (len && tt_number_ends_at(text, len) && (len == 1 || *text.ptr != '0')) {
+        *value = tt_int((int64_t)number);
+    } else if (tt_str_starts(text, "0x")) {
+        const size_t digits = tt_front_hex(tt_str_from(text, 2), limit, &number);
         *value = (tt_value){.u = number, .len = (uint32_t)digits, .kind = TT_HEX};
-        len = digits + 2;
-        if (digits == 0 || tt_str_starts(tt_str_from(text, len), " ("))
-            return 0;
+        len = digits && !tt_str_starts(tt_str_from(text, digits + 2), " (") ? digits + 2 : 0;
+    } else if (len > 1 && *text.ptr == '0') {
+        len = tt_front_hex(text, limit, &number);
+        *value = tt_text((tt_str){text.ptr, len});
     } else {
-        len = tt_front_decimal(text, &number);
-        *value = tt_uint(number);
-        if (len > 1 && *text.ptr == '0')
-            return 0;
+        return 0;
     }
-    return len == text.len || text.ptr[len] == ' ' || text.ptr[len] == ',' ? len : 0;
+    return tt_number_ends_at(text, len) ? len : 0;
 }
 
 #endif

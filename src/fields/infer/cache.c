@@ -5,7 +5,8 @@
  */
 #include "fields/infer/infer.h"
 #include "fields/infer/plan.h"
-#include "fields/layout.h"
+#include "fields/match.h"
+#include "fields/window.h"
 
 enum {
     MAX_LEARNED = 24, /* for one event; the payloads of further forms are inferred each time */
@@ -95,14 +96,15 @@ static tt_learned *learn(tt_arena *arena, const tt_plan *plan, const tt_field *f
         field_count += tt_is_echo(plan, i);
         text_len += fields[i].name.len;
     }
-    tt_learned *learned =
-        tt_arena_take(arena, sizeof *learned + field_count * sizeof(tt_layout_field) + text_len);
+    tt_learned *learned = tt_arena_take(
+        arena, sizeof *learned + field_count * sizeof(tt_layout_field) + text_len + TT_WINDOW);
     if (!learned)
         return NULL;
 
     learner l = {tokens, (tt_layout_field *)(learned + 1), .open_literal = &learned->layout.prefix};
     l.out = (char *)(l.fields + field_count);
-    *learned = (tt_learned){.layout = {.fields = l.fields, .count = field_count}};
+    *learned = (tt_learned){
+        .layout = {.fields = l.fields, .count = field_count, .value_count = plan->count}};
     for (size_t i = 0; i < plan->count; i++) {
         const tt_token_range value = plan->fields[i].value;
         if (tt_is_echo(plan, i))
@@ -110,6 +112,7 @@ static tt_learned *learn(tt_arena *arena, const tt_plan *plan, const tt_field *f
         add_field(&l, value, fields[i].name, fields[i].element);
     }
     close_literal(&l, tokens->count);
+    memset(l.out, 0, TT_WINDOW);
     return learned;
 }
 
