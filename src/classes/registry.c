@@ -227,17 +227,7 @@ static tt_status add_builtin(tt_registry *registry, const tt_builtin *row, tt_er
         .builtin = row,
     };
     tt_class *added = NULL;
-    tt_status status = TT_OK;
-    if (strchr(row->name, ' ')) { /* several names between blanks */
-        for (tt_str names = tt_str_of(row->name); names.len && status == TT_OK;) {
-            model.spec.name = tt_arena_copy(&registry->arena, tt_str_take_until(&names, ' '));
-            model.spec.word = model.spec.name;
-            status =
-                model.spec.name ? enter_class(registry, &model, &added, err) : tt_fail_memory(err);
-        }
-        return status;
-    }
-    status = enter_class(registry, &model, &added, err);
+    tt_status status = enter_class(registry, &model, &added, err);
     for (size_t i = 0; i < TT_BUILTIN_ALIASES && row->aliases[i] && status == TT_OK; i++)
         status =
             add_name(registry, tt_str_of(row->aliases[i]), (meaning){NAME_OF_EVENT, added}, err);

@@ -53,7 +53,11 @@ static inline const char *find_literal(bounds b, const char *at, const char *las
             return at;
         at += skipped < TT_WINDOW;
     }
-    for (; at <= last && tt_is_blank(literal.ptr[literal.len - 1]); at++)
+    if (!tt_is_blank(literal.ptr[literal.len - 1]))
+        return NULL;
+    if ((size_t)(b.end - at) >= literal.len) /* only a trimmed literal is left to find */
+        at = b.end - literal.len + 1;
+    for (; at <= last; at++)
         if (after_literal(b, at, literal))
             return at;
     return NULL;

@@ -164,11 +164,12 @@ tt_token_kind tt_take_text_token(tt_str *text)
 
 bool tt_has_echoed_number(tt_str payload)
 {
-    const char *equals = tt_str_find(payload, "=0x");
-    if (!equals)
-        return false;
-    tt_str value = tt_str_span(equals + 1, tt_str_end(payload));
-    return take_text_token(&value) == TT_TOKEN_ECHOED;
+    for (const char *equals; (equals = tt_str_find(payload, "=0x"));) {
+        payload = tt_str_span(equals + 1, tt_str_end(payload));
+        if (take_text_token(&payload) == TT_TOKEN_ECHOED)
+            return true;
+    }
+    return false;
 }
 
 /* Flattened, so that the text stays in registers. */
