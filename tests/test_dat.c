@@ -73,7 +73,7 @@ static void assert_is_sample(tt_trace *trace)
                   "next_comm,next_pid,__instance"),
         "<idle>,0,0,0,5,d.h2,007,-1,R+,a next_pid=1,8,\n"
         "\"two\nlines\",9,2,1,5,d.h2,007,-1,D|K,a next_pid=1,8,\n"
-        "<...>,44,0,42,3000000000,d.h2,007,-1,S,a next_pid=1,8,extra\n");
+        "007,44,0,42,3000000000,d.h2,007,-1,S,a next_pid=1,8,extra\n");
     assert_string_equal(fields_text(table_of(trace, "tracing_mark_write"), MARKERS - 1),
                         "event=C;pid=7;func=depth;data=39");
     assert_string_equal(table_csv(table_of(trace, "_lost"), "cpu,count,ts_ns"), "2,31,5\n");

@@ -169,12 +169,13 @@ static void arguments_are_worked_out_as_in_c(void **state)
         {"%pI6c", "REC->b", "6162:6364:6566:6768:696a:6b6c:6d6e:6f70"},
         {"%*phC", "2, REC->b", "61:62"},
         {"%*pbl", "6, &REC->u", "0-5"},
+        {"%llu", "(unsigned long long)(((ktime_t) { .tv64 = REC->a }).tv64)", "10"},
+        {"%s", "__print_u8_array(REC->b, 2)", "{0x61,0x62}"},
+        {"%s", "({ int x = REC->a, y; \"text\"; })", "10"},
         /* What cannot be worked out is null. */
         {"%d", "REC->a / (REC->a - 10)", NULL},
         {"%d", "REC->a << 40", NULL},
         {"%d", "REC->b[16]", NULL},
-        {"%d", "jiffies_to_msecs(REC->a)", NULL},
-        {"%s", "({ int x = REC->a, y; \"text\"; })", NULL},
     };
     (void)state;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

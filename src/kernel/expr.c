@@ -17,7 +17,7 @@ typedef struct {
     bool out_of_memory;
 } parser;
 
-static const tt_expr unknown = {.kind = TT_EXPR_UNKNOWN};
+static const tt_expr unknown = {.kind = TT_EXPR_UNKNOWN, .has_unknown = true};
 
 static const struct {
     const char *token;
@@ -35,6 +35,7 @@ typedef struct {
     const char *name;
     tt_expr_kind kind;
     size_t operands;
+    uint8_t element_size; /* of an array, if no argument gives it */
 } helper;
 
 /* These follow "__get_" or "__get_rel_", and take a field's name. */
@@ -49,11 +50,23 @@ static const helper getters[] = {
 };
 
 static const helper printers[] = {
-    {"__print_flags", TT_EXPR_FLAGS, 2},       {"__print_flags_u64", TT_EXPR_FLAGS, 2},
-    {"__print_symbolic", TT_EXPR_SYMBOLIC, 1}, {"__print_symbolic_u64", TT_EXPR_SYMBOLIC, 1},
-    {"__print_hex", TT_EXPR_HEX, 2},           {"__print_hex_str", TT_EXPR_HEX_STRING, 2},
-    {"__print_array", TT_EXPR_ARRAY, 3},       {NULL},
+    {"__print_flags", TT_EXPR_FLAGS, 2},
+    {"__print_flags_u64", TT_EXPR_FLAGS, 2},
+    {"__print_symbolic", TT_EXPR_SYMBOLIC, 1},
+    {"__print_symbolic_u64", TT_EXPR_SYMBOLIC, 1},
+    {"__print_hex", TT_EXPR_HEX, 2},
+    {"__print_hex_str", TT_EXPR_HEX_STRING, 2},
+    {"__print_array", TT_EXPR_ARRAY, 3},
+    /* Arm's kernels had these before __print_array() was upstream. */
+    {"__print_u8_array", TT_EXPR_ARRAY, 2, 1},
+    {"__print_u16_array", TT_EXPR_ARRAY, 2, 2},
+    {"__print_u32_array", TT_EXPR_ARRAY, 2, 4},
+    {"__print_u64_array", TT_EXPR_ARRAY, 2, 8},
+    {NULL},
 };
+
+/* Functions that give their first argument as it is. */
+static const helper identities[] = {{"__builtin_expect"}, {"ktime_to_ns"}, {"__kuid_val"}, {NULL}};
 
 /* Enums that kernels leave by name in the formats of much-used events. */
 static const struct {
@@ -118,9 +131,11 @@ static void *take_room(parser *p, size_t size)
 
 static const tt_expr *make(parser *p, tt_expr model)
 {
-    for (size_t i = 0; i < TT_MAX_OPERANDS && model.operands[i]; i++)
+    for (size_t i = 0; i < TT_MAX_OPERANDS && model.operands[i]; i++) {
+        model.has_unknown |= model.operands[i]->has_unknown;
         if (model.operands[i]->height >= model.height)
             model.height = model.operands[i]->height + 1;
+    }
     tt_expr *expr = model.height < MAX_DEPTH ? take_room(p, sizeof *expr) : NULL;
     if (!expr)
         return give_up(p);
@@ -235,8 +250,20 @@ static const tt_expr *parse_printer(parser *p, const helper *printer)
             expect(p, ",");
         call.operands[i] = parse_choice(p);
     }
+    if (printer->element_size)
+        call.operands[2] = make_int(p, printer->element_size);
     call.names = parse_names(p);
     return make(p, call);
+}
+
+/* __print_dynamic_array(name, element_size) */
+static const tt_expr *parse_dynamic_array(parser *p)
+{
+    const tt_expr *array = parse_field(p, TT_EXPR_FIELD);
+    expect(p, ",");
+    const tt_expr *bytes =
+        array->field ? make(p, (tt_expr){TT_EXPR_LENGTH, .field = array->field}) : &unknown;
+    return make(p, (tt_expr){TT_EXPR_ARRAY, .operands = {array, bytes, parse_choice(p)}});
 }
 
 static void skip_arguments(parser *p)
@@ -255,7 +282,9 @@ static const tt_expr *parse_call(parser *p, tt_str name)
         result = parse_field(p, getter->kind);
     } else if (printer) {
         result = parse_printer(p, printer);
-    } else if (tt_str_is(name, "__builtin_expect")) {
+    } else if (tt_str_is(name, "__print_dynamic_array")) {
+        result = parse_dynamic_array(p);
+    } else if (find_helper(identities, name)) {
         result = parse_choice(p);
     } else if (tt_str_is(name, "sizeof")) {
         const uint8_t size = tt_integer_type(tt_take_argument(&p->rest), p->format->long_size).size;
@@ -330,7 +359,7 @@ static bool is_type_char(char c)
     return tt_is_name_char(c) || c == ' ' || c == '*';
 }
 
-/* A name in parentheses is a type if we know it as one, or if an operand comes next. */
+/* "(x)" is a cast if x is a known type, or if an operand follows, as in "(blk_opf_t)1". */
 static bool take_cast(parser *p, tt_integer *type)
 {
     tt_str rest = p->rest;
@@ -415,19 +444,46 @@ static const tt_expr *parse_choice(parser *p)
     return make(p, (tt_expr){TT_EXPR_CHOICE, .operands = {condition, if_true, if_false}});
 }
 
+/*
+ * The field, if source does no more than wrap it in casts and unions that the parser does not know:
+ * ((ktime_t) { .tv64 = REC->expires }).tv64. Any call, number or operator rules that out.
+ */
+static const tt_format_field *find_wrapped_field(const tt_format *format, tt_str source)
+{
+    const tt_format_field *field = NULL;
+    bool after_name = false;
+    for (tt_str token = tt_take_token(&source); token.len; token = tt_take_token(&source)) {
+        const char c = token.ptr[0];
+        const bool is_name = tt_is_name_char(c) && !tt_is_digit(c);
+        if (tt_str_is(token, "->") && !field) {
+            field = tt_format_find(format, tt_take_token(&source));
+            if (!field || field->is_array)
+                return NULL;
+        } else if (!is_name && (token.len > 1 || !strchr(after_name ? "){}.=" : "(){}.=", c))) {
+            return NULL;
+        }
+        after_name = is_name;
+    }
+    return field;
+}
+
 const tt_expr *tt_expr_parse(tt_arena *arena, const tt_format *format, tt_str source)
 {
     parser p = {.arena = arena, .format = format, .rest = source};
     const tt_expr *expr = parse_choice(&p);
-    if (p.out_of_memory)
-        return NULL;
-    return p.confused || tt_take_token(&p.rest).len ? &unknown : expr;
+    if (p.confused || tt_take_token(&p.rest).len)
+        expr = &unknown;
+    const tt_format_field *field = expr->has_unknown ? find_wrapped_field(format, source) : NULL;
+    if (field)
+        expr = make(&p, (tt_expr){TT_EXPR_FIELD, .field = field});
+    return p.out_of_memory ? NULL : expr;
 }
 
 const tt_format_field *tt_take_mentioned_field(tt_str *source, const tt_format *format)
 {
     for (tt_str token = tt_take_token(source); token.len; token = tt_take_token(source)) {
-        if (!tt_str_is(token, "->") && !(find_getter(token) && tt_take_this_token(source, "(")))
+        const bool takes_name = find_getter(token) || tt_str_is(token, "__print_dynamic_array");
+        if (!tt_str_is(token, "->") && !(takes_name && tt_take_this_token(source, "(")))
             continue;
         const tt_format_field *field = tt_format_find(format, tt_take_token(source));
         if (field)

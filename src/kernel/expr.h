@@ -40,7 +40,8 @@ enum {
 struct tt_expr {
     tt_expr_kind kind;
     tt_operator operation;
-    unsigned height; /* bounded, so a walk may recurse */
+    unsigned height;  /* bounded, so a walk may recurse */
+    bool has_unknown; /* it or a part of it is TT_EXPR_UNKNOWN */
     tt_integer number;
     tt_str text;
     const tt_format_field *field;
@@ -51,7 +52,7 @@ struct tt_expr {
 /* Source that makes no sense is TT_EXPR_UNKNOWN. After NULL, return tt_arena_failure(). */
 const tt_expr *tt_expr_parse(tt_arena *arena, const tt_format *format, tt_str source);
 
-/* Takes source up to the next field that it mentions, even within the unknown; else NULL. */
+/* Takes source up to its next REC->x or __get_str(x), and gives that field. NULL at the end. */
 const tt_format_field *tt_take_mentioned_field(tt_str *source, const tt_format *format);
 
 static inline const tt_expr *tt_expr_uncast(const tt_expr *expr)

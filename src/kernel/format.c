@@ -134,6 +134,8 @@ static void read_piece(print_reader *reader, tt_piece *piece)
         piece->precision = parse_argument(reader, take_source(reader));
     tt_str source = take_source(reader);
     piece->value = parse_argument(reader, source);
+    if (piece->value && piece->value->has_unknown)
+        piece->source = keep(reader, source);
     piece->field = tt_take_mentioned_field(&source, reader->format);
     for (const tt_format_field *other = piece->field; other;
          other = tt_take_mentioned_field(&source, reader->format))

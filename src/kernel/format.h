@@ -39,6 +39,7 @@ typedef struct {
     const tt_expr *value;
     const tt_format_field *field; /* the first that value mentions, or NULL */
     bool mixes_fields;            /* it mentions others too */
+    tt_str source;                /* of value, kept only if some of that is unknown */
 } tt_piece;
 
 typedef struct {
@@ -64,7 +65,7 @@ tt_status tt_format_parse(tt_arena *arena, tt_str text, uint8_t long_size, tt_fo
 /* Any but a common field, or NULL. */
 const tt_format_field *tt_format_find(const tt_format *format, tt_str name);
 
-/* Its name, less the two leading underscores that mark the columns that every table has. */
+/* Its name without a leading "__", which is kept for the common columns: __probe_ip is probe_ip. */
 tt_str tt_format_column(const tt_format_field *field);
 
 /* Whether it is an address that the kernel prints as a symbol though the format says %lx. */

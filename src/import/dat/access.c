@@ -12,6 +12,7 @@
 
 enum {
     COPY_BYTES = 256 << 10,
+    STEP_BYTES = 64 << 10,
     LOOK_AHEAD = 16,
     SECTION_HEADER = 16,
     SECTION_IS_COMPRESSED = 1,
@@ -46,7 +47,7 @@ tt_status tt_dat_attach(tt_dat *dat, const tt_options *options, tt_source *sourc
     if (lseek(dat->copy_fd, 0, SEEK_SET) != 0)
         return tt_fail_system(err, errno, "cannot read a temporary file");
 
-    /* Progress was reported while copying. */
+    /* The copy gets no progress callback, since that ran while copying. */
     dat->copy_options.allocator = options->allocator;
     status = tt_source_of_fd(dat->copy_fd, &dat->copy_options, NULL, &dat->copy, err);
     dat->source = dat->copy;
@@ -68,7 +69,7 @@ tt_status tt_dat_forgive(tt_dat *dat, tt_status status, const tt_error *err)
     return TT_OK;
 }
 
-static tt_status read_exactly(const tt_dat *dat, uint64_t offset, char *out, size_t size,
+tt_status tt_dat_read_exactly(const tt_dat *dat, uint64_t offset, char *out, size_t size,
                               tt_error *err)
 {
     if (offset > dat->source->size || size > dat->source->size - offset)
@@ -89,25 +90,44 @@ static tt_status make_room(tt_buffer *out, uint64_t size, tt_error *err)
     return TT_OK;
 }
 
+tt_status tt_dat_append(const tt_dat *dat, uint64_t offset, uint64_t size, tt_buffer *out,
+                        tt_error *err)
+{
+    tt_status status =
+        size > dat->source->size ? tt_dat_fail_cut(dat, err) : make_room(out, size, err);
+    if (status == TT_OK)
+        status = tt_dat_read_exactly(dat, offset, out->data + out->len, size, err);
+    out->len += status == TT_OK ? size : 0;
+    return status;
+}
+
 tt_status tt_dat_read(const tt_dat *dat, uint64_t offset, uint64_t size, tt_buffer *out,
                       tt_error *err)
 {
     out->len = 0;
-    tt_status status =
-        size > dat->source->size ? tt_dat_fail_cut(dat, err) : make_room(out, size, err);
-    if (status == TT_OK)
-        status = read_exactly(dat, offset, out->data, size, err);
-    out->len = status == TT_OK ? size : 0;
-    return status;
+    return tt_dat_append(dat, offset, size, out, err);
 }
 
-tt_status tt_dat_read_number(const tt_dat *dat, uint64_t offset, size_t size, uint64_t *number,
+tt_status tt_dat_take_number(const tt_dat *dat, uint64_t *offset, size_t size, uint64_t *number,
                              tt_error *err)
 {
     char bytes[8] = {0};
-    const tt_status status = read_exactly(dat, offset, bytes, size, err);
+    const tt_status status = tt_dat_read_exactly(dat, *offset, bytes, size, err);
     *number = tt_load_number(bytes, size, dat->big_endian);
+    *offset += size;
     return status;
+}
+
+static tt_status fail_compressed(tt_error *err)
+{
+    return tt_fail(err, TT_ERR_DAMAGED, "compressed data in the trace.dat is damaged");
+}
+
+static bool start_zstd(tt_dat_unpacker *unpacker)
+{
+    if (!unpacker->zstd)
+        unpacker->zstd = ZSTD_createDCtx();
+    return unpacker->zstd != NULL;
 }
 
 static tt_status decompress(const tt_dat *dat, tt_dat_unpacker *unpacker, tt_str packed, char *out,
@@ -115,9 +135,7 @@ static tt_status decompress(const tt_dat *dat, tt_dat_unpacker *unpacker, tt_str
 {
     bool whole = false;
     if (dat->codec == TT_DAT_ZSTD) {
-        if (!unpacker->zstd)
-            unpacker->zstd = ZSTD_createDCtx();
-        if (!unpacker->zstd)
+        if (!start_zstd(unpacker))
             return tt_fail_memory(err);
         whole = ZSTD_decompressDCtx(unpacker->zstd, out, size, packed.ptr, packed.len) == size;
     } else if (dat->codec == TT_DAT_ZLIB) {
@@ -127,8 +145,7 @@ static tt_status decompress(const tt_dat *dat, tt_dat_unpacker *unpacker, tt_str
             return tt_fail_memory(err);
         whole = result == Z_OK && got == size;
     }
-    return whole ? TT_OK
-                 : tt_fail(err, TT_ERR_DAMAGED, "compressed data in the trace.dat is damaged");
+    return whole ? TT_OK : fail_compressed(err);
 }
 
 tt_status tt_dat_unpack(const tt_dat *dat, tt_dat_unpacker *unpacker, tt_bytes *packed,
@@ -150,33 +167,89 @@ void tt_dat_unpacker_free(tt_dat_unpacker *unpacker)
     unpacker->zstd = NULL;
 }
 
-tt_status tt_dat_read_section_header(const tt_dat *dat, uint64_t offset,
-                                     tt_dat_section_header *header, tt_error *err)
+tt_status tt_dat_find_section(const tt_dat *dat, uint64_t offset, tt_dat_section *section,
+                              tt_error *err)
 {
     char raw[SECTION_HEADER] = {0};
-    const tt_status status = read_exactly(dat, offset, raw, sizeof raw, err);
+    const tt_status status = tt_dat_read_exactly(dat, offset, raw, sizeof raw, err);
     tt_bytes bytes = tt_dat_bytes(dat, (tt_str){raw, sizeof raw});
-    header->id = (uint16_t)tt_bytes_number(&bytes, 2);
-    header->compressed = (tt_bytes_number(&bytes, 2) & SECTION_IS_COMPRESSED) != 0;
+    section->id = (uint16_t)tt_bytes_number(&bytes, 2);
+    section->content.compressed = (tt_bytes_number(&bytes, 2) & SECTION_IS_COMPRESSED) != 0;
     tt_bytes_take(&bytes, 4); /* its description */
-    header->size = tt_bytes_number(&bytes, 8);
-    header->offset = offset + SECTION_HEADER;
+    section->content.size = tt_bytes_number(&bytes, 8);
+    section->content.offset = offset + SECTION_HEADER;
     return status;
 }
 
-tt_status tt_dat_read_content(const tt_dat *dat, const tt_dat_section_header *header,
-                              tt_buffer *out, tt_error *err)
+tt_status tt_dat_read_content(const tt_dat *dat, tt_dat_extent content, tt_buffer *out,
+                              tt_error *err)
 {
-    if (!header->compressed)
-        return tt_dat_read(dat, header->offset, header->size, out, err);
+    if (!content.compressed)
+        return tt_dat_read(dat, content.offset, content.size, out, err);
     tt_buffer packed = {.alloc = dat->alloc};
     tt_dat_unpacker unpacker = {0};
     out->len = 0;
-    tt_status status = tt_dat_read(dat, header->offset, header->size, &packed, err);
+    tt_status status = tt_dat_read(dat, content.offset, content.size, &packed, err);
     tt_bytes bytes = tt_dat_bytes(dat, tt_buffer_str(&packed));
     if (status == TT_OK)
         status = tt_dat_unpack(dat, &unpacker, &bytes, out, err);
     tt_dat_unpacker_free(&unpacker);
     tt_buffer_free(&packed);
     return status;
+}
+
+/* Makes room for all the bytes. Pages of it that are never filled cost nothing. */
+static tt_status start_gradual(const tt_dat *dat, tt_dat_gradual *gradual, tt_error *err)
+{
+    tt_dat_extent *rest = &gradual->rest;
+    tt_status status = TT_OK;
+    gradual->size = rest->size;
+    if (rest->compressed)
+        status = tt_dat_take_number(dat, &rest->offset, 4, &rest->size, err);
+    if (rest->compressed && status == TT_OK)
+        status = tt_dat_take_number(dat, &rest->offset, 4, &gradual->size, err);
+    return status == TT_OK ? make_room(&gradual->bytes, gradual->size, err) : status;
+}
+
+static tt_status unpack_step(const tt_dat *dat, tt_dat_gradual *gradual, size_t size, tt_error *err)
+{
+    if (!start_zstd(&gradual->unpacker))
+        return tt_fail_memory(err);
+    tt_buffer packed = {.alloc = dat->alloc};
+    tt_status status = tt_dat_read(dat, gradual->rest.offset, size, &packed, err);
+    ZSTD_inBuffer in = {packed.data, packed.len};
+    ZSTD_outBuffer out = {gradual->bytes.data, gradual->size, gradual->bytes.len};
+    if (status == TT_OK &&
+        (ZSTD_isError(ZSTD_decompressStream(gradual->unpacker.zstd, &out, &in)) ||
+         in.pos < in.size || (size == gradual->rest.size && out.pos < out.size)))
+        status = fail_compressed(err);
+    gradual->bytes.len = status == TT_OK ? out.pos : gradual->bytes.len;
+    tt_buffer_free(&packed);
+    return status;
+}
+
+tt_status tt_dat_read_step(const tt_dat *dat, tt_dat_gradual *gradual, tt_error *err)
+{
+    tt_dat_extent *rest = &gradual->rest;
+    gradual->bytes.alloc = dat->alloc;
+    if (rest->compressed && dat->codec != TT_DAT_ZSTD) {
+        const tt_dat_extent all = *rest;
+        rest->size = 0;
+        return tt_dat_read_content(dat, all, &gradual->bytes, err);
+    }
+    tt_status status = gradual->bytes.data ? TT_OK : start_gradual(dat, gradual, err);
+    const size_t size = rest->size < STEP_BYTES ? rest->size : STEP_BYTES;
+    if (status == TT_OK)
+        status = rest->compressed ? unpack_step(dat, gradual, size, err)
+                                  : tt_dat_append(dat, rest->offset, size, &gradual->bytes, err);
+    rest->offset += size;
+    rest->size = status == TT_OK ? rest->size - size : 0;
+    return status;
+}
+
+void tt_dat_gradual_free(tt_dat_gradual *gradual)
+{
+    if (gradual->bytes.alloc)
+        tt_buffer_free(&gradual->bytes);
+    tt_dat_unpacker_free(&gradual->unpacker);
 }

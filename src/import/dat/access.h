@@ -1,4 +1,5 @@
-/* Reading parts of a trace.dat, and unpacking them. */
+/* Reading parts of a trace.dat, and unpacking them. Calls that take a const tt_dat are thread-safe.
+ */
 #ifndef TT_IMPORT_DAT_ACCESS_H
 #define TT_IMPORT_DAT_ACCESS_H
 
@@ -9,12 +10,19 @@ typedef struct {
     struct ZSTD_DCtx_s *zstd;
 } tt_dat_unpacker;
 
+/* A section of version 7. */
 typedef struct {
     uint16_t id;
-    bool compressed;
-    uint64_t offset; /* of its content */
-    uint64_t size;
-} tt_dat_section_header;
+    tt_dat_extent content;
+} tt_dat_section;
+
+/* A section's content, read a step at a time. Start from {0}, with `rest` set. */
+typedef struct {
+    tt_dat_extent rest; /* still to be read; its size is 0 at the end */
+    tt_buffer bytes;    /* what has been read, which never moves */
+    uint64_t size;      /* of all the bytes */
+    tt_dat_unpacker unpacker;
+} tt_dat_gradual;
 
 /* Gives dat a source with read_at. */
 tt_status tt_dat_attach(tt_dat *dat, const tt_options *options, tt_source *source, tt_error *err);
@@ -25,24 +33,42 @@ tt_status tt_dat_fail_cut(const tt_dat *dat, tt_error *err);
 /* Moves TT_ERR_DAMAGED, which is described in err, into dat->damage. Other failures stay. */
 tt_status tt_dat_forgive(tt_dat *dat, tt_status status, const tt_error *err);
 
-/* Thread-safe. Replaces out's contents; zeroes follow them, for readers that look ahead. */
+static inline void tt_dat_extend_to(tt_dat *dat, uint64_t end)
+{
+    dat->end = end > dat->end ? end : dat->end;
+}
+
+tt_status tt_dat_read_exactly(const tt_dat *dat, uint64_t offset, char *out, size_t size,
+                              tt_error *err);
+
+/* Reads a number of 1, 2, 4 or 8 bytes, and moves *offset past it. */
+tt_status tt_dat_take_number(const tt_dat *dat, uint64_t *offset, size_t size, uint64_t *number,
+                             tt_error *err);
+
+/* Appends to out, with some zeroes after its end, since kbuffer looks ahead. */
+tt_status tt_dat_append(const tt_dat *dat, uint64_t offset, uint64_t size, tt_buffer *out,
+                        tt_error *err);
+
+/* The same, in place of what out held. */
 tt_status tt_dat_read(const tt_dat *dat, uint64_t offset, uint64_t size, tt_buffer *out,
                       tt_error *err);
-
-/* size is 1, 2, 4 or 8. */
-tt_status tt_dat_read_number(const tt_dat *dat, uint64_t offset, size_t size, uint64_t *number,
-                             tt_error *err);
 
 /* Takes a compressed chunk off packed, and appends its content to out, likewise with zeroes. */
 tt_status tt_dat_unpack(const tt_dat *dat, tt_dat_unpacker *unpacker, tt_bytes *packed,
                         tt_buffer *out, tt_error *err);
 void tt_dat_unpacker_free(tt_dat_unpacker *unpacker);
 
-/* These two are for version 7. */
-tt_status tt_dat_read_section_header(const tt_dat *dat, uint64_t offset,
-                                     tt_dat_section_header *header, tt_error *err);
-tt_status tt_dat_read_content(const tt_dat *dat, const tt_dat_section_header *header,
-                              tt_buffer *out, tt_error *err);
+/* Reads the header of the section at offset. */
+tt_status tt_dat_find_section(const tt_dat *dat, uint64_t offset, tt_dat_section *section,
+                              tt_error *err);
+
+/* Replaces what out held. A compressed section is one chunk. */
+tt_status tt_dat_read_content(const tt_dat *dat, tt_dat_extent content, tt_buffer *out,
+                              tt_error *err);
+
+/* Adds to gradual->bytes. After a failure there is no more to read. */
+tt_status tt_dat_read_step(const tt_dat *dat, tt_dat_gradual *gradual, tt_error *err);
+void tt_dat_gradual_free(tt_dat_gradual *gradual);
 
 static inline tt_bytes tt_dat_bytes(const tt_dat *dat, tt_str bytes)
 {

@@ -20,24 +20,51 @@ static tt_status index_format(void *user, tt_str text, tt_error *err)
     return TT_OK;
 }
 
+static tt_status find_last_boots(tt_dat_catalog *catalog, tt_error *err)
+{
+    tt_dat *dat = catalog->dat;
+    const tt_dat_stream *streams = dat->streams.items;
+    const tt_dat_last_boot **boots = catalog->last_boots =
+        tt_arena_zeroed(&dat->arena, dat->streams.count + 1, sizeof(tt_dat_last_boot *));
+    tt_status status = boots ? TT_OK : tt_arena_failure(&dat->arena, err);
+    for (size_t i = 0; i < dat->streams.count && status == TT_OK; i++) {
+        if (i && tt_str_equal(streams[i].instance, streams[i - 1].instance))
+            boots[i] = boots[i - 1];
+        else
+            status =
+                tt_dat_read_last_boot(dat, &catalog->symbols, streams[i].instance, &boots[i], err);
+    }
+    return status;
+}
+
 tt_status tt_dat_catalog_init(tt_dat_catalog *catalog, tt_dat *dat, const tt_registry *registry,
                               tt_error *err)
 {
-    *catalog = (tt_dat_catalog){
-        dat, registry, {dat->big_endian, dat->long_size}, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *catalog = (tt_dat_catalog){dat, registry, .lock = PTHREAD_MUTEX_INITIALIZER};
+    tt_dat_names_init(&catalog->symbols, dat, TT_DAT_SYMBOLS);
+    tt_dat_names_init(&catalog->strings, dat, TT_DAT_PRINTK_FORMATS);
+    tt_dat_names_init(&catalog->tasks, dat, TT_DAT_TASK_NAMES);
     const tt_status status = tt_dat_each_format(dat, index_format, catalog, err);
-    return status == TT_OK ? tt_dat_names_load(&catalog->tasks, dat, TT_DAT_TASK_NAMES, err)
-                           : status;
+    return status == TT_OK ? find_last_boots(catalog, err) : status;
 }
 
 void tt_dat_catalog_free(tt_dat_catalog *catalog)
 {
-    const tt_allocator *alloc = catalog->dat->alloc;
-    tt_vector_free(&catalog->events, alloc);
-    tt_vector_free(&catalog->tasks.entries, alloc);
-    tt_vector_free(&catalog->kernel.symbols.entries, alloc);
-    tt_vector_free(&catalog->kernel.strings.entries, alloc);
+    tt_vector_free(&catalog->events, catalog->dat->alloc);
+    tt_dat_names_free(&catalog->symbols);
+    tt_dat_names_free(&catalog->strings);
+    tt_dat_names_free(&catalog->tasks);
     pthread_mutex_destroy(&catalog->lock);
+}
+
+tt_status tt_dat_catalog_status(tt_dat_catalog *catalog, tt_error *err)
+{
+    const tt_error *failures[] = {&catalog->symbols.failure, &catalog->strings.failure,
+                                  &catalog->tasks.failure};
+    for (size_t i = 0; i < sizeof failures / sizeof(tt_error *); i++)
+        if (tt_dat_forgive(catalog->dat, failures[i]->status, failures[i]) != TT_OK)
+            return tt_fail_as(err, failures[i]);
+    return TT_OK;
 }
 
 static tt_status compile(tt_dat_catalog *catalog, event *wanted, tt_error *err)
@@ -54,10 +81,6 @@ static tt_status compile(tt_dat_catalog *catalog, event *wanted, tt_error *err)
 
     status = tt_dat_make_plan(plan, tt_registry_find_word(catalog->registry, plan->format.name),
                               &dat->arena, err);
-    if (status == TT_OK && plan->needs_symbols)
-        status = tt_dat_names_load(&catalog->kernel.symbols, dat, TT_DAT_SYMBOLS, err);
-    if (status == TT_OK && plan->needs_strings)
-        status = tt_dat_names_load(&catalog->kernel.strings, dat, TT_DAT_PRINTK_FORMATS, err);
     wanted->plan = status == TT_OK ? plan : NULL;
     return status;
 }

@@ -5,16 +5,22 @@
 #include "import/dat/plan.h"
 #include "import/dat/record.h"
 
-/* One worker's room for a row. Start from zeroes, with the allocator in the two buffers. */
+/* What one worker knows of one event ID. */
 typedef struct {
-    tt_buffer text; /* of the cells that are printed, end to end */
+    const tt_dat_plan *plan; /* NULL if its format makes no sense */
+    tt_event_kind *kind;
+    tt_shape *shape; /* of the last record, which had this many cells */
+    size_t shape_cells;
+} tt_dat_type;
+
+/* One worker's room for printing. Start with the allocator in each buffer. */
+typedef struct {
+    tt_buffer text;
     tt_buffer format;
-    tt_fields fields;
 } tt_dat_scratch;
 
 /* The record must have the plan's min_size. */
-tt_status tt_dat_decode(tt_decoder *decoder, tt_event_kind *kind, const tt_dat_plan *plan,
-                        const tt_dat_record *record, tt_dat_scratch *scratch,
-                        const tt_record **decoded, tt_error *err);
+tt_status tt_dat_decode(tt_decoder *decoder, tt_dat_type *type, const tt_dat_record *record,
+                        tt_dat_scratch *scratch, const tt_record **decoded, tt_error *err);
 
 #endif

@@ -1,5 +1,7 @@
 #include "import/dat/clock.h"
 
+#include "import/ticks.h"
+
 enum {
     FLAG_INTERPOLATE = 1
 };
@@ -53,7 +55,10 @@ static uint64_t scale(uint64_t time, uint64_t multiplier, uint64_t shift)
     return (uint64_t)((wide_uint)time * multiplier >> (shift & 127));
 }
 
-/* The samples stand in order of time. Before the second and after the last, the end pairs serve. */
+/*
+ * A guest's time on its host's clock, from the two samples around it. Outside the samples, which
+ * are in time order, the nearest two are used.
+ */
 static uint64_t to_host_time(const tt_dat_clock *clock, const sample *from, size_t count,
                              uint64_t time)
 {
@@ -74,7 +79,8 @@ static uint64_t to_host_time(const tt_dat_clock *clock, const sample *from, size
     return scale(time, from->scaling, from->fraction_bits) + offset;
 }
 
-uint64_t tt_dat_clock_convert(const tt_dat_clock *clock, uint32_t cpu, uint64_t time)
+int64_t tt_dat_clock_convert(const tt_dat_clock *clock, uint32_t cpu, bool counts_ticks,
+                             uint64_t time)
 {
     if (cpu < clock->cpu_ends.count) {
         const size_t *ends = clock->cpu_ends.items;
@@ -85,7 +91,9 @@ uint64_t tt_dat_clock_convert(const tt_dat_clock *clock, uint32_t cpu, uint64_t 
     }
     if (clock->multiplier)
         time = scale(time, clock->multiplier, clock->shift);
-    return time + clock->offset;
+    else if (counts_ticks && time <= INT64_MAX)
+        time = (uint64_t)tt_ns_of_ticks((int64_t)time, clock->hz);
+    return (int64_t)(time + clock->offset);
 }
 
 void tt_dat_clock_free(tt_dat_clock *clock, const tt_allocator *alloc)

@@ -7,9 +7,10 @@
 
 /* Start from {0}. */
 typedef struct {
-    uint64_t offset;     /* wraps, so it may be negative */
-    uint32_t multiplier; /* 0 unless the clock counts cycles */
+    uint64_t offset;     /* in nanoseconds; a negative one wraps */
+    uint32_t multiplier; /* with shift, the file's own rate for such a clock; else 0 */
     uint32_t shift;
+    double hz; /* the user's rate for a clock that counts ticks, or 0 */
     bool interpolates;
     tt_vector samples;  /* of how a guest's clock differs from its host's, CPU after CPU */
     tt_vector cpu_ends; /* size_t: where each CPU's samples end */
@@ -18,8 +19,9 @@ typedef struct {
 /* Reads a TIME_SHIFT option. False when out of memory. */
 bool tt_dat_clock_read_samples(tt_dat_clock *clock, const tt_allocator *alloc, tt_bytes *option);
 
-/* Above INT64_MAX if the result is out of range. */
-uint64_t tt_dat_clock_convert(const tt_dat_clock *clock, uint32_t cpu, uint64_t time);
+/* Negative if the result is out of range. */
+int64_t tt_dat_clock_convert(const tt_dat_clock *clock, uint32_t cpu, bool counts_ticks,
+                             uint64_t time);
 
 void tt_dat_clock_free(tt_dat_clock *clock, const tt_allocator *alloc);
 

@@ -2,53 +2,62 @@
 
 #include "base/error.h"
 #include "import/dat/pointers.h"
-#include "kernel/flags.h"
 
 enum {
     ID_SIZE = 2,
-    FIRST_WITH_FIVE_FLAGS = 515,
     MAX_BYTES_SHOWN = 64,
-    /* Remembering a record costs memory, so a type that seldom repeats is only sampled. */
+    BATCH = 32, /* events whose look-ups in the memo wait for memory together */
+    /* A type whose records seldom repeat uses the memo only now and then, in case that changes. */
     FREE_MISSES = 2048,
     MISSES_PER_HIT = 4,
     SAMPLE_EVERY = 16,
 };
 
-typedef struct tt_dat_type {
-    bool known;
-    const tt_dat_plan *plan;
-    tt_event_kind *kind;
+typedef struct tt_dat_known_type {
+    tt_dat_type type;
+    bool met;
+    bool uses_memo;
     uint64_t hits;
     uint64_t misses;
-} event_type;
+} known_type;
 
+/* An event between the two passes over its batch. */
 typedef struct {
-    const char *instance;
-    int64_t pid;
-    uint32_t cpu;
-    uint16_t flags;
-    uint16_t preempt_count;
-} context_key;
+    known_type *known;
+    const char *fault; /* why it cannot be read, or NULL */
+    uint64_t context_key;
+    tt_str memo_key; /* empty if the memo is not used */
+    uint32_t hash;
+} pending;
 
 tt_status tt_dat_events_new(tt_dat_catalog *catalog, tt_trace *trace, tt_dat_events **events,
                             tt_error *err)
 {
-    tt_dat_events *made = tt_alloc_zeroed(trace->alloc, 1, sizeof *made);
-    *events = made;
+    tt_dat_events *made = *events = tt_alloc_zeroed(trace->alloc, 1, sizeof *made);
     if (!made)
         return tt_fail_memory(err);
-    made->catalog = catalog;
+    const tt_dat *dat = catalog->dat;
+    made->catalog = made->contexts.catalog = catalog;
+    made->kernel = (tt_dat_kernel){dat->big_endian, dat->long_size, dat->kernel_version,
+                                   &made->symbols, &made->strings};
+    made->symbols.names = &catalog->symbols;
+    made->strings.names = &catalog->strings;
+    made->symbols.off = made->strings.off = made->records.off = trace->options.no_caches;
     made->scratch.text.alloc = made->scratch.format.alloc = trace->alloc;
     made->types = tt_alloc_zeroed(trace->alloc, catalog->events.count, sizeof *made->types);
-    return made->types ? tt_decoder_new(catalog->registry, trace, &made->decoder, err)
-                       : tt_fail_memory(err);
+    if (!made->types)
+        return tt_fail_memory(err);
+    const tt_status status = tt_decoder_new(catalog->registry, trace, &made->decoder, err);
+    made->contexts.decoder = made->decoder;
+    return status;
 }
 
 void tt_dat_events_free(tt_dat_events *events)
 {
     if (!events)
         return;
-    const tt_allocator *alloc = events->scratch.text.alloc;
+    const tt_allocator *alloc = events->catalog->dat->alloc;
+    tt_dat_contexts_free(&events->contexts);
     tt_decoder_free(events->decoder);
     tt_buffer_free(&events->scratch.text);
     tt_buffer_free(&events->scratch.format);
@@ -56,148 +65,158 @@ void tt_dat_events_free(tt_dat_events *events)
     tt_free(alloc, events);
 }
 
-static tt_status make_context(tt_dat_events *events, const context_key *key,
-                              const tt_context **shared, tt_error *err)
+static tt_status meet_type(tt_dat_events *events, size_t id, tt_error *err)
 {
-    tt_str task = tt_str_of(key->pid ? "<...>" : "<idle>");
-    if (key->pid)
-        tt_dat_names_find(&events->catalog->tasks, (uint64_t)key->pid, &task);
-    char room[TT_FLAGS_ROOM];
-    tt_str flags = tt_format_flags(key->flags, key->preempt_count, room);
-    if (events->catalog->dat->kernel_version < FIRST_WITH_FIVE_FLAGS && tt_str_ends(flags, "."))
-        flags.len--;
-
-    tt_context context = {0};
-    context.values[TT_CONTEXT_COMM] = tt_text(task);
-    context.values[TT_CONTEXT_PID] = tt_int(key->pid);
-    context.values[TT_CONTEXT_CPU] = tt_int(key->cpu);
-    context.values[TT_CONTEXT_FLAGS] = tt_text(flags);
-    if (events->run->instance.len)
-        context.values[TT_CONTEXT_INSTANCE] = tt_text(events->run->instance);
-    return tt_decoder_context(events->decoder, &context, shared, err);
+    known_type *known = &events->types[id];
+    tt_dat_type *type = &known->type;
+    known->met = true;
+    tt_status status = tt_dat_catalog_plan(events->catalog, id, &type->plan, err);
+    if (status != TT_OK || !type->plan)
+        return status;
+    status = tt_decoder_kind(events->decoder, type->plan->word, &type->kind, err);
+    known->uses_memo = status == TT_OK && !type->plan->uses_time &&
+                       (type->kind->needed || type->plan->may_change_table);
+    return status;
 }
 
-static tt_status remember(tt_dat_events *events, tt_memo *memo, tt_str key, const void *value,
-                          tt_error *err)
+static const char *find_fault(const known_type *known, const tt_dat_event *event)
 {
-    tt_arena *arena = &events->decoder->recorder->arena;
-    tt_memo_entry *entry = tt_memo_add(memo, arena, key, tt_memo_hash(key));
-    if (!entry)
-        return tt_arena_failure(arena, err);
-    entry->value = value;
+    if (!known || !known->type.plan)
+        return "the file has no format for it";
+    if (event->size < known->type.plan->min_size)
+        return "it is shorter than its format";
+    return event->ns < 0 ? "its time is out of range" : NULL;
+}
+
+/* The record has the plan's min_size, so the field is all there. */
+static inline uint64_t common_number(const tt_dat_events *events, const tt_dat_event *event,
+                                     const tt_format_field *field)
+{
+    return field ? tt_load_number(event->bytes + field->offset, field->size,
+                                  events->kernel.big_endian)
+                 : 0;
+}
+
+/* The key is the ID and the body. To make them one string, the ID is copied over the pid's end. */
+static tt_str make_memo_key(const tt_dat_plan *plan, const tt_dat_event *event)
+{
+    char *key = event->bytes + (plan->body_offset < event->size ? plan->body_offset : event->size) -
+                ID_SIZE;
+    memmove(key, event->bytes, ID_SIZE);
+    return tt_str_span(key, event->bytes + event->size);
+}
+
+static tt_status prepare(tt_dat_events *events, const tt_dat_event *event, pending *out,
+                         tt_error *err)
+{
+    const tt_dat_catalog *catalog = events->catalog;
+    const size_t id = event->size < ID_SIZE
+                          ? SIZE_MAX
+                          : tt_load_number(event->bytes, ID_SIZE, events->kernel.big_endian);
+    known_type *known = id < catalog->events.count ? &events->types[id] : NULL;
+    const tt_status status = known && !known->met ? meet_type(events, id, err) : TT_OK;
+    *out = (pending){known, find_fault(known, event)};
+    if (status != TT_OK || out->fault)
+        return status;
+
+    const tt_dat_plan *plan = known->type.plan;
+    out->context_key =
+        tt_dat_context_key(event->stream, (uint32_t)common_number(events, event, plan->pid),
+                           (uint8_t)common_number(events, event, plan->flags),
+                           (uint8_t)common_number(events, event, plan->preempt_count));
+    const bool repeats = known->misses < FREE_MISSES + MISSES_PER_HIT * known->hits ||
+                         ++known->misses % SAMPLE_EVERY == 0;
+    /* After a reboot the same bytes can mean another function. */
+    if (known->uses_memo && repeats && !catalog->last_boots[event->stream]) {
+        out->memo_key = make_memo_key(plan, event);
+        out->hash = tt_memo_hash(out->memo_key);
+        tt_memo_prefetch_slot(&events->records, out->hash);
+    }
     return TT_OK;
 }
 
-static uint64_t common_number(const tt_dat_record *record, const tt_format_field *field)
-{
-    return field ? tt_dat_field_number(record, field).bits : 0;
-}
-
-static tt_status find_context(tt_dat_events *events, const tt_dat_plan *plan,
-                              const tt_dat_record *record, const tt_context **context,
-                              tt_error *err)
-{
-    const context_key parts = {
-        .instance = events->run->instance.ptr,
-        .pid = (int32_t)common_number(record, plan->pid),
-        .cpu = events->run->cpu,
-        .flags = (uint8_t)common_number(record, plan->flags),
-        .preempt_count = (uint8_t)common_number(record, plan->preempt_count),
-    };
-    const tt_str key = tt_bytes_of(&parts, sizeof parts);
-    *context = tt_memo_find(&events->contexts, key, tt_memo_hash(key));
-    if (*context)
-        return TT_OK;
-    const tt_status status = make_context(events, &parts, context, err);
-    return status == TT_OK ? remember(events, &events->contexts, key, *context, err) : status;
-}
-
-static tt_status find_record(tt_dat_events *events, event_type *type, char *bytes, size_t size,
-                             const tt_record **decoded, tt_error *err)
-{
-    /* The key is the ID and the body, which the ID is moved next to. */
-    const size_t body = type->plan->body_offset < size ? type->plan->body_offset : size;
-    memmove(bytes + body - ID_SIZE, bytes, ID_SIZE);
-    const tt_str key = tt_str_span(bytes + body - ID_SIZE, bytes + size);
-    const bool wanted = type->kind->needed || type->plan->kind != TT_PLAN_CELLS;
-    *decoded = wanted ? tt_memo_find(&events->records, key, tt_memo_hash(key)) : NULL;
-    if (*decoded) {
-        type->hits++;
-        return TT_OK;
-    }
-    const tt_dat_record record = {&events->catalog->kernel, {bytes, size}};
-    const tt_status status = tt_dat_decode(events->decoder, type->kind, type->plan, &record,
-                                           &events->scratch, decoded, err);
-    const bool repeats = ++type->misses < FREE_MISSES + MISSES_PER_HIT * type->hits;
-    if (status != TT_OK || !wanted || (!repeats && type->misses % SAMPLE_EVERY))
-        return status;
-    return remember(events, &events->records, key, *decoded, err);
-}
-
-static tt_status meet_type(tt_dat_events *events, size_t id, tt_error *err)
-{
-    event_type *type = &events->types[id];
-    type->known = true;
-    const tt_status status = tt_dat_catalog_plan(events->catalog, id, &type->plan, err);
-    if (status != TT_OK || !type->plan)
-        return status;
-    return tt_decoder_kind(events->decoder, type->plan->format.name, &type->kind, err);
-}
-
-static tt_status add_remark(tt_dat_events *events, uint64_t time, tt_diagnostic diagnostic,
-                            tt_error *err)
-{
-    const uint64_t ns = tt_dat_clock_convert(&events->catalog->dat->clock, events->run->cpu, time);
-    diagnostic.cpu = tt_int(events->run->cpu);
-    diagnostic.ts_ns = ns > INT64_MAX ? tt_null() : tt_uint(ns);
-    return tt_recorder_diagnose(events->decoder->recorder, &diagnostic, err);
-}
-
-static tt_status add_unreadable(tt_dat_events *events, uint64_t time, tt_str bytes,
+static tt_status add_unreadable(tt_dat_events *events, const tt_dat_event *event,
                                 const char *reason, tt_error *err)
 {
+    const tt_dat_stream *streams = events->catalog->dat->streams.items;
     tt_buffer *text = &events->scratch.text;
     text->len = 0;
-    tt_buffer_printf(text, "CPU %u: ", events->run->cpu);
-    bytes.len = bytes.len < MAX_BYTES_SHOWN ? bytes.len : MAX_BYTES_SHOWN;
-    tt_dat_print_bytes(text, bytes, ' ');
+    tt_buffer_printf(text, "CPU %u: ", streams[event->stream].cpu);
+    const size_t shown = event->size < MAX_BYTES_SHOWN ? event->size : MAX_BYTES_SHOWN;
+    tt_dat_print_bytes(text, (tt_str){event->bytes, shown}, ' ');
     if (text->failed)
         return tt_fail_memory(err);
-    return add_remark(events, time, (tt_diagnostic){.reason = reason, .text = tt_buffer_str(text)},
-                      err);
+    const tt_diagnostic row = {.reason = reason, .text = tt_buffer_str(text)};
+    return tt_recorder_diagnose(events->decoder->recorder, &row, err);
 }
 
-tt_status tt_dat_add_loss(tt_dat_events *events, uint64_t time, tt_value count, tt_error *err)
+static tt_status decode(tt_dat_events *events, const tt_dat_record *record, const pending *event,
+                        const tt_record **decoded, tt_error *err)
 {
-    return add_remark(events, time, (tt_diagnostic){.text = tt_str_of(""), .count = count}, err);
+    const tt_status status =
+        tt_dat_decode(events->decoder, &event->known->type, record, &events->scratch, decoded, err);
+    if (status != TT_OK || !event->memo_key.len)
+        return status;
+    event->known->misses++;
+    tt_arena *arena = &events->decoder->recorder->arena;
+    tt_memo_entry *entry = tt_memo_add(&events->records, arena, event->memo_key, event->hash);
+    if (!entry)
+        return tt_arena_failure(arena, err);
+    entry->value = *decoded;
+    return TT_OK;
 }
 
-tt_status tt_dat_add_event(tt_dat_events *events, uint64_t time, char *bytes, size_t size,
+static tt_status add_event(tt_dat_events *events, const tt_dat_event *event,
+                           const pending *prepared, tt_error *err)
+{
+    if (prepared->fault)
+        return add_unreadable(events, event, prepared->fault, err);
+    const tt_dat_plan *plan = prepared->known->type.plan;
+    const tt_dat_record record = {&events->kernel, {event->bytes, event->size}, event->ns};
+    const tt_context *context = NULL;
+    tt_status status = tt_dat_find_context(&events->contexts, prepared->context_key, &context, err);
+    if (status == TT_OK && plan->switched[0].pid)
+        status = tt_dat_note_switch(&events->contexts, plan, &record, err);
+
+    const tt_record *decoded =
+        prepared->memo_key.len ? tt_memo_find(&events->records, prepared->memo_key, prepared->hash)
+                               : NULL;
+    prepared->known->hits += decoded != NULL;
+    if (status == TT_OK && !decoded) {
+        events->kernel.last_boot = events->catalog->last_boots[event->stream];
+        status = decode(events, &record, prepared, &decoded, err);
+    }
+    if (status != TT_OK)
+        return status;
+    return tt_recorder_add(events->decoder->recorder, event->ns, 0, context, decoded, err);
+}
+
+static tt_status add_batch(tt_dat_events *events, const tt_dat_event *batch, size_t count,
                            tt_error *err)
 {
-    const tt_dat_catalog *catalog = events->catalog;
-    const tt_dat_record record = {&catalog->kernel, {bytes, size}};
-    const size_t id =
-        size < ID_SIZE ? SIZE_MAX : tt_load_number(bytes, ID_SIZE, catalog->kernel.big_endian);
-    event_type *type = id < catalog->events.count ? &events->types[id] : NULL;
-    tt_status status = type && !type->known ? meet_type(events, id, err) : TT_OK;
-    if (status != TT_OK)
-        return status;
+    pending prepared[BATCH];
+    tt_status status = TT_OK;
+    for (size_t i = 0; i < count && status == TT_OK; i++)
+        status = prepare(events, &batch[i], &prepared[i], err);
+    for (size_t i = 0; i < count && status == TT_OK; i++)
+        tt_memo_prefetch_entry(&events->records, prepared[i].hash);
+    for (size_t i = 0; i < count && status == TT_OK; i++)
+        status = add_event(events, &batch[i], &prepared[i], err);
+    return status;
+}
 
-    const uint64_t ns = tt_dat_clock_convert(&catalog->dat->clock, events->run->cpu, time);
-    if (!type || !type->plan)
-        return add_unreadable(events, time, record.bytes, "the file has no format for it", err);
-    if (size < type->plan->min_size)
-        return add_unreadable(events, time, record.bytes, "it is shorter than its format", err);
-    if (ns > INT64_MAX)
-        return add_unreadable(events, time, record.bytes, "its time is out of range", err);
-
-    const tt_context *context = NULL;
-    const tt_record *decoded = NULL;
-    status = find_context(events, type->plan, &record, &context, err);
-    if (status == TT_OK)
-        status = find_record(events, type, bytes, size, &decoded, err);
-    if (status != TT_OK)
-        return status;
-    return tt_recorder_add(events->decoder->recorder, (int64_t)ns, 0, context, decoded, err);
+tt_status tt_dat_record_block(tt_dat_events *events, const tt_dat_block *block, tt_error *err)
+{
+    tt_recorder *recorder = events->decoder->recorder;
+    tt_decoder_begin_block(events->decoder, block->number);
+    if (events->generation != recorder->generation) {
+        events->generation = recorder->generation;
+        tt_memo_clear(&events->records);
+        tt_dat_forget_contexts(&events->contexts);
+    }
+    tt_status status = TT_OK;
+    for (size_t at = 0; at < block->count && status == TT_OK; at += BATCH)
+        status = add_batch(events, block->events + at,
+                           block->count - at < BATCH ? block->count - at : BATCH, err);
+    return status == TT_OK ? tt_recorder_end(recorder, err) : status;
 }

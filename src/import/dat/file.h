@@ -1,5 +1,4 @@
-/* A trace.dat as a container: what it says of the machine, its sections, and where its pages are.
- */
+/* A trace.dat as a container: its machine, its sections, and where each CPU's pages are. */
 #ifndef TT_IMPORT_DAT_FILE_H
 #define TT_IMPORT_DAT_FILE_H
 
@@ -12,10 +11,11 @@
 enum {
     TT_DAT_MAX_SECTION = 256 << 20, /* bytes in a section or a chunk, once unpacked */
     TT_DAT_MAX_INSTANCES = 1024,
-    TT_DAT_CHUNK_HEADER = 8,
+    TT_DAT_MAX_STREAMS = 1 << 16,
+    TT_DAT_CHUNK_HEADER = 8, /* the packed size and the unpacked size */
 };
 
-/* In the order of the file, and of their IDs. */
+/* The first six are in the order of the file, and of their IDs. */
 typedef enum {
     TT_DAT_HEADERS,
     TT_DAT_FTRACE_FORMATS,
@@ -23,8 +23,15 @@ typedef enum {
     TT_DAT_SYMBOLS,
     TT_DAT_PRINTK_FORMATS,
     TT_DAT_TASK_NAMES,
+    TT_DAT_MODULES,
     TT_DAT_SECTION_COUNT,
 } tt_dat_section_id;
+
+/* The symbols, strings and task names each start with their size, in this many bytes. */
+static inline size_t tt_dat_size_width(tt_dat_section_id id)
+{
+    return id == TT_DAT_TASK_NAMES ? 8 : 4;
+}
 
 typedef enum {
     TT_DAT_UNCOMPRESSED,
@@ -32,21 +39,28 @@ typedef enum {
     TT_DAT_ZLIB,
 } tt_dat_codec;
 
+/* A stretch of the file. Its size is 0 if it is absent. */
 typedef struct {
-    uint64_t offset; /* 0 if it is absent, or was read with the header */
-    tt_str bytes;
-    tt_buffer memory;
-} tt_dat_section;
+    uint64_t offset;
+    uint64_t size;
+    bool compressed;
+} tt_dat_extent;
 
-/* Consecutive pages of one CPU in one instance: as they are, or as whole chunks. */
+/* The pages of one CPU in one instance, which are in time order. */
 typedef struct {
     tt_str instance; /* empty for the top one */
     uint32_t cpu;
     uint32_t page_size;
-    bool compressed;
+    bool counts_ticks;
+    size_t first_run; /* its runs are these in tt_dat.runs */
+    size_t end_run;
+    uint64_t largest_run; /* in bytes, once unpacked */
+} tt_dat_stream;
+
+typedef struct {
+    tt_str name;
     uint64_t offset;
-    uint64_t size;
-} tt_dat_run;
+} tt_dat_instance;
 
 typedef struct {
     const tt_allocator *alloc;
@@ -59,27 +73,27 @@ typedef struct {
     uint32_t page_size;
     uint32_t cpus;
     tt_dat_codec codec;
-    uint32_t kernel_version; /* 515 for Linux 5.15; 0 if unknown */
+    unsigned kernel_version; /* see tt_kernel_version() */
     tt_dat_clock clock;
+    bool counts_ticks; /* the top instance's clock, for an instance that names none */
 
-    tt_dat_section sections[TT_DAT_SECTION_COUNT];
-    tt_vector runs;      /* tt_dat_run, by instance, then CPU, then time; each suits one worker */
-    tt_vector instances; /* tt_dat_instance */
-    tt_dat_run text;     /* what a latency tracer printed, in place of pages; else its size is 0 */
-    tt_error damage;     /* the first that was found, if its status is set */
+    tt_dat_extent sections[TT_DAT_SECTION_COUNT];
+    tt_vector streams;    /* tt_dat_stream, by instance, then CPU */
+    tt_vector runs;       /* tt_dat_extent: pages, or chunks of them, that are loaded together */
+    tt_vector instances;  /* tt_dat_instance */
+    tt_vector last_boots; /* tt_str: an instance's name, a colon, and its last_boot_info file */
+    tt_buffer cpu_stats;  /* see stats.h */
+    tt_dat_extent text;   /* what a latency tracer printed, in place of pages */
+    tt_error damage;      /* the first that was found, if its status is set */
 
-    tt_buffer header;
-    tt_buffer cpu_stats;
-    uint64_t claimed; /* bytes that runs and options took, which no true file has twice */
+    tt_str start_sections[TT_DAT_SYMBOLS]; /* these few are read on opening */
+    tt_buffer start_memory[TT_DAT_SYMBOLS];
+    uint64_t claimed; /* see tt_dat_claim() */
+    uint64_t end;     /* of the last part that the file lists */
     tt_options copy_options;
     tt_source *copy;
     int copy_fd;
 } tt_dat;
-
-typedef struct {
-    tt_str name;
-    uint64_t offset;
-} tt_dat_instance;
 
 bool tt_is_trace_dat(tt_str start);
 
@@ -90,12 +104,10 @@ bool tt_is_trace_dat(tt_str start);
 tt_status tt_dat_open(tt_dat *dat, const tt_options *options, tt_source *source, tt_error *err);
 void tt_dat_close(tt_dat *dat);
 
-/* Loads it on first use, so call from one thread at a time. Empty if absent or damaged. */
-tt_status tt_dat_read_section(tt_dat *dat, tt_dat_section_id id, tt_bytes *bytes, tt_error *err);
-
 typedef tt_status (*tt_dat_format_visitor)(void *user, tt_str text, tt_error *err);
 
 /* Shows every format file. The text lasts until the file is closed. */
-tt_status tt_dat_each_format(tt_dat *dat, tt_dat_format_visitor visit, void *user, tt_error *err);
+tt_status tt_dat_each_format(const tt_dat *dat, tt_dat_format_visitor visit, void *user,
+                             tt_error *err);
 
 #endif

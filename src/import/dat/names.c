@@ -3,8 +3,6 @@
 #include "base/error.h"
 #include "base/number.h"
 
-#include <stdlib.h>
-
 enum {
     MAX_SYMBOL_SIZE = 1 << 20,
     MAX_LAST_SYMBOL_SIZE = 1 << 16,
@@ -73,24 +71,48 @@ static int compare_entries(const void *left, const void *right)
     return (a->name.ptr > b->name.ptr) - (a->name.ptr < b->name.ptr);
 }
 
-/* The kernel's own symbols, which are most, come in order, and lie below those of its modules. */
-static size_t count_in_place(const entry *entries, size_t count)
+void tt_dat_names_init(tt_dat_names *names, const tt_dat *dat, tt_dat_section_id id)
 {
-    size_t in_place = count > 0;
-    while (in_place < count && entries[in_place - 1].number <= entries[in_place].number)
-        in_place++;
-    for (size_t i = in_place; i < count; i++)
-        while (in_place && entries[in_place - 1].number > entries[i].number)
-            in_place--;
-    return in_place;
+    *names = (tt_dat_names){
+        dat, id, PTHREAD_MUTEX_INITIALIZER, {dat->sections[id]}, tt_dat_size_width(id)};
+}
+
+void tt_dat_names_free(tt_dat_names *names)
+{
+    tt_dat_gradual_free(&names->text);
+    tt_vector_free(&names->ordered, names->dat->alloc);
+    tt_vector_free(&names->others, names->dat->alloc);
+    pthread_mutex_destroy(&names->lock);
+}
+
+static bool is_complete(const tt_dat_names *names)
+{
+    return names->text.rest.size == 0;
+}
+
+static const entry *last_of(const tt_vector *entries)
+{
+    return entries->count ? (const entry *)entries->items + entries->count - 1 : NULL;
+}
+
+static bool add_entry(tt_dat_names *names, entry taken)
+{
+    const entry *last = last_of(&names->ordered);
+    if (last && last->number == taken.number)
+        return true; /* an alias */
+    const bool in_order = !names->others.count && (!last || last->number < taken.number) &&
+                          !memchr(taken.name.ptr, '\t', taken.name.len);
+    entry *added = tt_vector_push(in_order ? &names->ordered : &names->others, names->dat->alloc,
+                                  sizeof *added);
+    if (added)
+        *added = taken;
+    return added != NULL;
 }
 
 static void sort_and_drop_aliases(tt_vector *vector)
 {
+    tt_vector_sort(vector, sizeof(entry), compare_entries);
     entry *entries = vector->items;
-    const size_t in_place = count_in_place(entries, vector->count);
-    if (in_place < vector->count)
-        qsort(entries + in_place, vector->count - in_place, sizeof *entries, compare_entries);
     size_t kept = 0;
     for (size_t i = 0; i < vector->count; i++)
         if (!kept || entries[kept - 1].number != entries[i].number)
@@ -98,69 +120,120 @@ static void sort_and_drop_aliases(tt_vector *vector)
     vector->count = kept;
 }
 
-tt_status tt_dat_names_load(tt_dat_names *names, tt_dat *dat, tt_dat_section_id id, tt_error *err)
+/* The whole lines that have been read and not yet parsed. */
+static tt_str new_lines(const tt_dat_names *names)
+{
+    tt_str text = tt_buffer_str(&names->text.bytes);
+    text = tt_str_from(text, names->parsed < text.len ? names->parsed : text.len);
+    if (!is_complete(names) || names->failure.status != TT_OK) {
+        const char *newline = memrchr(text.ptr, '\n', text.len);
+        text.len = newline ? (size_t)(newline + 1 - text.ptr) : 0;
+    }
+    return text;
+}
+
+static void read_more(tt_dat_names *names)
 {
     static bool (*const takers[])(tt_str *, entry *) = {
         [TT_DAT_SYMBOLS] = take_symbol,
         [TT_DAT_PRINTK_FORMATS] = take_string,
         [TT_DAT_TASK_NAMES] = take_task,
     };
-    if (names->loaded)
-        return TT_OK;
-    tt_bytes section;
-    const tt_status status = tt_dat_read_section(dat, id, &section, err);
-    if (status != TT_OK)
-        return status;
-    names->entries.count = 0;
-    for (tt_str text = tt_bytes_counted(&section, id == TT_DAT_TASK_NAMES ? 8 : 4); text.len;) {
+    do /* only symbols are worth reading in part */
+        tt_dat_read_step(names->dat, &names->text, &names->failure);
+    while (names->id != TT_DAT_SYMBOLS && !is_complete(names));
+    names->is_long |= !is_complete(names);
+
+    tt_str text = new_lines(names);
+    names->parsed += text.len;
+    while (text.len) {
         entry taken = {0};
-        if (!takers[id](&text, &taken))
-            continue;
-        entry *added = tt_vector_push(&names->entries, dat->alloc, sizeof *added);
-        if (!added)
-            return tt_fail_memory(err);
-        *added = taken;
+        if (takers[names->id](&text, &taken) && !add_entry(names, taken)) {
+            tt_fail_memory(&names->failure);
+            names->text.rest.size = text.len = 0;
+        }
     }
-    sort_and_drop_aliases(&names->entries);
-    names->loaded = true;
-    return TT_OK;
+    if (is_complete(names))
+        sort_and_drop_aliases(&names->others);
 }
 
-/* How many entries have this number or a lower one. */
-static size_t count_up_to(const tt_dat_names *names, uint64_t number)
+/* The entries on either side of a number; each may be NULL. */
+typedef struct {
+    const entry *at_or_below;
+    const entry *above;
+} neighbours;
+
+/* Replaces each neighbour if these entries have a nearer one. */
+static void find_neighbours(const tt_vector *vector, uint64_t number, neighbours *near)
 {
-    const entry *entries = names->entries.items;
+    const entry *entries = vector->items;
     size_t low = 0;
-    for (size_t high = names->entries.count; low < high;) {
+    for (size_t high = vector->count; low < high;) {
         const size_t middle = low + (high - low) / 2;
         if (entries[middle].number <= number)
             low = middle + 1;
         else
             high = middle;
     }
-    return low;
+    if (low && (!near->at_or_below || entries[low - 1].number > near->at_or_below->number))
+        near->at_or_below = &entries[low - 1];
+    if (low < vector->count && (!near->above || entries[low].number < near->above->number))
+        near->above = &entries[low];
 }
 
-bool tt_dat_names_find(const tt_dat_names *names, uint64_t number, tt_str *name)
+/* 0 if they are too far apart to be one function. */
+static uint64_t size_between(neighbours near)
 {
-    const entry *entries = names->entries.items;
-    const size_t count = count_up_to(names, number);
-    if (!count || entries[count - 1].number != number)
-        return false;
-    *name = entries[count - 1].name;
-    return true;
+    const uint64_t gap =
+        near.at_or_below && near.above ? near.above->number - near.at_or_below->number : 0;
+    return gap <= MAX_SYMBOL_SIZE ? gap : 0;
 }
 
-bool tt_dat_names_find_symbol(const tt_dat_names *names, uint64_t address, tt_dat_symbol *symbol)
+static neighbours read_until_found(tt_dat_names *names, uint64_t number)
 {
-    const size_t count = count_up_to(names, address);
-    if (!count)
-        return false;
-    const entry *found = (const entry *)names->entries.items + count - 1;
-    const uint64_t gap = count < names->entries.count ? found[1].number - found->number : 0;
-    symbol->module = found->name;
-    symbol->name = tt_str_take_until(&symbol->module, '\t');
-    symbol->offset = address - found->number;
-    symbol->size = gap <= MAX_SYMBOL_SIZE ? gap : 0;
-    return symbol->size || symbol->offset < MAX_LAST_SYMBOL_SIZE;
+    for (;; read_more(names)) {
+        neighbours near = {0};
+        find_neighbours(&names->ordered, number, &near);
+        /* A long list is /proc/kallsyms, where no later line falls among the kernel's own. */
+        if (names->is_long && size_between(near))
+            return near;
+        if (is_complete(names)) {
+            find_neighbours(&names->others, number, &near);
+            return near;
+        }
+    }
+}
+
+tt_dat_name tt_dat_names_find(tt_dat_names *names, uint64_t number)
+{
+    pthread_mutex_lock(&names->lock);
+    const neighbours near = read_until_found(names, number);
+    tt_dat_name found = {0};
+    if (near.at_or_below)
+        found = (tt_dat_name){near.at_or_below->name, .offset = number - near.at_or_below->number,
+                              .size = size_between(near)};
+    pthread_mutex_unlock(&names->lock);
+
+    if (names->id != TT_DAT_SYMBOLS)
+        return found.offset ? (tt_dat_name){0} : found;
+    if (!found.name.ptr || (!found.size && found.offset >= MAX_LAST_SYMBOL_SIZE))
+        return (tt_dat_name){0};
+    found.module = found.name;
+    found.name = tt_str_take_until(&found.module, '\t');
+    return found;
+}
+
+uint64_t tt_dat_names_address(tt_dat_names *names, const char *symbol)
+{
+    pthread_mutex_lock(&names->lock);
+    while (!is_complete(names))
+        read_more(names);
+    pthread_mutex_unlock(&names->lock);
+    /* The entries will not do, as they leave aliases out, and _text is one of _stext. */
+    tt_bytes section = tt_dat_bytes(names->dat, tt_buffer_str(&names->text.bytes));
+    tt_bytes_take(&section, tt_dat_size_width(names->id));
+    for (entry taken; section.rest.len;)
+        if (take_symbol(&section.rest, &taken) && tt_str_is(taken.name, symbol))
+            return taken.number;
+    return 0;
 }

@@ -1,29 +1,41 @@
-/* What a trace.dat calls numbers: tasks by pid, and functions and strings by address. */
+/*
+ * What a trace.dat calls numbers: tasks by pid, and functions and strings by address.
+ *
+ * A list is read only as far as look-ups need. A kernel's symbols take megabytes, and most traces
+ * want only a few near their start, such as tracing_mark_write.
+ */
 #ifndef TT_IMPORT_DAT_NAMES_H
 #define TT_IMPORT_DAT_NAMES_H
 
-#include "import/dat/file.h"
+#include "import/dat/access.h"
 
-/* Start from {0}. It is empty until it is loaded, and points into the file's sections. */
 typedef struct {
-    bool loaded;
-    tt_vector entries; /* by number */
+    const tt_dat *dat;
+    tt_dat_section_id id;
+    pthread_mutex_t lock;
+    tt_dat_gradual text;
+    size_t parsed;     /* bytes of text */
+    bool is_long;      /* it took more than one step to read */
+    tt_vector ordered; /* the entries that came in order: the kernel's own symbols */
+    tt_vector others;  /* the rest, such as modules' symbols; sorted once all are read */
+    tt_error failure;  /* which look-ups cannot report; they then find less */
 } tt_dat_names;
 
 typedef struct {
-    tt_str name;
+    tt_str name;   /* its ptr is NULL if there is none; a string still has its escapes */
     tt_str module; /* in its brackets, or empty */
     uint64_t offset;
     uint64_t size; /* 0 if unknown */
-} tt_dat_symbol;
+} tt_dat_name;
 
-/* From TT_DAT_SYMBOLS, TT_DAT_PRINTK_FORMATS or TT_DAT_TASK_NAMES. A second call does nothing. */
-tt_status tt_dat_names_load(tt_dat_names *names, tt_dat *dat, tt_dat_section_id id, tt_error *err);
+/* For TT_DAT_SYMBOLS, TT_DAT_PRINTK_FORMATS or TT_DAT_TASK_NAMES. Nothing is read yet. */
+void tt_dat_names_init(tt_dat_names *names, const tt_dat *dat, tt_dat_section_id id);
+void tt_dat_names_free(tt_dat_names *names);
 
-/* A string is given as the kernel lists it, with escapes. */
-bool tt_dat_names_find(const tt_dat_names *names, uint64_t number, tt_str *name);
+/* Thread-safe. The symbol that an address lies in, or the string or task with this very number. */
+tt_dat_name tt_dat_names_find(tt_dat_names *names, uint64_t number);
 
-/* The symbol that an address lies in. */
-bool tt_dat_names_find_symbol(const tt_dat_names *names, uint64_t address, tt_dat_symbol *symbol);
+/* Thread-safe. The address of one of the kernel's own symbols, or 0. */
+uint64_t tt_dat_names_address(tt_dat_names *names, const char *symbol);
 
 #endif

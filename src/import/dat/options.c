@@ -3,12 +3,14 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "import/dat/runs.h"
+#include "kernel/facts.h"
 
 typedef enum {
     OPTION_DONE = 0,
     OPTION_DATE = 1,
     OPTION_CPU_STATS = 2,
     OPTION_BUFFER = 3,
+    OPTION_CLOCK = 4,
     OPTION_UNAME = 5,
     OPTION_OFFSET = 7,
     OPTION_CPU_COUNT = 8,
@@ -16,10 +18,13 @@ typedef enum {
     OPTION_TSC_TO_NS = 14,
     OPTION_FIRST_SECTION = 16,
     OPTION_BUFFER_TEXT = 22,
+    OPTION_LAST_BOOT = 24,
+    OPTION_MODULES = 25,
 } option_id;
 
 enum {
     OPTIONS_SECTION = 0,
+    PAGES_SECTION = OPTION_BUFFER,
     NS_PER_MICROSECOND = 1000,
 };
 
@@ -28,10 +33,10 @@ static tt_status fail_options(tt_error *err)
     return tt_fail(err, TT_ERR_DAMAGED, "the options of the trace.dat are damaged");
 }
 
-void tt_dat_skip_options(tt_bytes *bytes)
+bool tt_dat_chosen_clock_counts_ticks(tt_str clocks, bool fallback)
 {
-    while (tt_bytes_number(bytes, 2) != OPTION_DONE)
-        tt_bytes_counted(bytes, 4);
+    tt_str_take_until(&clocks, '[');
+    return clocks.len ? tt_clock_counts_ticks(tt_str_take_until(&clocks, ']')) : fallback;
 }
 
 static uint64_t number_in_text(tt_str text)
@@ -46,15 +51,11 @@ static uint64_t number_in_text(tt_str text)
 }
 
 /* From "Linux host 6.1.0-61-amd64 x86_64". */
-static uint32_t version_in_uname(tt_str uname)
+static unsigned version_in_uname(tt_str uname)
 {
     tt_str_take_until(&uname, ' ');
     tt_str_take_until(&uname, ' ');
-    uint64_t major = 0;
-    uint64_t minor = 0;
-    if (tt_take_uint(&uname, &major) && tt_str_take(&uname, "."))
-        tt_take_uint(&uname, &minor);
-    return (uint32_t)(100 * major + minor);
+    return tt_kernel_version(uname);
 }
 
 static tt_status add_instance(tt_dat *dat, tt_bytes *option, tt_dat_instance *instance,
@@ -78,26 +79,39 @@ static tt_status add_instance(tt_dat *dat, tt_bytes *option, tt_dat_instance *in
 static tt_status read_buffer(tt_dat *dat, tt_bytes *option, bool is_text, tt_error *err)
 {
     tt_dat_instance instance = {0};
-    tt_dat_section_header section = {0};
+    tt_dat_section section = {0};
     tt_status status = add_instance(dat, option, &instance, err);
     if (status == TT_OK)
-        status = tt_dat_read_section_header(dat, instance.offset, &section, err);
+        status = tt_dat_find_section(dat, instance.offset, &section, err);
     if (status != TT_OK)
         return status;
-    tt_dat_run run = {instance.name, 0, 0, section.compressed, section.offset, section.size};
     if (is_text) {
-        dat->text = run;
+        dat->text = section.content;
         return TT_OK;
     }
-    tt_bytes_string(option); /* the clock's name */
-    run.page_size = (uint32_t)tt_bytes_number(option, 4);
+    tt_dat_stream stream = {.instance = instance.name};
+    stream.counts_ticks = tt_clock_counts_ticks(tt_bytes_string(option));
+    stream.page_size = (uint32_t)tt_bytes_number(option, 4);
     for (uint64_t cpus = tt_bytes_number(option, 4); cpus && status == TT_OK; cpus--) {
-        run.cpu = (uint32_t)tt_bytes_number(option, 4);
-        run.offset = tt_bytes_number(option, 8);
-        run.size = tt_bytes_number(option, 8);
-        status = option->ran_short ? fail_options(err) : tt_dat_add_cpu(dat, run, err);
+        tt_dat_extent pages = section.content;
+        stream.cpu = (uint32_t)tt_bytes_number(option, 4);
+        pages.offset = tt_bytes_number(option, 8);
+        pages.size = tt_bytes_number(option, 8);
+        status = option->ran_short ? fail_options(err) : tt_dat_add_stream(dat, stream, pages, err);
     }
     return status;
+}
+
+static tt_status add_last_boot(tt_dat *dat, tt_str text, tt_error *err)
+{
+    if (dat->last_boots.count == TT_DAT_MAX_INSTANCES)
+        return tt_dat_forgive(dat, fail_options(err), err);
+    text.ptr = tt_arena_copy(&dat->arena, text);
+    tt_str *added = text.ptr ? tt_vector_push(&dat->last_boots, dat->alloc, sizeof *added) : NULL;
+    if (!added)
+        return tt_fail_memory(err);
+    *added = text;
+    return TT_OK;
 }
 
 static tt_status read_common_option(tt_dat *dat, uint64_t id, tt_bytes *option, tt_error *err)
@@ -121,35 +135,71 @@ static tt_status read_common_option(tt_dat *dat, uint64_t id, tt_bytes *option, 
     case OPTION_UNAME:
         dat->kernel_version = version_in_uname(option->rest);
         break;
+    case OPTION_CLOCK:
+        dat->counts_ticks = tt_dat_chosen_clock_counts_ticks(option->rest, false);
+        break;
+    case OPTION_CPU_STATS:
+        tt_buffer_add(&dat->cpu_stats, tt_str_before_nul(option->rest));
+        tt_buffer_add_char(&dat->cpu_stats, '\n');
+        return dat->cpu_stats.failed ? tt_fail_memory(err) : TT_OK;
+    case OPTION_LAST_BOOT:
+        return add_last_boot(dat, tt_str_before_nul(option->rest), err);
     default:
         break;
     }
     return option->ran_short ? tt_dat_forgive(dat, fail_options(err), err) : TT_OK;
 }
 
-tt_status tt_dat_read_options(tt_dat *dat, tt_bytes options, tt_error *err)
+static tt_status read_listed_option(tt_dat *dat, uint64_t id, uint64_t *offset, tt_buffer *content,
+                                    tt_error *err)
 {
-    tt_status status = TT_OK;
-    for (uint64_t id = 0; status == TT_OK && (id = tt_bytes_number(&options, 2)) != OPTION_DONE;) {
-        tt_bytes option = tt_dat_bytes(dat, tt_bytes_counted(&options, 4));
-        tt_dat_instance instance;
-        status = id == OPTION_BUFFER ? add_instance(dat, &option, &instance, err)
-                                     : read_common_option(dat, id, &option, err);
+    uint64_t size = 0;
+    tt_status status = tt_dat_take_number(dat, offset, 4, &size, err);
+    if (status == TT_OK)
+        status = tt_dat_read(dat, *offset, size, content, err);
+    if (status != TT_OK)
+        return status;
+    *offset += size;
+    tt_bytes option = tt_dat_bytes(dat, tt_buffer_str(content));
+    tt_dat_instance instance;
+    return id == OPTION_BUFFER ? add_instance(dat, &option, &instance, err)
+                               : read_common_option(dat, id, &option, err);
+}
+
+tt_status tt_dat_read_options(tt_dat *dat, uint64_t *offset, tt_error *err)
+{
+    tt_buffer content = {.alloc = dat->alloc};
+    uint64_t id = 0;
+    tt_status status = tt_dat_take_number(dat, offset, 2, &id, err);
+    while (status == TT_OK && id != OPTION_DONE) {
+        status = read_listed_option(dat, id, offset, &content, err);
+        if (status == TT_OK)
+            status = tt_dat_take_number(dat, offset, 2, &id, err);
     }
+    tt_buffer_free(&content);
     return status;
+}
+
+static tt_status locate_section(tt_dat *dat, tt_dat_section_id id, tt_bytes *option, tt_error *err)
+{
+    tt_dat_section section;
+    const tt_status status = tt_dat_find_section(dat, tt_bytes_number(option, 8), &section, err);
+    if (status == TT_OK && !option->ran_short)
+        dat->sections[id] = section.content;
+    return tt_dat_forgive(dat, option->ran_short ? fail_options(err) : status, err);
 }
 
 static tt_status read_section_option(tt_dat *dat, uint64_t id, tt_bytes *option, tt_error *err)
 {
     if (id == OPTION_BUFFER || id == OPTION_BUFFER_TEXT)
         return tt_dat_forgive(dat, read_buffer(dat, option, id == OPTION_BUFFER_TEXT, err), err);
-    if (id >= OPTION_FIRST_SECTION && id < OPTION_FIRST_SECTION + TT_DAT_SECTION_COUNT)
-        dat->sections[id - OPTION_FIRST_SECTION].offset = tt_bytes_number(option, 8);
-    else if (id == OPTION_CPU_COUNT)
+    if (id >= OPTION_FIRST_SECTION && id <= OPTION_FIRST_SECTION + TT_DAT_TASK_NAMES)
+        return locate_section(dat, (tt_dat_section_id)(id - OPTION_FIRST_SECTION), option, err);
+    if (id == OPTION_MODULES)
+        return locate_section(dat, TT_DAT_MODULES, option, err);
+    if (id == OPTION_CPU_COUNT)
         dat->cpus = (uint32_t)tt_bytes_number(option, 4);
-    else if (id == OPTION_CPU_STATS)
-        tt_buffer_add(&dat->cpu_stats, tt_str_before_nul(option->rest));
-    return dat->cpu_stats.failed ? tt_fail_memory(err) : read_common_option(dat, id, option, err);
+    return read_common_option(dat, id, option, err);
 }
 
 static tt_status read_section_options(tt_dat *dat, tt_bytes options, uint64_t *next, tt_error *err)
@@ -172,31 +222,31 @@ static tt_status read_section_options(tt_dat *dat, tt_bytes options, uint64_t *n
 /* Moves *offset to the next section of options, and sets *end to the end of this one. */
 static tt_status read_option_section(tt_dat *dat, uint64_t *offset, uint64_t *end, tt_error *err)
 {
-    tt_dat_section_header section;
+    tt_dat_section section;
     tt_buffer content = {.alloc = dat->alloc};
-    tt_status status = tt_dat_read_section_header(dat, *offset, &section, err);
+    tt_status status = tt_dat_find_section(dat, *offset, &section, err);
     if (status == TT_OK && (section.id != OPTIONS_SECTION || *offset < *end))
         status = fail_options(err);
     if (status == TT_OK)
-        status = tt_dat_read_content(dat, &section, &content, err);
+        status = tt_dat_read_content(dat, section.content, &content, err);
     if (status == TT_OK)
         status = read_section_options(dat, tt_dat_bytes(dat, tt_buffer_str(&content)), offset, err);
     if (status == TT_OK)
-        *end = section.offset + section.size;
+        *end = section.content.offset + section.content.size;
     tt_buffer_free(&content);
     return status;
 }
 
-/* Nothing points to the last section, which describes the others, but it shows a cut too. */
+/* A section of descriptions follows the last options. It is not needed, but a cut in it shows. */
 static tt_status check_last_section(tt_dat *dat, uint64_t offset, tt_error *err)
 {
     if (offset >= dat->source->size)
         return TT_OK;
-    tt_dat_section_header section;
-    const tt_status status = tt_dat_read_section_header(dat, offset, &section, err);
-    if (status == TT_OK && section.size > dat->source->size - section.offset)
+    tt_dat_section section;
+    const tt_status status = tt_dat_find_section(dat, offset, &section, err);
+    if (status == TT_OK && section.content.size > dat->source->size - section.content.offset)
         return tt_dat_fail_cut(dat, err);
-    if (status == TT_OK && section.id == OPTION_BUFFER)
+    if (status == TT_OK && section.id == PAGES_SECTION)
         return tt_fail(err, TT_ERR_DAMAGED, "the trace.dat was not finished");
     return status;
 }
@@ -209,6 +259,7 @@ tt_status tt_dat_read_option_sections(tt_dat *dat, uint64_t offset, tt_error *er
         return status;
     while (offset && status == TT_OK)
         status = read_option_section(dat, &offset, &end, err);
+    tt_dat_extend_to(dat, end);
     if (status == TT_OK)
         status = check_last_section(dat, end, err);
     if (status != TT_ERR_DAMAGED)

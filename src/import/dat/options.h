@@ -4,13 +4,13 @@
 
 #include "import/dat/access.h"
 
-/* Takes version 6's list of options, and the zero that ends it, without reading them. */
-void tt_dat_skip_options(tt_bytes *bytes);
+/* Version 6's list, which *offset is moved past. Instances are only listed in dat->instances. */
+tt_status tt_dat_read_options(tt_dat *dat, uint64_t *offset, tt_error *err);
 
-/* Version 6. Instances are only listed in dat->instances. */
-tt_status tt_dat_read_options(tt_dat *dat, tt_bytes options, tt_error *err);
-
-/* Version 7's chain of sections, and with it all runs. */
+/* Version 7's chain of sections, and with it all streams. */
 tt_status tt_dat_read_option_sections(tt_dat *dat, uint64_t offset, tt_error *err);
+
+/* From a trace_clock file, "local global [counter] uptime". With no brackets it gives fallback. */
+bool tt_dat_chosen_clock_counts_ticks(tt_str clocks, bool fallback);
 
 #endif

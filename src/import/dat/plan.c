@@ -1,39 +1,16 @@
 #include "import/dat/plan.h"
 
 #include "import/dat/class_plan.h"
+#include "import/dat/tracers.h"
 #include "kernel/expr.h"
 
 enum {
     TYPE_SIZE = 2, /* every record starts with its format's ID */
-    MAX_TRACER_CELLS = 3,
-};
-
-typedef struct {
-    const char *name;
-    tt_cell_kind kind;
-    const char *field;
-    const char *other;
-} tracer_cell;
-
-/* The kernel prints these with code of their own, and not as their formats say. */
-static const struct {
-    const char *event;
-    tracer_cell cells[MAX_TRACER_CELLS];
-} tracers[] = {
-    {"function", {{"ip", TT_CELL_FUNCTION, "ip"}, {"parent_ip", TT_CELL_FUNCTION, "parent_ip"}}},
-    {"funcgraph_entry", {{"func", TT_CELL_FUNCTION, "func"}, {"depth", TT_CELL_SIGNED, "depth"}}},
-    {"funcgraph_exit",
-     {{"func", TT_CELL_FUNCTION, "func"},
-      {"depth", TT_CELL_SIGNED, "depth"},
-      {"duration_ns", TT_CELL_DURATION, "rettime", "calltime"}}},
-    {"kernel_stack", {{"stack", TT_CELL_KERNEL_STACK, "caller", "size"}}},
-    {"user_stack", {{"stack", TT_CELL_USER_STACK, "caller"}}},
-    {"raw_data", {{"id", TT_CELL_HEX, "id"}, {"buf", TT_CELL_BYTES, "buf"}}},
 };
 
 static const tt_format_field *find_field(const tt_format *format, const char *name)
 {
-    return name ? tt_format_find(format, tt_str_of(name)) : NULL;
+    return tt_format_find(format, tt_str_of(name));
 }
 
 static void plan_header(tt_dat_plan *plan)
@@ -49,6 +26,8 @@ static void plan_header(tt_dat_plan *plan)
         if (i >= format->common_count)
             plan->body_offset =
                 field->offset < plan->body_offset ? field->offset : plan->body_offset;
+        else if (field->is_array)
+            continue;
         else if (tt_str_is(field->name, "common_pid"))
             plan->pid = field;
         else if (tt_str_is(field->name, "common_flags"))
@@ -74,26 +53,18 @@ static bool plan_message(tt_dat_plan *plan)
     if (!plan->message || !plan->caller)
         return false;
     plan->kind = TT_PLAN_MESSAGE;
-    plan->needs_symbols = true;
-    plan->needs_strings = !plan->message->is_array;
+    plan->may_change_table = true;
     return true;
 }
 
-static bool plan_tracer(tt_dat_plan *plan, tt_cell *cells)
+static void plan_switch(tt_dat_plan *plan)
 {
-    for (size_t i = 0; i < sizeof tracers / sizeof *tracers; i++) {
-        if (!tt_str_is(plan->format.name, tracers[i].event))
-            continue;
-        for (size_t k = 0; k < MAX_TRACER_CELLS; k++) {
-            const tracer_cell *wanted = &tracers[i].cells[k];
-            const tt_format_field *field = find_field(&plan->format, wanted->field);
-            if (field)
-                cells[plan->cell_count++] =
-                    (tt_cell){wanted->kind, tt_str_of(wanted->name), TT_SCALAR, field,
-                              find_field(&plan->format, wanted->other)};
-        }
+    static const char *const names[2][2] = {{"prev_pid", "prev_comm"}, {"next_pid", "next_comm"}};
+    for (size_t i = 0; i < 2 && tt_str_is(plan->format.name, "sched_switch"); i++) {
+        plan->switched[i].name = find_field(&plan->format, names[i][1]);
+        if (plan->switched[i].name)
+            plan->switched[i].pid = find_field(&plan->format, names[i][0]);
     }
-    return plan->cell_count > 0;
 }
 
 static bool is_syscall(const tt_format *format)
@@ -144,7 +115,7 @@ static tt_cell_kind kind_of_number(const tt_format_field *field, const tt_piece 
 {
     const tt_conversion conversion = piece ? piece->conversion : (tt_conversion){0};
     if (tt_format_is_probe_address(field))
-        return TT_CELL_PROBE_ADDRESS;
+        return tt_str_is(field->name, "__probe_func") ? TT_CELL_SYMBOL : TT_CELL_SYMBOL_OFFSET;
     if (field->is_device)
         return TT_CELL_DEVICE;
     if (tt_conversion_is_hex(&conversion) || tt_str_starts(conversion.extension, "a"))
@@ -153,59 +124,58 @@ static tt_cell_kind kind_of_number(const tt_format_field *field, const tt_piece 
         return TT_CELL_PRINTED;
     if (field->is_pointer)
         return TT_CELL_HEX;
-    /* Old formats give no signs, and new ones call many a signed typedef unsigned. */
+    /* Trust a %d too: old formats give no signs, and new ones miss those of some typedefs. */
     return field->is_signed || (conversion.type == 'd' && conversion.size == field->size)
                ? TT_CELL_SIGNED
                : TT_CELL_UNSIGNED;
 }
 
-static void plan_fields(tt_dat_plan *plan, tt_cell *cells)
+/* A system call's user memory is a string, unless the format prints it as an array. */
+static tt_cell_kind kind_of_syscall_field(const tt_format *format, const tt_format_field *field)
 {
-    const tt_format *format = &plan->format;
-    const bool syscall = is_syscall(format);
-    for (size_t i = syscall; i < format->field_count; i++) {
-        const tt_format_field *field = &format->fields[i];
-        const tt_piece *piece = find_piece(format, field);
-        tt_cell *cell = &cells[plan->cell_count++];
-        *cell = (tt_cell){TT_CELL_HEX, tt_format_column(field), TT_SCALAR, field};
-        if (field->is_array)
-            cell->kind = kind_of_array(field, piece);
-        else if (!syscall)
-            cell->kind = kind_of_number(field, piece);
-        cell->first = cell->last = piece;
-    }
+    for (size_t i = 0; i < format->piece_count; i++)
+        if (format->pieces[i].field == field && format->pieces[i].value->kind == TT_EXPR_ARRAY)
+            return TT_CELL_BUFFER;
+    return field->is_array ? kind_of_array(field, NULL) : TT_CELL_HEX;
 }
 
-static void find_needs(tt_dat_plan *plan)
+tt_cell tt_dat_plan_field(const tt_format *format, const tt_format_field *field)
 {
-    for (size_t i = 0; i < plan->cell_count; i++) {
-        const tt_cell_kind kind = plan->cells[i].kind;
-        plan->needs_symbols |= kind == TT_CELL_FUNCTION || kind == TT_CELL_PROBE_ADDRESS ||
-                               kind == TT_CELL_KERNEL_STACK;
-    }
-    for (size_t i = 0; i < plan->format.piece_count; i++) {
-        const tt_conversion *conversion = &plan->format.pieces[i].conversion;
-        plan->needs_symbols |= tt_conversion_is_symbol(conversion);
-        plan->needs_strings |= conversion->type == 's';
-    }
+    const tt_piece *piece = find_piece(format, field);
+    tt_cell cell = {.name = tt_format_column(field), .field = field, .first = piece, .last = piece};
+    if (is_syscall(format))
+        cell.kind = kind_of_syscall_field(format, field);
+    else
+        cell.kind = field->is_array ? kind_of_array(field, piece) : kind_of_number(field, piece);
+    return cell;
+}
+
+static tt_status plan_fields(tt_dat_plan *plan, tt_arena *arena, tt_error *err)
+{
+    const tt_format *format = &plan->format;
+    plan->cells = tt_arena_zeroed(arena, format->field_count + 1, sizeof *plan->cells);
+    if (!plan->cells)
+        return tt_arena_failure(arena, err);
+    for (size_t i = is_syscall(format); i < format->field_count; i++)
+        plan->cells[plan->cell_count++] = tt_dat_plan_field(format, &format->fields[i]);
+    return TT_OK;
 }
 
 tt_status tt_dat_make_plan(tt_dat_plan *plan, const tt_class *event_class, tt_arena *arena,
                            tt_error *err)
 {
+    plan->word = plan->format.name;
     plan_header(plan);
-    tt_cell *cells =
-        tt_arena_zeroed(arena, plan->format.field_count + MAX_TRACER_CELLS, sizeof *cells);
-    if (!cells)
-        return tt_arena_failure(arena, err);
-    plan->cells = cells;
-    tt_status status = TT_OK;
-    if (!plan_message(plan) && !plan_tracer(plan, cells)) {
-        if (event_class && !event_class->implied && plan->format.has_print)
-            status = tt_dat_plan_class(plan, event_class, arena, err);
-        else
-            plan_fields(plan, cells);
-    }
-    find_needs(plan);
+    plan_switch(plan);
+    if (plan_message(plan))
+        return TT_OK;
+    tt_status status = tt_dat_plan_tracer(plan, arena, err);
+    if (status != TT_OK || plan->cell_count)
+        return status;
+    status = plan_fields(plan, arena, err);
+    if (status == TT_OK && event_class && !event_class->implied)
+        status = tt_dat_plan_class(plan, event_class, arena, err);
+    for (size_t i = 0; i < plan->cell_count; i++)
+        plan->has_arrays |= plan->cells[i].kind == TT_CELL_ELEMENTS;
     return status;
 }

@@ -1,5 +1,7 @@
 #include "import/dat/pointers.h"
 
+#include "base/number.h"
+
 #include <arpa/inet.h>
 #include <inttypes.h>
 
@@ -13,19 +15,27 @@ enum {
 
 static const char hex_digits[] = "0123456789abcdef";
 
+void tt_dat_print_hex(tt_buffer *out, const char *before, uint64_t number)
+{
+    tt_buffer_add_text(out, before);
+    char *room = tt_buffer_reserve(out, TT_NUMBER_ROOM);
+    if (room)
+        tt_buffer_commit(out, tt_put_hex(room, number, 1, false));
+}
+
 void tt_dat_print_symbol(tt_buffer *out, const tt_dat_kernel *kernel, uint64_t address,
                          tt_symbol_style style)
 {
-    tt_dat_symbol symbol;
-    if (!tt_dat_names_find_symbol(&kernel->symbols, address, &symbol)) {
-        tt_buffer_printf(out, "0x%" PRIx64, address);
+    const tt_dat_name symbol = tt_dat_find_symbol(kernel, address);
+    if (!symbol.name.ptr) {
+        tt_dat_print_hex(out, "", address);
         return;
     }
     tt_buffer_add(out, symbol.name);
     if (style == TT_SYMBOL_WITH_OFFSET)
-        tt_buffer_printf(out, "+0x%" PRIx64, symbol.offset);
+        tt_dat_print_hex(out, "+", symbol.offset);
     if (style == TT_SYMBOL_WITH_OFFSET && symbol.size)
-        tt_buffer_printf(out, "/0x%" PRIx64, symbol.size);
+        tt_dat_print_hex(out, "/", symbol.size);
     if (style != TT_SYMBOL_NAME && symbol.module.len) {
         tt_buffer_add_char(out, ' ');
         tt_buffer_add(out, symbol.module);

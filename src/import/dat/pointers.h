@@ -5,10 +5,13 @@
 #include "import/dat/record.h"
 
 typedef enum {
-    TT_SYMBOL_NAME,        /* as the tracers print one */
+    TT_SYMBOL_NAME,        /* the bare name, as the function tracer prints it */
     TT_SYMBOL_WITH_MODULE, /* %ps */
     TT_SYMBOL_WITH_OFFSET, /* %pS */
 } tt_symbol_style;
+
+/* The text `before`, then a number such as 0x1f. */
+void tt_dat_print_hex(tt_buffer *out, const char *before, uint64_t number);
 
 /* An address that has no symbol is printed in hex. */
 void tt_dat_print_symbol(tt_buffer *out, const tt_dat_kernel *kernel, uint64_t address,

@@ -4,10 +4,7 @@
 #include "import/dat/pointers.h"
 
 #include <inttypes.h>
-
-enum {
-    MAX_DIGITS = 22 /* of 64 bits in octal */
-};
+#include <stdio.h>
 
 static void repeat(tt_buffer *out, char c, ptrdiff_t count)
 {
@@ -39,20 +36,22 @@ static const char *prefix_of(const tt_conversion *conversion, bool negative, boo
     return conversion->type == 'X' ? "0X" : "0x"; /* even for 0, unlike the C library */
 }
 
+static tt_str digits_of(uint64_t number, char type, char room[TT_NUMBER_ROOM])
+{
+    if (type == 'o')
+        return (tt_str){room, (size_t)snprintf(room, TT_NUMBER_ROOM, "%" PRIo64, number)};
+    if (type == 'x' || type == 'X')
+        return tt_str_span(room + strlen("0x"), tt_put_hex(room, number, 1, type == 'X'));
+    return tt_str_span(room, tt_put_uint(room, number));
+}
+
 static void print_number(tt_buffer *out, const tt_conversion *conversion, uint64_t bits)
 {
     bits = tt_integer_of(bits, conversion->size, conversion->type == 'd').bits;
     const bool negative = conversion->type == 'd' && (int64_t)bits < 0;
     const tt_str prefix = tt_str_of(prefix_of(conversion, negative, bits == 0));
-    const char *symbols = conversion->type == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
-    unsigned base = conversion->type == 'o' ? 8 : 16;
-    base = tt_conversion_is_decimal(conversion) ? 10 : base;
-
-    char digits[MAX_DIGITS];
-    size_t start = sizeof digits;
-    for (uint64_t left = negative ? 0 - bits : bits; left || start == sizeof digits; left /= base)
-        digits[--start] = symbols[left % base];
-    const tt_str text = {digits + start, sizeof digits - start};
+    char room[TT_NUMBER_ROOM];
+    const tt_str text = digits_of(negative ? 0 - bits : bits, conversion->type, room);
 
     ptrdiff_t zeros = conversion->precision - (ptrdiff_t)text.len;
     if (conversion->zero_padded && !conversion->left_aligned && conversion->precision < 0)
@@ -70,11 +69,11 @@ static void print_text(tt_buffer *out, const tt_conversion *conversion, tt_str t
 /* The record holds only the address, and the file lists the strings that the kernel knew of. */
 static void print_string_at(tt_buffer *out, const tt_dat_kernel *kernel, uint64_t address)
 {
-    tt_str text;
-    if (tt_dat_names_find(&kernel->strings, address, &text))
+    const tt_str text = tt_dat_find_string(kernel, address);
+    if (text.ptr)
         tt_buffer_add_unescaped(out, text);
     else if (address)
-        tt_buffer_printf(out, "0x%" PRIx64, address);
+        tt_dat_print_hex(out, "", address);
     else
         tt_buffer_add_text(out, "(null)");
 }
@@ -94,7 +93,8 @@ static bool print_pointer(tt_buffer *out, const tt_dat_kernel *kernel,
     } else if (tt_str_starts(conversion->extension, "a")) {
         tt_buffer_printf(out, "0x%0*" PRIx64, 2 * operand.number.size, operand.number.bits);
     } else {
-        tt_buffer_printf(out, "%0*" PRIx64, 2 * kernel->long_size, address);
+        const tt_conversion as_hex = {.type = 'x', .size = 8, .precision = 2 * kernel->long_size};
+        print_number(out, &as_hex, address);
     }
     return true;
 }
@@ -131,7 +131,7 @@ static void print_flags(tt_buffer *out, const tt_named_value *named, uint64_t bi
     }
     if (bits) {
         tt_buffer_add(out, separator);
-        tt_buffer_printf(out, "0x%" PRIx64, bits);
+        tt_dat_print_hex(out, "", bits);
     }
 }
 
@@ -142,7 +142,7 @@ static void print_symbolic(tt_buffer *out, const tt_named_value *named, uint64_t
     if (named)
         tt_buffer_add(out, named->name);
     else
-        tt_buffer_printf(out, "0x%" PRIx64, bits);
+        tt_dat_print_hex(out, "", bits);
 }
 
 static bool print_array(tt_buffer *out, const tt_dat_kernel *kernel, tt_str array, uint64_t count,
@@ -153,7 +153,7 @@ static bool print_array(tt_buffer *out, const tt_dat_kernel *kernel, tt_str arra
     tt_bytes elements = {array, kernel->big_endian};
     tt_buffer_add_char(out, '{');
     for (uint64_t i = 0; i < count && elements.rest.len >= size; i++)
-        tt_buffer_printf(out, "%s0x%" PRIx64, i ? "," : "", tt_bytes_number(&elements, size));
+        tt_dat_print_hex(out, i ? "," : "", tt_bytes_number(&elements, size));
     tt_buffer_add_char(out, '}');
     return true;
 }
@@ -183,7 +183,7 @@ static bool print_helper(tt_buffer *out, const tt_dat_record *record, const tt_e
     return true;
 }
 
-/* For a width or a precision that is an argument. */
+/* The width or precision that a `*` takes from an argument. */
 static int amount_of(uint64_t bits, int most)
 {
     const int32_t amount = (int32_t)bits;

@@ -1,109 +1,88 @@
-/* Sharing a trace.dat's pages out among workers. Each run of pages is one block. */
+/* Reading a trace.dat: workers take blocks of its records, in time order, and decode them. */
 #include "import/reader.h"
 
 #include "base/error.h"
 #include "base/workers.h"
-#include "import/dat/access.h"
-#include "import/dat/page.h"
-
-#include <kbuffer.h>
+#include "import/dat/events.h"
+#include "import/dat/losses.h"
 
 typedef struct {
-    const tt_load_job *job;
-    const tt_dat *dat;
+    tt_trace *trace;
     tt_dat_catalog catalog;
-    tt_error damage; /* in the earliest block that has any, whichever worker came first */
-    size_t damaged_block;
+    tt_dat_merge merge;
+    atomic_size_t started;
+    tt_dat_events *workers[TT_MAX_THREADS]; /* kept to the end, for the names that they noted */
 } dat_job;
 
-typedef struct {
-    dat_job *shared;
-    size_t block;
-    tt_dat_events *events;
-    struct kbuffer *parser;
-    tt_dat_unpacker unpacker;
-    tt_buffer stored;
-    tt_buffer unpacked;
-} worker;
-
-/* Damage ends a page or a chunk. The others stand alone, so they are still read. */
-static tt_status forgive(worker *w, tt_status status, const tt_error *err)
+static tt_status record_blocks(dat_job *job, tt_dat_events *events, tt_error *err)
 {
-    if (status != TT_ERR_DAMAGED)
-        return status;
-    dat_job *shared = w->shared;
-    pthread_mutex_lock(&shared->catalog.lock);
-    if (w->block < shared->damaged_block) {
-        shared->damaged_block = w->block;
-        shared->damage = *err;
-    }
-    pthread_mutex_unlock(&shared->catalog.lock);
-    return TT_OK;
-}
-
-static tt_status read_pages(worker *w, const tt_buffer *pages, tt_error *err)
-{
-    const size_t page_size = w->events->run->page_size;
-    tt_status status = TT_OK;
-    for (size_t at = 0; at < pages->len && status == TT_OK; at += page_size) {
-        const size_t size = pages->len - at < page_size ? pages->len - at : page_size;
-        status =
-            forgive(w, tt_dat_read_page(w->events, w->parser, pages->data + at, size, err), err);
-    }
-    return status;
-}
-
-static tt_status read_run(worker *w, const tt_dat_run *run, tt_error *err)
-{
-    const tt_dat *dat = w->shared->dat;
-    w->events->run = run;
-    tt_status status = forgive(w, tt_dat_read(dat, run->offset, run->size, &w->stored, err), err);
-    if (status == TT_OK && !run->compressed)
-        return read_pages(w, &w->stored, err);
-    tt_bytes chunks = tt_dat_bytes(dat, tt_buffer_str(&w->stored));
-    while (chunks.rest.len && status == TT_OK) {
-        w->unpacked.len = 0;
-        status = forgive(w, tt_dat_unpack(dat, &w->unpacker, &chunks, &w->unpacked, err), err);
+    tt_dat_block block = {.loader.dat = job->catalog.dat};
+    tt_status status = tt_dat_next_block(&job->merge, &block, err);
+    while (status == TT_OK && block.count) {
+        status = tt_dat_record_block(events, &block, err);
         if (status == TT_OK)
-            status = read_pages(w, &w->unpacked, err);
+            status = tt_dat_next_block(&job->merge, &block, err);
     }
+    if (status != TT_OK)
+        tt_dat_merge_stop(&job->merge);
+    tt_dat_block_free(&block);
     return status;
 }
 
-static tt_status work(tt_worker_pool *pool, void *job, tt_error *err)
+static tt_status work(tt_worker_pool *pool, void *shared, tt_error *err)
 {
-    dat_job *shared = job;
-    const tt_dat *dat = shared->dat;
-    worker w = {shared, .stored.alloc = dat->alloc, .unpacked.alloc = dat->alloc};
-    w.parser = tt_dat_page_parser(dat);
-    tt_status status = w.parser
-                           ? tt_dat_events_new(&shared->catalog, shared->job->trace, &w.events, err)
-                           : tt_fail_memory(err);
-    while (status == TT_OK && tt_pool_next_task(pool, dat->runs.count, &w.block)) {
-        tt_recorder *recorder = w.events->decoder->recorder;
-        tt_decoder_begin_block(w.events->decoder, (uint32_t)w.block);
-        status = read_run(&w, (const tt_dat_run *)dat->runs.items + w.block, err);
-        if (status == TT_OK)
-            status = tt_recorder_end(recorder, err);
-    }
-    tt_dat_events_free(w.events);
-    kbuffer_free(w.parser);
-    tt_dat_unpacker_free(&w.unpacker);
-    tt_buffer_free(&w.stored);
-    tt_buffer_free(&w.unpacked);
-    return status;
+    (void)pool;
+    dat_job *job = shared;
+    tt_dat_events **events = &job->workers[atomic_fetch_add(&job->started, 1)];
+    const tt_status status = tt_dat_events_new(&job->catalog, job->trace, events, err);
+    return status == TT_OK ? record_blocks(job, *events, err) : status;
 }
 
-static tt_status read_all_runs(const tt_load_job *job, tt_dat *dat, tt_error *err)
+static bool counts_ticks(const tt_dat *dat)
 {
-    dat_job shared = {job, dat, .damaged_block = SIZE_MAX};
-    const size_t threads = job->trace->options.threads;
-    tt_status status = tt_dat_catalog_init(&shared.catalog, dat, job->registry, err);
+    const tt_dat_stream *streams = dat->streams.items;
+    bool any = false;
+    for (size_t i = 0; i < dat->streams.count; i++)
+        any |= streams[i].counts_ticks;
+    return any && !dat->clock.multiplier && !(dat->clock.hz > 0);
+}
+
+/* What can be told only once every page is read. */
+static tt_status conclude(dat_job *job, tt_error *err)
+{
+    tt_dat *dat = job->catalog.dat;
+    tt_dat_contexts *contexts[TT_MAX_THREADS];
+    for (size_t i = 0; i < job->started; i++)
+        contexts[i] = &job->workers[i]->contexts;
+    tt_dat_name_tasks(contexts, job->started);
+    job->trace->summary.counts_ticks = counts_ticks(dat);
+    tt_dat_forgive(dat, job->merge.damage.status, &job->merge.damage);
+
+    tt_decoder *decoder = job->workers[0]->decoder;
+    tt_decoder_begin_block(decoder, job->merge.next_block);
+    tt_status status = tt_dat_record_losses(&job->merge, decoder->recorder, err);
     if (status == TT_OK)
-        status = tt_run_workers(threads < dat->runs.count ? threads : dat->runs.count, work,
-                                &shared, err);
-    tt_dat_catalog_free(&shared.catalog);
-    tt_dat_forgive(dat, shared.damage.status, &shared.damage);
+        status = tt_recorder_end(decoder->recorder, err);
+    return status == TT_OK ? tt_dat_catalog_status(&job->catalog, err) : status;
+}
+
+static tt_status read_pages(const tt_load_job *load, tt_dat *dat, tt_error *err)
+{
+    dat_job job = {load->trace};
+    const size_t threads = load->trace->options.threads;
+    const size_t runs = dat->runs.count ? dat->runs.count : 1;
+    tt_status status = tt_dat_merge_init(&job.merge, dat, err);
+    if (status == TT_OK) {
+        status = tt_dat_catalog_init(&job.catalog, dat, load->registry, err);
+        if (status == TT_OK)
+            status = tt_run_workers(threads < runs ? threads : runs, work, &job, err);
+        if (status == TT_OK)
+            status = conclude(&job, err);
+        for (size_t i = 0; i < job.started; i++)
+            tt_dat_events_free(job.workers[i]);
+        tt_dat_catalog_free(&job.catalog);
+    }
+    tt_dat_merge_free(&job.merge);
     return status;
 }
 
@@ -127,10 +106,7 @@ static tt_status read_text(const tt_load_job *job, tt_dat *dat, tt_error *err)
 {
     tt_buffer text = {.alloc = dat->alloc};
     tt_source *source = NULL;
-    tt_error failure = {0};
-    tt_status status = tt_dat_forgive(dat, load_text(dat, &text, &failure), &failure);
-    if (status != TT_OK)
-        tt_fail_as(err, &failure);
+    tt_status status = tt_dat_forgive(dat, load_text(dat, &text, err), err);
     if (status == TT_OK)
         status = tt_source_of_bytes(dat->alloc, tt_buffer_str(&text), &source, err);
     job->trace->binary = false;
@@ -144,14 +120,16 @@ static tt_status read_text(const tt_load_job *job, tt_dat *dat, tt_error *err)
 tt_status tt_read_trace_dat(const tt_load_job *job, tt_source *source, tt_error *err)
 {
     tt_dat dat;
-    tt_status status = tt_dat_open(&dat, &job->trace->options, source, err);
+    tt_error failure = {0}; /* damage is kept from here, and err may be NULL */
+    tt_status status = tt_dat_open(&dat, &job->trace->options, source, &failure);
     if (status == TT_OK) {
         job->trace->summary.cpus = dat.cpus;
-        status = dat.text.size && !dat.runs.count ? read_text(job, &dat, err)
-                                                  : read_all_runs(job, &dat, err);
+        dat.clock.hz = job->trace->options.clock_hz;
+        status = dat.text.size && !dat.runs.count ? read_text(job, &dat, &failure)
+                                                  : read_pages(job, &dat, &failure);
     }
     if (status == TT_OK && dat.damage.status != TT_OK)
-        status = tt_trace_set_damage(job->trace, dat.damage.message, err);
+        status = tt_trace_set_damage(job->trace, dat.damage.message, &failure);
     tt_dat_close(&dat);
-    return status;
+    return status == TT_OK ? TT_OK : tt_fail_as(err, &failure);
 }

@@ -13,9 +13,11 @@ tt_str tt_dat_field_bytes(const tt_dat_record *record, const tt_format_field *fi
         return own;
     const uint64_t place = tt_load_number(own.ptr, own.len, record->kernel->big_endian);
     const uint64_t base = field->storage == TT_STORED_REL_LOC ? field->offset + field->size : 0;
+    const uint64_t start = base + (place & UINT16_MAX);
+    if (start < field->offset) /* the data follows the fixed fields */
+        return (tt_str){own.ptr, 0};
     /* Before Linux 2.6.32 there was only an offset, to a string. */
-    return clipped(record->bytes, base + (place & UINT16_MAX),
-                   own.len == 2 ? SIZE_MAX : place >> 16);
+    return clipped(record->bytes, start, own.len == 2 ? SIZE_MAX : place >> 16);
 }
 
 const tt_expr *tt_dat_choose(const tt_dat_record *record, const tt_expr *expr)
@@ -72,5 +74,3 @@ tt_operand tt_dat_evaluate(const tt_dat_record *record, const tt_expr *expr)
         return (tt_operand){0};
     }
 }
-
-/* NOLINTEND(misc-no-recursion) */

@@ -2,33 +2,29 @@
 #ifndef TT_IMPORT_DAT_RECORD_H
 #define TT_IMPORT_DAT_RECORD_H
 
-#include "import/dat/names.h"
+#include "import/dat/kernel.h"
 #include "kernel/expr.h"
-
-/* What it takes to make sense of the traced kernel's records. */
-typedef struct {
-    bool big_endian;
-    uint8_t long_size;
-    tt_dat_names symbols;
-    tt_dat_names strings;
-} tt_dat_kernel;
 
 typedef struct {
     const tt_dat_kernel *kernel;
     tt_str bytes;
+    int64_t ns;
 } tt_dat_record;
 
-/* A number, the bytes of an array, or neither if it is unknown. A number's field gives both. */
+/*
+ * An argument's value: a number, an array's bytes, or neither if it is unknown. A field that is a
+ * number has both, since %pI4 and its like print the bytes.
+ */
 typedef struct {
     tt_integer number;
     tt_str bytes;
     const tt_format_field *field;
 } tt_operand;
 
-/* No more of them than the record has. */
+/* The field's bytes, or as many of them as the record has. */
 tt_str tt_dat_field_bytes(const tt_dat_record *record, const tt_format_field *field);
 
-/* Unknown if the bytes end before it. */
+/* One element of the field's bytes; unknown if they end before it. */
 static inline tt_integer tt_dat_element(const tt_dat_record *record, const tt_format_field *field,
                                         tt_str bytes, uint64_t index)
 {

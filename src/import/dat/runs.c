@@ -1,12 +1,14 @@
 #include "import/dat/runs.h"
 
 #include "base/error.h"
-#include "base/number.h"
+#include "import/dat/stats.h"
 #include "table/row.h"
 
 enum {
-    RUN_BYTES = 256 << 10,
-    PACKED_RUN_BYTES = 64 << 10,
+    /* Two runs of every CPU are in memory at once, so with many CPUs they are shorter. */
+    RUN_BYTES = 112 << 10,
+    SHORT_RUN_BYTES = 32 << 10,
+    MANY_CPUS = 32,
     MIN_PAGE = 256,
     MAX_PAGE = 16 << 20,
     PAGES_SECTION = 3,
@@ -20,80 +22,100 @@ tt_status tt_dat_claim(tt_dat *dat, uint64_t size, tt_error *err)
                : TT_OK;
 }
 
-static tt_status add_run(tt_dat *dat, tt_dat_run run, tt_error *err)
+static uint64_t run_bytes(const tt_dat *dat)
+{
+    return dat->cpus > MANY_CPUS ? SHORT_RUN_BYTES : RUN_BYTES;
+}
+
+static tt_status add_run(tt_dat *dat, tt_dat_stream *stream, tt_dat_extent run, uint64_t unpacked,
+                         tt_error *err)
 {
     if (!run.size)
         return TT_OK;
-    tt_dat_run *added = tt_vector_push(&dat->runs, dat->alloc, sizeof *added);
+    tt_dat_extent *added = tt_vector_push(&dat->runs, dat->alloc, sizeof *added);
     if (!added)
         return tt_fail_memory(err);
     *added = run;
+    stream->end_run = dat->runs.count;
+    stream->largest_run = unpacked > stream->largest_run ? unpacked : stream->largest_run;
+    tt_dat_extend_to(dat, run.offset + run.size);
     return TT_OK;
 }
 
-static tt_status add_pages(tt_dat *dat, tt_dat_run all, tt_error *err)
+static tt_status add_pages(tt_dat *dat, tt_dat_stream *stream, tt_dat_extent all, tt_error *err)
 {
     const uint64_t present = all.offset < dat->source->size ? dat->source->size - all.offset : 0;
     uint64_t left = all.size < present ? all.size : present;
-    const uint64_t step = (uint64_t)(RUN_BYTES / all.page_size + 1) * all.page_size;
+    const uint64_t step = (run_bytes(dat) / stream->page_size + 1) * stream->page_size;
     tt_status status = tt_dat_claim(dat, left, err);
-    for (tt_dat_run run = all; left && status == TT_OK; run.offset += run.size) {
+    for (tt_dat_extent run = all; left && status == TT_OK; run.offset += run.size) {
         run.size = left < step ? left : step;
         left -= run.size;
-        status = add_run(dat, run, err);
+        status = add_run(dat, stream, run, run.size, err);
     }
     return status == TT_OK && all.size > present ? tt_dat_fail_cut(dat, err) : status;
 }
 
-/* Adds the chunk at the run's end to it. */
-static tt_status take_chunk(tt_dat *dat, tt_dat_run *run, tt_error *err)
+/* Lengthens the run by the chunk that follows it. */
+static tt_status take_chunk(tt_dat *dat, tt_dat_extent *run, uint64_t *unpacked, tt_error *err)
 {
     const uint64_t start = run->offset + run->size;
-    uint64_t size = 0;
-    tt_status status = tt_dat_read_number(dat, start, 4, &size, err);
-    size += TT_DAT_CHUNK_HEADER;
+    char raw[TT_DAT_CHUNK_HEADER] = {0};
+    tt_status status = tt_dat_read_exactly(dat, start, raw, sizeof raw, err);
+    tt_bytes header = tt_dat_bytes(dat, (tt_str){raw, sizeof raw});
+    const uint64_t size = TT_DAT_CHUNK_HEADER + tt_bytes_number(&header, 4);
     if (status == TT_OK && size > dat->source->size - start)
         status = tt_dat_fail_cut(dat, err);
     if (status == TT_OK)
         status = tt_dat_claim(dat, size, err);
-    run->size += status == TT_OK ? size : 0;
-    return status;
-}
-
-/* The chunks follow their count. *end is set to where the last one ends. */
-static tt_status add_chunks(tt_dat *dat, tt_dat_run run, uint64_t *end, tt_error *err)
-{
-    uint64_t count = 0;
-    tt_status status = tt_dat_read_number(dat, run.offset, 4, &count, err);
-    run.offset += 4;
-    for (run.size = 0; count && status == TT_OK; count--) {
-        status = take_chunk(dat, &run, err);
-        if (status != TT_OK || count == 1 || run.size >= PACKED_RUN_BYTES) {
-            if (add_run(dat, run, err) != TT_OK)
-                return TT_ERR_NOMEM;
-            run.offset += run.size;
-            run.size = 0;
-        }
-    }
-    *end = run.offset;
-    return status;
-}
-
-static tt_status check_run(const tt_dat_run *run, tt_error *err)
-{
-    if (run->cpu >= TT_MAX_CPUS || run->page_size < MIN_PAGE || run->page_size > MAX_PAGE)
-        return tt_fail(err, TT_ERR_DAMAGED, "the trace.dat claims a CPU %u with pages of %u bytes",
-                       run->cpu, run->page_size);
+    if (status != TT_OK)
+        return status;
+    run->size += size;
+    *unpacked += tt_bytes_number(&header, 4);
     return TT_OK;
 }
 
-tt_status tt_dat_add_cpu(tt_dat *dat, tt_dat_run all, tt_error *err)
+/* At *offset stands the number of chunks, then the chunks. It is moved past them. */
+static tt_status add_chunks(tt_dat *dat, tt_dat_stream *stream, uint64_t *offset, tt_error *err)
 {
-    uint64_t end = 0;
-    tt_status status = check_run(&all, err);
-    if (status == TT_OK && all.size)
-        status = all.compressed ? add_chunks(dat, all, &end, err) : add_pages(dat, all, err);
-    return tt_dat_forgive(dat, status, err);
+    uint64_t count = 0;
+    tt_status status = tt_dat_take_number(dat, offset, 4, &count, err);
+    while (count && status == TT_OK) {
+        tt_dat_extent run = {*offset, 0, true};
+        uint64_t unpacked = 0;
+        for (; count && unpacked < run_bytes(dat) && status == TT_OK; count--)
+            status = take_chunk(dat, &run, &unpacked, err);
+        if (add_run(dat, stream, run, unpacked, err) != TT_OK)
+            return TT_ERR_NOMEM;
+        *offset += run.size;
+    }
+    return status;
+}
+
+/* If the pages are compressed, their offset is moved past them. */
+static tt_status add_stream(tt_dat *dat, tt_dat_stream stream, tt_dat_extent *pages, tt_error *err)
+{
+    if (stream.cpu >= TT_MAX_CPUS || stream.page_size < MIN_PAGE || stream.page_size > MAX_PAGE)
+        return tt_fail(err, TT_ERR_DAMAGED, "the trace.dat claims a CPU %u with pages of %u bytes",
+                       stream.cpu, stream.page_size);
+    if (!pages->size)
+        return TT_OK;
+    if (dat->streams.count == TT_DAT_MAX_STREAMS)
+        return tt_fail(err, TT_ERR_LIMIT,
+                       "the trace.dat has more than the limit of %d CPUs in all its instances",
+                       TT_DAT_MAX_STREAMS);
+    tt_dat_stream *added = tt_vector_push(&dat->streams, dat->alloc, sizeof *added);
+    if (!added)
+        return tt_fail_memory(err);
+    *added = stream;
+    added->first_run = added->end_run = dat->runs.count;
+    return pages->compressed ? add_chunks(dat, added, &pages->offset, err)
+                             : add_pages(dat, added, *pages, err);
+}
+
+tt_status tt_dat_add_stream(tt_dat *dat, tt_dat_stream stream, tt_dat_extent pages, tt_error *err)
+{
+    return tt_dat_forgive(dat, add_stream(dat, stream, &pages, err), err);
 }
 
 static bool is_listed(const tt_dat *dat, tt_str name)
@@ -105,61 +127,41 @@ static bool is_listed(const tt_dat *dat, tt_str name)
     return false;
 }
 
-/* The statistics of the first instance whose pages are not listed. The top one's have no title. */
-static tt_str find_unlisted_stats(const tt_dat *dat, tt_str *name)
+/*
+ * The section holds the first instance that is not listed: each CPU that had events, in order, from
+ * a page boundary. A CPU whose events were all still unread may or may not be there, so the
+ * search stops at one.
+ */
+static tt_status find_unlisted_streams(tt_dat *dat, tt_dat_extent section, tt_error *err)
 {
-    static const char title[] = "\nBuffer: ";
-    *name = tt_str_of("");
-    tt_str rest = tt_buffer_str(&dat->cpu_stats);
-    for (size_t i = 0; i < TT_DAT_MAX_INSTANCES; i++) {
-        const char *next = tt_str_find(rest, title);
-        const tt_str stats = next ? tt_str_span(rest.ptr, next) : rest;
-        if (stats.len && !is_listed(dat, *name))
-            return stats;
-        if (!next)
-            break;
-        rest = tt_str_from(rest, stats.len + sizeof title - 1);
-        *name = tt_str_take_until(&rest, '\n');
-    }
-    return tt_str_of("");
-}
+    tt_str text = tt_buffer_str(&dat->cpu_stats);
+    tt_dat_stats stats = {0};
+    bool more = tt_dat_take_stats(&text, &stats);
+    while (more && is_listed(dat, stats.instance))
+        more = tt_dat_take_stats(&text, &stats);
 
-/* A CPU from which nothing was read takes no room, unless its entries were read afterwards. */
-static bool take_busy_cpu(tt_str *stats, uint32_t *cpu)
-{
-    uint64_t unread = 0;
-    while (stats->len) {
-        tt_str line = tt_str_take_until(stats, '\n');
-        uint64_t number = 0;
-        if (tt_str_take(&line, "CPU: ") && tt_take_uint(&line, &number))
-            *cpu = number < TT_MAX_CPUS ? (uint32_t)number : TT_MAX_CPUS;
-        else if (tt_str_take(&line, "entries: "))
-            tt_take_uint(&line, &unread);
-        else if (tt_str_take(&line, "read events: ") && tt_take_uint(&line, &number) &&
-                 (number || unread))
-            return number > 0;
+    tt_dat_stream stream = {stats.instance, 0, dat->page_size, dat->counts_ticks};
+    tt_dat_extent pages = {section.offset, dat->source->size, true};
+    tt_status status = TT_OK;
+    for (; more && status == TT_OK && tt_str_equal(stats.instance, stream.instance);
+         more = tt_dat_take_stats(&text, &stats)) {
+        if (!stats.read && !stats.unread)
+            continue;
+        pages.offset = (pages.offset + dat->page_size - 1) / dat->page_size * dat->page_size;
+        if (!stats.read || (section.size && pages.offset - section.offset >= section.size))
+            break;
+        stream.cpu = stats.cpu;
+        status = add_stream(dat, stream, &pages, err);
     }
-    return false;
+    return status;
 }
 
 tt_status tt_dat_salvage(tt_dat *dat, uint64_t offset, tt_error *err)
 {
-    tt_dat_section_header section;
-    tt_status status = tt_dat_read_section_header(dat, offset, &section, err);
-    if (status != TT_OK || section.id != PAGES_SECTION || !section.compressed)
-        return tt_dat_forgive(dat, status, err);
-
-    tt_dat_run run = {.page_size = dat->page_size, .compressed = true, .cpu = TT_MAX_CPUS};
-    tt_str stats = find_unlisted_stats(dat, &run.instance);
-    uint64_t end = section.offset;
-    while (status == TT_OK && take_busy_cpu(&stats, &run.cpu)) {
-        status = check_run(&run, err);
-        if (status != TT_OK)
-            break;
-        run.offset = (end + run.page_size - 1) / run.page_size * run.page_size;
-        if (section.size && run.offset - section.offset >= section.size)
-            break;
-        status = add_chunks(dat, run, &end, err);
-    }
+    tt_dat_section section;
+    tt_status status = tt_dat_find_section(dat, offset, &section, err);
+    if (status == TT_OK && section.id == PAGES_SECTION && section.content.compressed &&
+        dat->page_size)
+        status = find_unlisted_streams(dat, section.content, err);
     return tt_dat_forgive(dat, status, err);
 }

@@ -4,11 +4,14 @@
 
 #include "import/dat/access.h"
 
-/* Counts bytes as read. Parts that overlap could otherwise make the work grow without bound. */
+/*
+ * Counts bytes that some part of the file takes up, and fails once they add up to more than the
+ * file has. A damaged file could otherwise list the same pages millions of times.
+ */
 tt_status tt_dat_claim(tt_dat *dat, uint64_t size, tt_error *err);
 
-/* Splits all the pages of one CPU into dat->runs. */
-tt_status tt_dat_add_cpu(tt_dat *dat, tt_dat_run all, tt_error *err);
+/* Adds a stream, unless it has no pages, and splits them into runs. */
+tt_status tt_dat_add_stream(tt_dat *dat, tt_dat_stream stream, tt_dat_extent pages, tt_error *err);
 
 /*
  * Version 7 lists an instance's CPUs after their pages, so a cut file lacks the list. This finds
