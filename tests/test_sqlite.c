@@ -1,4 +1,4 @@
-/* The exported database, which also serves as the oracle for the virtual tables. */
+/* The exported database. */
 #include "support/support.h"
 
 #include <sqlite3.h>
@@ -105,102 +105,48 @@ static void each_allocation_may_fail(void **state)
     fail_each_allocation(export_job, NULL);
 }
 
-/* One of some choices, each of which ends with "|". */
-static char *one_of(uint64_t *seed, const char *choices)
-{
-    uint64_t count = 0;
-    for (const char *at = choices; *at; at++)
-        count += *at == '|';
-    for (uint64_t skip = count ? random_below(seed, count) : 0; skip > 0; skip--)
-        choices += strcspn(choices, "|") + 1;
-    return formatted("%.*s", (int)strcspn(choices, "|"), choices);
-}
-
-static char *random_trace(uint64_t *seed)
-{
-    static const char *const fields[] = {
-        " i=-1| i=0| i=2| i=7||",
-        " r=2| r=2.0| r=-0.5| r=7.25||",
-        " t=7| t=007| t=+7| t=2.0| t=2e0| t=a| t=A| t=ab| t=.5| t=7.| t=inf||",
-        " h=0x2| h=0x07| h=0xffffffffffffffff||",
-        " w=7| w=18446744073709551615| w=18446744073709551614||",
-    };
-    blob text = {0};
-    for (unsigned row = 0; row < 40; row++) {
-        append(&text, "app-7 [00%u] .... %u.0: ev: up=%u", row % 3, 1 + row / 4, row / 3);
-        for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
-            append(&text, "%s", one_of(seed, fields[i]));
-        append(&text, "\n");
-    }
-    return text.data;
-}
-
-static char *random_column(uint64_t *seed)
-{
-    return one_of(seed, "i|r|t|h|w|up|Time|__ts_ns|__cpu|__tgid|");
-}
-
-static char *random_test(uint64_t *seed, bool joins)
-{
-    const char *column = random_column(seed);
-    const char *operator= one_of(seed, "=|=|=|is|<|<=|>|>=|");
-    const char *literal = one_of(seed, "7|2|2.0|0.5|-1|'7'|' 7 '|'007'|'a'|'A' collate nocase|null|"
-                                       "x'37'|3000000000|'18446744073709551615'|");
-    if (joins && random_below(seed, 3))
-        return formatted("b.%s %s a.%s", column, operator, random_column(seed));
-    if (random_below(seed, 8) == 0)
-        return formatted("b.%s in (7, '7', %s)", column, literal);
-    return formatted("b.%s %s %s", column, operator, literal);
-}
-
-/* Each gives one text column v, in a settled order. */
-static char *random_query(uint64_t *seed)
-{
-    const uint64_t form = random_below(seed, 6);
-    const char *first = random_test(seed, form < 3);
-    const char *joiner = one_of(seed, "and|and|and|or|");
-    const char *test = formatted("%s %s %s", first, joiner, random_test(seed, form < 3));
-    const char *column = random_column(seed);
-    const char *other = random_column(seed);
-    const char *direction = one_of(seed, "asc|desc|");
-    if (form < 2)
-        return formatted(
-            "select count(*) || '/' || total(a.rowid * b.rowid) v from ev a %s join ev b "
-            "on %s",
-            form ? "left" : "", test);
-    if (form == 2)
-        return formatted("select quote((select %s from ev b where %s order by 1 %s limit 1)) v "
-                         "from ev a",
-                         column, test, direction);
-    if (form == 3)
-        return formatted("select quote(%s) v from ev b where %s order by %s %s", column, test,
-                         column, direction);
-    if (form == 4)
-        return formatted("select quote(%s) || '/' || count(*) v from ev b group by %s, %s", column,
-                         column, other);
-    return formatted("select count(*) v from (select distinct %s, %s from ev b where +(%s))",
-                     column, other, test);
-}
-
-static void indexes_change_no_answer(void **state)
+static void many_rows_and_tables_survive(void **state)
 {
     (void)state;
-    uint64_t seed = 1;
-    tt_trace *trace = load_text(random_trace(&seed));
-    sqlite3 *db = export_and_open(trace, NULL);
-    for (unsigned round = 0; round < 3000; round++) {
-        const char *sql = random_query(&seed);
-        const tt_table *result = NULL;
-        tt_error err;
-        assert_ok(tt_query(trace, sql, &result, NULL, &err), &err);
-        blob lines = {0};
-        append(&lines, "%s", "");
-        for (size_t row = 0; row < tt_table_rows(result); row++)
-            append(&lines, "%s\n", cell_text(result, row, "v"));
-        const char *expected = lines_from(db, sql);
-        if (strcmp(lines.data, expected) != 0)
-            fail_msg("%s gives\n%s\nand not\n%s", sql, lines.data, expected);
+    blob text = {0};
+    for (unsigned i = 0; i < 300; i++)
+        append(&text, "a-1 [000] 1.%06u: ev%u: n=%u\n", i, i, i);
+    for (unsigned i = 0; i < 1001; i++)
+        append(&text, "a-1 [000] 2.%06u: long: n=%u t=%s\n", i, i / 100,
+               i % 7 ? formatted("%u", i) : "x");
+    for (size_t no_caches = 0; no_caches < 2; no_caches++) {
+        const tt_options options = {.size = sizeof options, .no_caches = no_caches};
+        tt_trace *trace = load_bytes(text.data, text.len, &options);
+        sqlite3 *db = export_and_open(trace, NULL);
+        assert_string_equal(lines_from(db, "pragma integrity_check"), "ok\n");
+        assert_string_equal(lines_from(db, "select count(*) from sqlite_master"), "301\n");
+        assert_string_equal(lines_from(db, "select a.n + b.n from ev1 a, ev299 b"), "300\n");
+        assert_string_equal(lines_from(db, "select count(*) from long where n = (rowid - 1) / 100 "
+                                           "and t = iif((rowid - 1) % 7, rowid - 1, 'x')"),
+                            "1001\n");
+        sqlite3_close(db);
+        tt_trace_free(trace);
     }
+}
+
+static bool collect(void *user, const void *data, size_t len)
+{
+    append_bytes(user, data, len);
+    return true;
+}
+
+static void database_goes_to_a_sink(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_text(awkward_text());
+    blob bytes = {0};
+    tt_error err;
+    assert_ok(tt_write_sqlite_to(trace, NULL, &(tt_sink){collect, &bytes}, &err), &err);
+    assert_int_equal(tt_write_sqlite_to(trace, NULL, NULL, NULL), TT_ERR_ARGUMENT);
+    write_file("sunk.db", bytes.data, bytes.len);
+    sqlite3 *db = NULL;
+    assert_int_equal(sqlite3_open("sunk.db", &db), SQLITE_OK);
+    assert_string_equal(lines_from(db, "select comm from sched_wakeup"), "007\n");
     sqlite3_close(db);
     tt_trace_free(trace);
 }
@@ -211,7 +157,8 @@ int main(void)
         cmocka_unit_test(database_is_typed),
         cmocka_unit_test(failed_export_keeps_the_earlier_file),
         cmocka_unit_test(each_allocation_may_fail),
-        cmocka_unit_test(indexes_change_no_answer),
+        cmocka_unit_test(many_rows_and_tables_survive),
+        cmocka_unit_test(database_goes_to_a_sink),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

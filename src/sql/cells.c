@@ -1,8 +1,8 @@
 #include "sql/cells.h"
 
-static inline tt_value convert(tt_value cell, tt_sql_type type, tt_number_text *scratch)
+tt_value tt_sql_convert(tt_value cell, tt_sql_type type, tt_number_text *scratch)
 {
-    if (cell.kind == TT_NULL || cell.kind == TT_TEXT)
+    if (cell.kind == TT_NULL || cell.kind == TT_TEXT || type == TT_SQL_UNTYPED)
         return cell;
     if (type == TT_SQL_TEXT || (type == TT_SQL_WIDE && cell.u > INT64_MAX)) {
         tt_str text = {0};
@@ -17,29 +17,22 @@ tt_value tt_sql_cell(const tt_sql_schema *schema, size_t row, int column, tt_num
 {
     if (column == TT_SQL_ROWID)
         return tt_int((int64_t)row + 1);
-    return convert(tt_table_cell(schema->table, row, (size_t)column), schema->types[column],
-                   scratch);
+    return tt_sql_convert(tt_table_cell(schema->table, row, (size_t)column), schema->types[column],
+                          scratch);
 }
 
-tt_value tt_sql_read(tt_sql_reader *reader, const tt_sql_schema *schema, size_t row, int column,
-                     tt_number_text *scratch)
+/* Batches double while rows come in order, so that a jump wastes little reading. */
+void tt_sql_reader_fill(tt_sql_reader *reader, const tt_table *table, size_t row, size_t column)
 {
-    if (column == TT_SQL_ROWID)
-        return tt_sql_cell(schema, row, column, scratch);
-    if (row - reader->first >= reader->count) {
-        /* Batches double while rows come in order, so that a jump wastes little reading. */
-        const bool follows = reader->count && row == reader->first + reader->count;
-        const size_t doubled = 2 * reader->count;
-        reader->first = row;
-        reader->count = 1;
-        if (follows)
-            reader->count =
-                tt_table_read(schema->table, (size_t)column, row, reader->cells,
-                              doubled < TT_SQL_BATCH_ROWS ? doubled : TT_SQL_BATCH_ROWS);
-        else
-            reader->cells[0] = tt_table_cell(schema->table, row, (size_t)column);
-    }
-    return convert(reader->cells[row - reader->first], schema->types[column], scratch);
+    const bool follows = reader->count && row == reader->first + reader->count;
+    const size_t doubled = 2 * reader->count;
+    reader->first = row;
+    reader->count = 1;
+    if (follows)
+        reader->count = tt_table_read(table, column, row, reader->cells,
+                                      doubled < TT_SQL_BATCH_ROWS ? doubled : TT_SQL_BATCH_ROWS);
+    else
+        reader->cells[0] = tt_table_cell(table, row, column);
 }
 
 tt_value tt_sql_value(sqlite3_value *value)

@@ -18,9 +18,25 @@ typedef struct {
     tt_value cells[TT_SQL_BATCH_ROWS];
 } tt_sql_reader;
 
+/* The slow steps of tt_sql_read(). */
+void tt_sql_reader_fill(tt_sql_reader *reader, const tt_table *table, size_t row, size_t column);
+tt_value tt_sql_convert(tt_value cell, tt_sql_type type, tt_number_text *scratch);
+
 /* As tt_sql_cell(). A reader serves one column for all its life. */
-tt_value tt_sql_read(tt_sql_reader *reader, const tt_sql_schema *schema, size_t row, int column,
-                     tt_number_text *scratch);
+static inline tt_value tt_sql_read(tt_sql_reader *reader, const tt_sql_schema *schema, size_t row,
+                                   int column, tt_number_text *scratch)
+{
+    if (column == TT_SQL_ROWID)
+        return tt_sql_cell(schema, row, column, scratch);
+    if (row - reader->first >= reader->count)
+        tt_sql_reader_fill(reader, schema->table, row, (size_t)column);
+    const tt_value *cell = &reader->cells[row - reader->first];
+    const tt_sql_type type = schema->types[column];
+    if (cell->kind == TT_NULL || cell->kind == TT_TEXT ||
+        (cell->kind == TT_INT && type == TT_SQL_INTEGER))
+        return *cell;
+    return tt_sql_convert(*cell, type, scratch);
+}
 
 /* A blob becomes text. The text is SQLite's, and is NULL if memory ran out. */
 tt_value tt_sql_value(sqlite3_value *value);

@@ -16,6 +16,7 @@ enum {
 typedef struct {
     const char *path;
     bool verbatim;
+    bool no_caches;
     sqlite3 *db;
     tt_arena arena;
     tt_buffer text; /* a statement or a cell, as it is put together */
@@ -37,6 +38,7 @@ static tt_status conclude(const writer *self, int code, tt_error *err)
 typedef struct {
     tt_sql_reader *readers;  /* for each column */
     tt_number_text *scratch; /* for each cell of one INSERT */
+    tt_value *bound;         /* likewise, what the statement has from its last run */
 } staging;
 
 static int bind_cell(writer *self, sqlite3_stmt *insert, int place, tt_value cell)
@@ -48,6 +50,25 @@ static int bind_cell(writer *self, sqlite3_stmt *insert, int place, tt_value cel
     if (self->text.failed)
         return SQLITE_NOMEM;
     return sqlite3_bind_text(insert, place, self->text.data, (int)self->text.len, SQLITE_TRANSIENT);
+}
+
+/* Many cells equal the one that the statement still has in that place, and need no binding. */
+static int bind_row(writer *self, sqlite3_stmt *insert, const tt_sql_schema *schema,
+                    const staging *cells, size_t row, size_t place)
+{
+    int code = SQLITE_OK;
+    for (size_t i = 0; code == SQLITE_OK && i < schema->table->column_count; i++, place++) {
+        tt_number_text *scratch = &cells->scratch[place];
+        const tt_value cell = tt_sql_read(&cells->readers[i], schema, row, (int)i, scratch);
+        tt_value *bound = &cells->bound[place];
+        const bool is_same =
+            cell.kind == bound->kind && cell.u == bound->u && cell.len == bound->len;
+        if (is_same && !self->no_caches && !(cell.kind == TT_TEXT && cell.text == scratch->bytes))
+            continue;
+        *bound = cell;
+        code = bind_cell(self, insert, (int)place + 1, cell);
+    }
+    return code;
 }
 
 static int prepare_insert(writer *self, const char *name, size_t columns, size_t rows,
@@ -70,15 +91,13 @@ static int insert_rows(writer *self, const tt_sql_schema *schema, const char *na
                        const staging *cells, size_t first, size_t end, size_t step)
 {
     const size_t columns = schema->table->column_count;
+    memset(cells->bound, 0,
+           step * columns * sizeof *cells->bound); /* null, as in a new statement */
     sqlite3_stmt *insert = NULL;
     int code = first < end ? prepare_insert(self, name, columns, step, &insert) : SQLITE_OK;
     for (size_t row = first; code == SQLITE_OK && row < end;) {
-        for (size_t place = 0; place < step * columns; row++)
-            for (size_t i = 0; i < columns; i++, place++)
-                if (code == SQLITE_OK)
-                    code = bind_cell(self, insert, (int)place + 1,
-                                     tt_sql_read(&cells->readers[i], schema, row, (int)i,
-                                                 &cells->scratch[place]));
+        for (size_t i = 0; code == SQLITE_OK && i < step; i++)
+            code = bind_row(self, insert, schema, cells, row++, i * columns);
         if (code == SQLITE_OK) {
             (void)sqlite3_step(insert); /* a reset gives its result */
             code = sqlite3_reset(insert);
@@ -97,14 +116,16 @@ static int fill_table(writer *self, const tt_sql_schema *schema, const char *nam
     const size_t bulk = rows < 8 * step ? 0 : rows - rows % step;
     const tt_allocator *alloc = self->text.alloc;
     const staging cells = {tt_alloc_zeroed(alloc, columns, sizeof *cells.readers),
-                           tt_alloc(alloc, step * columns * sizeof *cells.scratch)};
-    int code = cells.readers && cells.scratch ? SQLITE_OK : SQLITE_NOMEM;
+                           tt_alloc(alloc, step * columns * sizeof *cells.scratch),
+                           tt_alloc(alloc, step * columns * sizeof *cells.bound)};
+    int code = cells.readers && cells.scratch && cells.bound ? SQLITE_OK : SQLITE_NOMEM;
     if (code == SQLITE_OK)
         code = insert_rows(self, schema, name, &cells, 0, bulk, step);
     if (code == SQLITE_OK)
         code = insert_rows(self, schema, name, &cells, bulk, rows, 1);
     tt_free(alloc, cells.readers);
     tt_free(alloc, cells.scratch);
+    tt_free(alloc, cells.bound);
     return code;
 }
 
@@ -191,6 +212,9 @@ static tt_status write_database(writer *self, const tt_trace *trace, const char 
                                 "PRAGMA temp_store = MEMORY; PRAGMA auto_vacuum = NONE; BEGIN";
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     tt_status status = conclude(self, sqlite3_open_v2(path, &self->db, flags, NULL), err);
+    /* Large pages are quicker to write, but each table takes at least one. */
+    if (status == TT_OK && tt_trace_table_count(trace) <= TABLES_IN_SCHEMA)
+        status = execute(self, "PRAGMA page_size = 16384", err);
     if (status == TT_OK)
         status = execute(self, start, err);
     if (status == TT_OK)
@@ -264,8 +288,8 @@ static tt_status write_sqlite(const tt_trace *trace, const tt_sqlite_options *op
     tt_copy_options(&chosen, sizeof chosen, options);
     tt_store store;
     tt_store_init(&store, trace->alloc);
-    writer self = {path ? path : "the database", chosen.verbatim, .arena.store = &store,
-                   .text.alloc = trace->alloc};
+    writer self = {path ? path : "the database", chosen.verbatim, trace->options.no_caches != 0,
+                   .arena.store = &store, .text.alloc = trace->alloc};
     const tt_status status =
         path ? write_to_path(&self, trace, err) : write_to_sink(&self, trace, sink, err);
     tt_buffer_free(&self.text);

@@ -178,13 +178,13 @@ static bool take_comparison(tt_str *sql, tt_str *low, tt_str *high)
 }
 
 /* If a comparison that needs hints starts rest, copies the text up to its end and adds them. */
-static bool rewrite_comparison(tt_sql_hints *hints, tt_str *rest, const char **copied)
+static void rewrite_comparison(tt_sql_hints *hints, tt_str *rest, const char **copied)
 {
     tt_str after = *rest;
     tt_str low;
     tt_str high;
     if (!take_comparison(&after, &low, &high))
-        return false;
+        return;
     tt_buffer *out = &hints->sql;
     tt_buffer_add(out, tt_str_span(*copied, rest->ptr));
     *copied = rest->ptr;
@@ -195,19 +195,17 @@ static bool rewrite_comparison(tt_sql_hints *hints, tt_str *rest, const char **c
     add_bounds(hints, low, high);
     if (out->len == bare) {
         out->len = without;
-        return false;
+        return;
     }
     tt_buffer_add_text(out, ") ");
     *rest = after;
     *copied = after.ptr;
-    return true;
 }
 
 bool tt_sql_add_hints(tt_sql_hints *hints, tt_str statement)
 {
     hints->sql.len = 0;
     const char *copied = statement.ptr;
-    bool has_hints = false;
     /* The AND of a BETWEEN starts no condition. A bit for each open parenthesis, innermost last. */
     uint64_t in_between = 0;
     unsigned depth = 0;
@@ -228,13 +226,34 @@ bool tt_sql_add_hints(tt_sql_hints *hints, tt_str statement)
             starts_condition = !(in_between & 1);
             in_between &= ~(uint64_t)1;
         }
-        if (starts_condition && rewrite_comparison(hints, &rest, &copied))
-            has_hints = true;
+        if (starts_condition)
+            rewrite_comparison(hints, &rest, &copied);
     }
     tt_buffer_add(&hints->sql, tt_str_span(copied, tt_str_end(statement)));
-    if (!has_hints)
-        hints->sql.len = 0;
     return tt_buffer_terminate(&hints->sql) != NULL;
+}
+
+static bool has_name(tt_str operand)
+{
+    tt_sql_token token;
+    while (tt_sql_take_token(&operand, &token))
+        if (tt_sql_is_name(&token) && !tt_sql_take(&operand, "("))
+            return true;
+    return false;
+}
+
+bool tt_sql_has_range_join(tt_str statement)
+{
+    tt_sql_token token;
+    while (tt_sql_take_token(&statement, &token)) {
+        tt_str rest = statement;
+        tt_str low;
+        tt_str high;
+        if (tt_sql_is_any(&token, "where on and or (") && take_comparison(&rest, &low, &high) &&
+            has_name(low) && has_name(high))
+            return true;
+    }
+    return false;
 }
 
 static void give_true(sqlite3_context *context, int argc, sqlite3_value **arguments)
@@ -243,9 +262,10 @@ static void give_true(sqlite3_context *context, int argc, sqlite3_value **argume
     sqlite3_result_int(context, 1);
 }
 
-int tt_sql_define_hints(const tt_sql_hints *hints, sqlite3 *db)
+int tt_sql_prepare_hinted(tt_sql_hints *hints, sqlite3 *db, tt_str statement,
+                          sqlite3_stmt **prepared)
 {
-    int code = SQLITE_OK;
+    int code = tt_sql_add_hints(hints, statement) ? SQLITE_OK : SQLITE_NOMEM;
     const unsigned end = TT_SQL_FIRST_SUM + 2 * hints->sum_count;
     for (unsigned op = TT_SQL_AT_LEAST; code == SQLITE_OK && op < end; op++) {
         char name[sizeof hint_prefix + 10];
@@ -253,7 +273,7 @@ int tt_sql_define_hints(const tt_sql_hints *hints, sqlite3 *db)
         code = sqlite3_create_function(db, name, 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
                                        give_true, NULL, NULL);
     }
-    return code;
+    return code == SQLITE_OK ? sqlite3_prepare_v2(db, hints->sql.data, -1, prepared, NULL) : code;
 }
 
 int tt_sql_find_hint(sqlite3_vtab *table, int argc, const char *name,

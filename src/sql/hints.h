@@ -34,15 +34,19 @@ static inline bool tt_sql_is_sum_hint(int op)
 
 /* Start from {.sql.alloc = alloc}. */
 typedef struct {
-    tt_buffer sql;      /* the last statement with its hints, or empty if it needs none */
+    tt_buffer sql;      /* the last statement, with its hints */
     unsigned sum_count; /* in all statements, since a view keeps its hints */
 } tt_sql_hints;
 
 /* Fills hints->sql from one valid statement. False when out of memory. */
 bool tt_sql_add_hints(tt_sql_hints *hints, tt_str statement);
 
-/* Makes the functions that the hints so far call. Gives SQLite's result code. */
-int tt_sql_define_hints(const tt_sql_hints *hints, sqlite3 *db);
+/* Adds hints to a statement, makes their functions and prepares it. Gives SQLite's result code. */
+int tt_sql_prepare_hinted(tt_sql_hints *hints, sqlite3 *db, tt_str statement,
+                          sqlite3_stmt **prepared);
+
+/* Whether a condition has <, <=, >, >= or BETWEEN with columns on both sides. */
+bool tt_sql_has_range_join(tt_str statement);
 
 /* A module's xFindFunction. */
 int tt_sql_find_hint(sqlite3_vtab *table, int argc, const char *name,

@@ -37,11 +37,6 @@ typedef struct {
     size_t count;
 } intake;
 
-static bool has_word(const tt_multi_query *self, const char *word)
-{
-    return tt_map_find(&self->words, tt_str_of(word)) != TT_MAP_NONE;
-}
-
 static bool list_words(tt_multi_query *self)
 {
     tt_sql_token token;
@@ -189,8 +184,7 @@ static tt_status choose_cells(const tt_multi_query *self, intake *in, tt_error *
     if (rehearsal == TT_ERR_NOMEM)
         return tt_fail_memory(err);
     const bool keeps_all = rehearsal != TT_OK || self->holder->options.no_caches;
-    const bool numbers_rows =
-        has_word(self, "rowid") || has_word(self, "_rowid_") || has_word(self, "oid");
+    const bool numbers_rows = tt_sql_has_word(tt_str_of(self->sql), "rowid _rowid_ oid");
     for (size_t i = 0; i < in->count; i++) {
         in->layers[i].columns = keeps_all || self->reads_any_column ? NULL : &self->words;
         if (!keeps_all && !numbers_rows)

@@ -1,10 +1,6 @@
 #include "sql/outline.h"
 
 #include "sql/schema.h"
-#include "sql/tokens.h"
-
-/* A bit for each open parenthesis, the innermost lowest. Those past the 64th are forgotten. */
-typedef uint64_t nesting;
 
 /* What follows the name in `WITH name(a, b) AS NOT MATERIALIZED (`. */
 static bool defines_a_name(tt_str rest)
@@ -18,8 +14,7 @@ static bool defines_a_name(tt_str rest)
     return tt_sql_take(&rest, "(");
 }
 
-/* In lower case. */
-static bool list_defined_names(const char *sql, tt_map *defined)
+bool tt_sql_list_defined(const char *sql, tt_map *defined)
 {
     tt_sql_token token;
     for (tt_str rest = tt_str_of(sql); tt_sql_take_token(&rest, &token);) {
@@ -46,43 +41,60 @@ static bool add_table(tt_sql_token token, const tt_map *defined, tt_map *tables)
            tt_map_add(tables, tt_str_of(exact.name)) != TT_MAP_NONE;
 }
 
+bool tt_sql_finder_next(tt_sql_table_finder *finder, tt_sql_token *token)
+{
+    if (!tt_sql_take_token(&finder->rest, token))
+        return false;
+    const bool was_expected = finder->expects_table;
+    tt_str after = finder->rest;
+    const bool is_call = tt_sql_take(&after, "(");
+    finder->expects_table = finder->is_table = false;
+    if (tt_sql_is_any(token, "(")) {
+        finder->in_from = finder->in_from << 1 | was_expected;
+        finder->expects_table = was_expected;
+    } else if (tt_sql_is_any(token, ")")) {
+        finder->in_from >>= 1;
+    } else if (tt_sql_is_any(token, "from join")) {
+        finder->in_from |= 1;
+        finder->expects_table = true;
+    } else if (tt_sql_is_any(token, "select values with where group order limit window ;")) {
+        finder->in_from &= ~(uint64_t)1;
+    } else if (tt_sql_is_any(token, "distinct")) {
+        tt_sql_take(&finder->rest, "from"); /* a IS DISTINCT FROM b */
+    } else if (tt_sql_is_any(token, ",")) {
+        finder->expects_table = finder->in_from & 1;
+    } else if (tt_sql_is_any(token, "in")) {
+        finder->expects_table = !is_call;
+    } else if (tt_sql_is_any(token, "table_info pragma_table_info") ||
+               (was_expected && tt_sql_take(&finder->rest, "."))) {
+        finder->expects_table = true;
+    } else {
+        finder->is_table = was_expected && !is_call;
+    }
+    return true;
+}
+
 bool tt_sql_list_tables(const char *sql, tt_map *tables)
 {
     tt_map defined = {.alloc = tables->alloc};
-    bool ok = list_defined_names(sql, &defined);
-    nesting in_from = 0;
-    bool expects_table = false;
+    bool ok = tt_sql_list_defined(sql, &defined);
     tt_sql_token token;
-    for (tt_str rest = tt_str_of(sql); ok && tt_sql_take_token(&rest, &token);) {
-        const bool was_expected = expects_table;
-        expects_table = false;
-        tt_str after = rest;
-        if (tt_sql_is_any(&token, "(")) {
-            in_from = in_from << 1 | was_expected;
-            expects_table = was_expected;
-        } else if (tt_sql_is_any(&token, ")")) {
-            in_from >>= 1;
-        } else if (tt_sql_is_any(&token, "from join")) {
-            in_from |= 1;
-            expects_table = true;
-        } else if (tt_sql_is_any(&token, "select values with where group order limit window ;")) {
-            in_from &= ~(nesting)1;
-        } else if (tt_sql_is_any(&token, "distinct")) {
-            tt_sql_take(&rest, "from"); /* a IS DISTINCT FROM b */
-        } else if (tt_sql_is_any(&token, ",")) {
-            expects_table = in_from & 1;
-        } else if (tt_sql_is_any(&token, "in")) {
-            expects_table = !tt_sql_take(&after, "(");
-        } else if (tt_sql_is_any(&token, "table_info pragma_table_info")) {
-            expects_table = true;
-        } else if (was_expected && tt_sql_take(&rest, ".")) {
-            expects_table = true;
-        } else if (was_expected && !tt_sql_take(&after, "(")) {
-            ok = add_table(token, &defined, tables);
-        }
-    }
+    for (tt_sql_table_finder finder = {.rest = tt_str_of(sql)};
+         ok && tt_sql_finder_next(&finder, &token);)
+        ok = !finder.is_table || add_table(token, &defined, tables);
     tt_map_free(&defined);
     return ok;
+}
+
+bool tt_sql_has_word(tt_str sql, const char *words)
+{
+    tt_sql_token token;
+    while (tt_sql_take_token(&sql, &token)) {
+        token.text = tt_str_of(token.name);
+        if (token.quote != '\'' && tt_sql_is_any(&token, words))
+            return true;
+    }
+    return false;
 }
 
 bool tt_sql_reads_any_column(const char *sql)
@@ -97,7 +109,7 @@ bool tt_sql_reads_any_column(const char *sql)
 
 bool tt_sql_has_row_in(const char *sql)
 {
-    nesting is_call = 0;
+    uint64_t is_call = 0; /* a bit for each open parenthesis */
     bool follows_name = false;
     tt_sql_token token;
     for (tt_str rest = tt_str_of(sql); tt_sql_take_token(&rest, &token);) {

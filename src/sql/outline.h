@@ -3,11 +3,25 @@
 #define TT_SQL_OUTLINE_H
 
 #include "base/map.h"
+#include "sql/tokens.h"
 
-/*
- * Adds to tables each name that stands where a table does, as after FROM or JOIN, except those
- * that the text itself gives to a view or in a WITH. False when out of memory.
- */
+/* Goes through tokens, and knows where a table may stand. Start from {.rest = sql}. */
+typedef struct {
+    tt_str rest;
+    uint64_t in_from;   /* a bit for each open parenthesis, the innermost lowest */
+    bool expects_table; /* the next token */
+    bool is_table;      /* the token just given */
+} tt_sql_table_finder;
+
+bool tt_sql_finder_next(tt_sql_table_finder *finder, tt_sql_token *token);
+
+/* Adds in lower case each name given to a view, a table or in a WITH. False when out of memory. */
+bool tt_sql_list_defined(const char *sql, tt_map *defined);
+
+/* Whether the text has one of some words, which stand between spaces, quoted or not. */
+bool tt_sql_has_word(tt_str sql, const char *words);
+
+/* Adds the other names that stand where a table does. False when out of memory. */
 bool tt_sql_list_tables(const char *sql, tt_map *tables);
 
 /* Whether the text may read columns that it does not name, as `select *` does. */

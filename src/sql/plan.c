@@ -65,7 +65,7 @@ static bool is_key(const planner *self, int constraint)
 {
     if (!self->info->aConstraint[constraint].usable || !is_equality(op_of(self, constraint)))
         return false;
-    return tt_sql_is_numeric(self->schema, column_of(self, constraint)) ||
+    return tt_sql_converts_text(self->schema, column_of(self, constraint)) ||
            (self->freedom == TT_SQL_ANY_INDEX && tt_sql_is_plain_equality(self->info, constraint));
 }
 
@@ -76,7 +76,10 @@ static tt_sql_bound use(planner *self, int constraint)
     self->info->aConstraintUsage[constraint].argvIndex = ++self->arguments;
     const int op = op_of(self, constraint);
     const bool excluded = op == SQLITE_INDEX_CONSTRAINT_GT || op == SQLITE_INDEX_CONSTRAINT_LT;
-    return (tt_sql_bound){self->arguments, excluded, op >= TT_SQL_AT_LEAST};
+    /* A hint stands for a comparison with an expression, which converts nothing. */
+    const bool converts_text =
+        op < TT_SQL_AT_LEAST && tt_sql_converts_text(self->schema, column_of(self, constraint));
+    return (tt_sql_bound){self->arguments, excluded, converts_text};
 }
 
 static bool choose_rowid(planner *self)

@@ -8,7 +8,7 @@
 typedef struct {
     int argument; /* which of the scan's arguments gives it, from 1; 0 if the end is open */
     bool excluded;
-    bool from_hint; /* its comparison is not with a bare column, and so reads no text as a number */
+    bool converts_text; /* '7' means 7 */
 } tt_sql_bound;
 
 /* A scan's first arguments are a value for each key, unless groups are ordered. */

@@ -6,12 +6,13 @@
 #include "sql/outline.h"
 #include "sql/parameters.h"
 #include "sql/result.h"
-#include "sql/tokens.h"
+#include "sql/snapshot.h"
 
 typedef struct {
     tt_sql_session session;
     tt_sql_names names;
     tt_sql_hints hints;
+    tt_sql_snapshots snapshots;
     tt_sql_parameters parameters;
     tt_sql_result result;
     bool only_plans;
@@ -73,23 +74,26 @@ static const char *next_statement(const char *sql)
 }
 
 /* The statement was first prepared as written, so that names and messages are the user's own. */
-static tt_status prepare_with_hints(query *self, tt_str text, tt_error *err)
+static tt_status prepare_for_indexes(query *self, tt_str text, tt_error *err)
 {
-    if (self->session.freedom == TT_SQL_NO_INDEX)
+    if (self->session.freedom == TT_SQL_NO_INDEX || !tt_sql_has_range_join(text))
         return TT_OK;
-    if (!tt_sql_add_hints(&self->hints, text))
-        return tt_fail_memory(err);
-    if (self->hints.sql.len == 0)
-        return TT_OK;
-    sqlite3_stmt *hinted = NULL;
-    int code = tt_sql_define_hints(&self->hints, self->db);
-    if (code == SQLITE_OK)
-        code = sqlite3_prepare_v2(self->db, self->hints.sql.data, -1, &hinted, NULL);
-    if (hinted) { /* it may be past a limit, such as of depth, that the first was not */
+    tt_buffer sql = {.alloc = self->session.trace->alloc};
+    tt_buffer_add(&sql, text);
+    tt_status status = sql.failed ? tt_fail_memory(err) : TT_OK;
+    self->snapshots.db = self->db;
+    if (status == TT_OK && !self->only_plans)
+        status = tt_sql_use_snapshots(&self->snapshots, &sql, err);
+    sqlite3_stmt *rewritten = NULL;
+    if (status == TT_OK && tt_sql_prepare_hinted(&self->hints, self->db, tt_buffer_str(&sql),
+                                                 &rewritten) == SQLITE_NOMEM)
+        status = tt_fail_memory(err);
+    if (rewritten) { /* it may be past a limit, such as of depth, that the first was not */
         sqlite3_finalize(self->statement);
-        self->statement = hinted;
+        self->statement = rewritten;
     }
-    return code == SQLITE_NOMEM ? tt_fail_memory(err) : TT_OK;
+    tt_buffer_free(&sql);
+    return status;
 }
 
 static tt_status step_through(query *self, bool is_last, tt_error *err)
@@ -130,7 +134,7 @@ static tt_status run_statement(query *self, const char **next, tt_error *err)
         status =
             tt_sql_result_start(&self->result, &self->session, &self->names, self->statement, err);
     if (status == TT_OK)
-        status = prepare_with_hints(self, tt_str_span(start, end), err);
+        status = prepare_for_indexes(self, tt_str_span(start, end), err);
     return status == TT_OK ? step_through(self, gives_rows, err) : status;
 }
 
@@ -159,8 +163,14 @@ static tt_sql_freedom freedom_of(const tt_sql_request *request)
 {
     if (request->trace->options.no_caches)
         return TT_SQL_NO_INDEX;
-    /* An IN may not search text, and SQLite passes on `(a, b) IN` as two plain equalities. */
-    return tt_sql_has_row_in(request->sql) ? TT_SQL_NO_TEXT_KEYS : TT_SQL_ANY_INDEX;
+    if (!tt_sql_has_row_in(request->sql))
+        return TT_SQL_ANY_INDEX;
+    /*
+     * An IN may not search text, and SQLite passes on `(a, b) IN` as two plain equalities. In a
+     * right or full join, SQLite 3.40 gives too many rows if they are used for numbers too.
+     */
+    return tt_sql_has_word(tt_str_of(request->sql), "right full") ? TT_SQL_NO_INDEX
+                                                                  : TT_SQL_NO_TEXT_KEYS;
 }
 
 tt_status tt_sql_run(const tt_sql_request *request, const tt_table **result, size_t *mistake,
@@ -173,6 +183,7 @@ tt_status tt_sql_run(const tt_sql_request *request, const tt_table **result, siz
         .session = {request->trace, freedom_of(request), request->observer, .arena.store = &store},
         .names.sql.alloc = alloc,
         .hints.sql.alloc = alloc,
+        .snapshots = {NULL, &self.session, &self.names, &self.hints},
         .only_plans = !result,
         .mistake = SIZE_MAX,
     };
@@ -188,6 +199,7 @@ tt_status tt_sql_run(const tt_sql_request *request, const tt_table **result, siz
 
     sqlite3_finalize(self.statement);
     sqlite3_close(self.db);
+    tt_sql_snapshots_free(&self.snapshots);
     tt_sql_result_free(&self.result);
     tt_buffer_free(&self.hints.sql);
     tt_sql_names_free(&self.names);
@@ -223,12 +235,8 @@ tt_status tt_query_run(tt_trace *trace, const char *sql, const tt_query_options 
 tt_status tt_query(tt_trace *trace, const char *sql, const tt_table **result, size_t *mistake,
                    tt_error *err)
 {
-    const tt_table *own = NULL;
-    tt_status status = tt_sql_begin_call(true, result, mistake, err);
+    const tt_status status = tt_query_run(trace, sql, NULL, result, mistake, err);
     if (status == TT_OK)
-        status = tt_query_run(trace, sql, NULL, &own, mistake, err);
-    if (status == TT_OK)
-        status = tt_sql_result_copy(own, trace, result, err);
-    tt_query_free(own);
+        tt_sql_result_attach(*result, trace);
     return status;
 }

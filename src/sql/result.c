@@ -75,28 +75,26 @@ void tt_sql_result_free(tt_sql_result *result)
     tt_trace_free(result->holder);
 }
 
-tt_status tt_sql_result_copy(const tt_table *table, tt_trace *trace, const tt_table **copy,
-                             tt_error *err)
+/* The results that belong to a trace are a list, linked through their holders' `results`. */
+static void free_attached(void *first)
 {
-    const size_t count = table->column_count;
-    tt_column_spec *specs = tt_arena_zeroed(&table->trace->arena, count, sizeof *specs);
-    tt_value *cells = tt_arena_zeroed(&table->trace->arena, count, sizeof *cells);
-    if (!specs || !cells)
-        return tt_fail_memory(err);
-    for (size_t i = 0; i < count; i++)
-        specs[i] = (tt_column_spec){table->columns[i].name, table->columns[i].type};
-    tt_builder builder;
-    tt_status status = tt_builder_start(&builder, trace, table->name, specs, count, err);
-    for (size_t row = 0; status == TT_OK && row < table->row_count; row++) {
-        for (size_t i = 0; i < count; i++)
-            cells[i] = tt_table_cell(table, row, i);
-        status = tt_builder_add_row(&builder, cells, err);
+    for (tt_trace *holder = first, *next = NULL; holder; holder = next) {
+        next = holder->results.state;
+        holder->results = (tt_attachment){0};
+        tt_trace_free(holder);
     }
-    return status == TT_OK ? tt_builder_finish(&builder, copy, err) : status;
+}
+
+void tt_sql_result_attach(const tt_table *table, tt_trace *trace)
+{
+    pthread_mutex_lock(&trace->lock);
+    table->trace->results = (tt_attachment){trace->results.state, free_attached};
+    trace->results = (tt_attachment){table->trace, free_attached};
+    pthread_mutex_unlock(&trace->lock);
 }
 
 void tt_query_free(const tt_table *result)
 {
-    if (result)
+    if (result && result->trace->results.destroy != free_attached)
         tt_trace_free(result->trace);
 }

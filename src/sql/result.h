@@ -29,8 +29,7 @@ tt_status tt_sql_result_finish(tt_sql_result *result, const tt_table **table, tt
 
 void tt_sql_result_free(tt_sql_result *result);
 
-/* Copies a finished table to a trace, with which it is freed. */
-tt_status tt_sql_result_copy(const tt_table *table, tt_trace *trace, const tt_table **copy,
-                             tt_error *err);
+/* Makes a finished table one that is freed with the trace. Thread-safe. */
+void tt_sql_result_attach(const tt_table *table, tt_trace *trace);
 
 #endif

@@ -107,11 +107,9 @@ void tt_sql_add_name(tt_buffer *sql, const char *name)
 void tt_sql_add_definition(tt_buffer *sql, const tt_sql_schema *schema, const char *name)
 {
     /* A column with no declared type converts nothing; an INTEGER one would round wide values. */
-    static const char *const declared[] = {[TT_SQL_INTEGER] = "INTEGER",
-                                           [TT_SQL_HEX] = tt_sql_hex_type,
-                                           [TT_SQL_WIDE] = "",
-                                           [TT_SQL_REAL] = "REAL",
-                                           [TT_SQL_TEXT] = "TEXT"};
+    static const char *const declared[] = {
+        [TT_SQL_INTEGER] = "INTEGER", [TT_SQL_HEX] = tt_sql_hex_type, [TT_SQL_WIDE] = "",
+        [TT_SQL_REAL] = "REAL",       [TT_SQL_TEXT] = "TEXT",         [TT_SQL_UNTYPED] = ""};
     tt_buffer_add_text(sql, "CREATE TABLE ");
     tt_sql_add_name(sql, name);
     for (size_t i = 0; i < schema->table->column_count; i++) {

@@ -14,6 +14,7 @@ typedef enum {
     TT_SQL_WIDE, /* decimal; what is above INT64_MAX is text, which keeps every digit */
     TT_SQL_REAL,
     TT_SQL_TEXT,
+    TT_SQL_UNTYPED, /* integers and reals as they are, from a temporary table */
 } tt_sql_type;
 
 /* Column numbers that are no column of the table. */
@@ -46,11 +47,18 @@ void tt_sql_add_name(tt_buffer *sql, const char *name);
 /* Appends the CREATE TABLE statement. */
 void tt_sql_add_definition(tt_buffer *sql, const tt_sql_schema *schema, const char *name);
 
-/* Whether every cell is a number or null, so that SQLite compares the column as numbers. */
+/* Whether every cell is a number or null. */
 static inline bool tt_sql_is_numeric(const tt_sql_schema *schema, int column)
 {
     return column == TT_SQL_ROWID ||
            (schema->types[column] != TT_SQL_TEXT && schema->types[column] != TT_SQL_WIDE);
+}
+
+/* Whether SQLite reads '7' as 7 when it compares it with the column. */
+static inline bool tt_sql_converts_text(const tt_sql_schema *schema, int column)
+{
+    return column == TT_SQL_ROWID ||
+           (tt_sql_is_numeric(schema, column) && schema->types[column] != TT_SQL_UNTYPED);
 }
 
 #endif

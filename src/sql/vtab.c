@@ -52,9 +52,10 @@ static int connect_table(sqlite3 *db, void *offered, int argc, const char *const
     (void)argc, (void)argv, (void)message;
     virtual_table *self = offered;
     tt_sql_session *session = self->session;
-    const tt_table *table = NULL;
-    if (tt_trace_table(session->trace, self->name, &table, &session->failure) != TT_OK ||
-        tt_sql_schema_init(&self->schema, table, &session->arena, &session->failure) != TT_OK)
+    const tt_table *table = self->schema.table;
+    if (!table &&
+        (tt_trace_table(session->trace, self->name, &table, &session->failure) != TT_OK ||
+         tt_sql_schema_init(&self->schema, table, &session->arena, &session->failure) != TT_OK))
         return SQLITE_ERROR;
     self->facts = tt_arena_zeroed(&session->arena, table->column_count, sizeof *self->facts);
     if (!self->facts ||
@@ -174,7 +175,7 @@ static bool read_bound(scan *self, sqlite3_value **arguments, tt_sql_bound bound
         return true;
     if (sqlite3_value_type(arguments[bound.argument - 1]) == SQLITE_NULL)
         self->rows.end = self->rows.first;
-    else if (!read_argument(arguments[bound.argument - 1], !bound.from_hint, value))
+    else if (!read_argument(arguments[bound.argument - 1], bound.converts_text, value))
         return false;
     if (value->kind == TT_TEXT)
         *value = tt_null();
@@ -292,8 +293,7 @@ static int give_rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *rowid)
     return SQLITE_OK;
 }
 
-tt_status tt_sql_offer_table(sqlite3 *db, tt_sql_session *session, const char *name,
-                             const char *sql_name, tt_error *err)
+static tt_status offer(sqlite3 *db, const virtual_table *table, const char *sql_name, tt_error *err)
 {
     /* With no xCreate, the module is itself the table, and connects when it is first named. */
     static const sqlite3_module module = {
@@ -309,10 +309,22 @@ tt_status tt_sql_offer_table(sqlite3 *db, tt_sql_session *session, const char *n
         .xRowid = give_rowid,
         .xFindFunction = tt_sql_find_hint,
     };
-    virtual_table *self = tt_arena_take(&session->arena, sizeof *self);
+    virtual_table *self = tt_arena_take(&table->session->arena, sizeof *self);
     if (!self)
-        return tt_arena_failure(&session->arena, err);
-    *self = (virtual_table){.session = session, .name = name};
+        return tt_fail_memory(err);
+    *self = *table;
     const int code = sqlite3_create_module_v2(db, sql_name, &module, self, free_table);
     return code == SQLITE_OK ? TT_OK : tt_fail_memory(err);
+}
+
+tt_status tt_sql_offer_table(sqlite3 *db, tt_sql_session *session, const char *name,
+                             const char *sql_name, tt_error *err)
+{
+    return offer(db, &(virtual_table){.session = session, .name = name}, sql_name, err);
+}
+
+tt_status tt_sql_offer_rows(sqlite3 *db, tt_sql_session *session, const tt_sql_schema *schema,
+                            const char *sql_name, tt_error *err)
+{
+    return offer(db, &(virtual_table){.session = session, .schema = *schema}, sql_name, err);
 }

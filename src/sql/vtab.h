@@ -24,4 +24,8 @@ typedef struct {
 tt_status tt_sql_offer_table(sqlite3 *db, tt_sql_session *session, const char *name,
                              const char *sql_name, tt_error *err);
 
+/* The same for a table that is not the trace's, which must outlive db. */
+tt_status tt_sql_offer_rows(sqlite3 *db, tt_sql_session *session, const tt_sql_schema *schema,
+                            const char *sql_name, tt_error *err);
+
 #endif

@@ -15,7 +15,7 @@ static void read_statement(const char *sql)
     tt_sql_hints hints = {.sql.alloc = &alloc};
     tt_map tables = {.alloc = &alloc};
     if (!tt_sql_add_hints(&hints, tt_str_of(sql)) || !tt_sql_list_tables(sql, &tables) ||
-        (hints.sql.len && hints.sql.len <= strlen(sql)))
+        hints.sql.len < strlen(sql))
         abort();
     for (size_t i = 0; i < tables.count; i++)
         if (tt_map_key(&tables, i).len > strlen(sql))

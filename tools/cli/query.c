@@ -85,13 +85,7 @@ static exit_status print_result(const invocation *call, const tt_table *result)
 {
     if (isatty(STDOUT_FILENO) && !option_value(call, OPTION_CSV))
         return print_aligned(result);
-    csv_choice choice;
-    tt_error err;
-    exit_status outcome = EXIT_TROUBLE;
-    if (csv_choice_parse(&choice, call))
-        outcome = conclude(tt_write_csv(result, &choice.options, STDOUT_FILENO, &err), &err);
-    csv_choice_free(&choice);
-    return outcome;
+    return print_csv(call, result);
 }
 
 /* Shows the SQL around a mistake, with a caret under it. */
