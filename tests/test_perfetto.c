@@ -118,14 +118,14 @@ static void bundles_have_clocks_symbols_and_descriptions(void **state)
 {
     (void)state;
     tt_trace *trace = load_packets(
-        "10:1 13:1 12{26{1:1 2'io_schedule'}} 1{2{1:5 2:0 18{1:7 2:1 3:1}} 2{1:6 2:9 150{}}}\n"
+        "10:1 13:1 12{26{1:1 2'io_schedule'}} 1{2{1:5 2:0 18{1:7 2:1 3:1}} 2{1:6 2:9 900{}}}\n"
         "10:2 1{5:3 6:1000 7:4000 2{1:7 2:9 18{1:7 2:1 3:0}}}\n"
         "10:2 1{11{1:65536 2{1'boost' 2{1'by' 3:1 5:3} 2{1'who' 3:2 5:9}}} 2{1:8 65536{1:-2 "
         "2'me'}}}");
     assert_string_equal(table_csv(table_of(trace, "sched_blocked_reason"), "__ts_ns,__comm,caller"),
                         "5,<idle>,io_schedule\n3007,<...>,0x1\n");
     assert_string_equal(fields_text(table_of(trace, "boost"), 0), "by=-2;who=me");
-    assert_string_equal(notes_text(trace), "1 kernel events not decoded: ext4 (field 150)\n");
+    assert_string_equal(notes_text(trace), "1 kernel events not decoded: field 900\n");
     tt_trace_free(trace);
 }
 
@@ -300,7 +300,7 @@ static void each_allocation_may_fail(void **state)
 static void an_event_that_was_not_decoded_does_not_pass_as_absent(void **state)
 {
     (void)state;
-    tt_trace *trace = load_packets("10:1 1{2{1:5 2:0 11{1:1 2:0}} 2{1:6 2:9 150{}}}");
+    tt_trace *trace = load_packets("10:1 1{2{1:5 2:0 11{1:1 2:0}} 2{1:6 2:9 900{}}}");
     write_text("rules", "event.count[ext4_error] == 0\n");
     tt_error err;
     tt_gate *gate = NULL;

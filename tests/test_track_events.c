@@ -81,11 +81,11 @@ static const example slices[] = {
      "slice", slice_columns, "1,4,1,0,load,net\n2,5,2,0,load,net\n3,1,1,1,dns,net\n",
      "1 async events skipped, as they have no id\n"},
     {"what is not decoded is counted",
-     "10:1 39{}\n10:1 79:4 69{}\n10:1 2000{}\n8:1 10:1 11{6{2:79}}\n8:1 10:1 11{9:5}\n"
+     "10:1 38{}\n10:1 79:4 89{}\n10:1 2000{}\n8:1 10:1 11{6{2:79}}\n8:1 10:1 11{9:5}\n"
      "8:1 10:1 11{9:3 47:1 24{}}",
      "slice", "start_ns", "1\n",
-     "1 packets not decoded: other\n1 packets not decoded: android_log (field 39)\n"
-     "1 packets not decoded: service_event (field 69)\n1 legacy events not decoded: phase O\n"
+     "1 packets not decoded: other\n1 packets not decoded: battery (field 38)\n"
+     "1 legacy events not decoded: phase O\n1 packets not decoded: trace_uuid (field 89)\n"
      "1 track events not decoded: states and unknown types\n"
      "1 track events whose typed arguments are not decoded\n"
      "1 track events whose flows are not decoded\n"},

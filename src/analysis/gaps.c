@@ -28,7 +28,7 @@ static bool add_gap(const tt_trace *trace, tt_vector *gaps, uint32_t cpu, tt_int
 
 /*
  * A row of `_lost` says where its gap ends, and perhaps where it starts. One with no CPU is an
- * overrun, which may concern them all, unless it is of a writer that has no kernel events.
+ * overrun, which may concern them all. But Perfetto's importer names each CPU that is concerned.
  */
 static tt_status read_losses(const tt_trace *trace, const tt_table *lost, tt_vector *gaps,
                              bool *overrun, tt_error *err)
@@ -52,7 +52,7 @@ static tt_status read_losses(const tt_trace *trace, const tt_table *lost, tt_vec
             const tt_interval time = {columns[SINCE].ints[i],
                                       end_ns == TT_UNKNOWN ? INT64_MAX : end_ns};
             if (cpu < 0)
-                *overrun |= !tt_str_is(tt_value_str(columns[BUFFER].values[i]), TT_WRITER_BUFFER);
+                *overrun |= !tt_str_is(tt_value_str(columns[BUFFER].values[i]), TT_PERFETTO_BUFFER);
             else if (cpu < TT_MAX_CPUS && !add_gap(trace, gaps, (uint32_t)cpu, time))
                 status = tt_fail_memory(err);
         }

@@ -2,6 +2,11 @@
 
 #include "base/error.h"
 
+const tt_column_spec tt_android_log_columns[TT_ANDROID_LOG_COLUMNS] = {
+    {"ts_ns", TT_TYPE_INT}, {"pid", TT_TYPE_INT},  {"tid", TT_TYPE_INT},
+    {"prio", TT_TYPE_INT},  {"tag", TT_TYPE_TEXT}, {"message", TT_TYPE_TEXT},
+};
+
 static void free_tracks(void *state)
 {
     tt_tracks *tracks = state;
@@ -15,6 +20,7 @@ static void free_tracks(void *state)
     tt_log_free(&tracks->slice_events);
     tt_log_free(&tracks->event_annotations);
     tt_log_free(&tracks->samples);
+    tt_log_free(&tracks->frames);
     tt_log_free(&tracks->slices);
     tt_log_free(&tracks->slice_annotations);
     tt_log_free(&tracks->oddities);
@@ -36,6 +42,7 @@ tt_status tt_trace_tracks(tt_trace *trace, tt_tracks **tracks, tt_error *err)
         made->slice_events = tt_log_of(trace, sizeof(tt_slice_event));
         made->samples = tt_log_of(trace, sizeof(tt_counter_sample));
         made->event_annotations = tt_log_of(trace, sizeof(tt_annotation));
+        made->frames = tt_log_of(trace, sizeof(tt_frame));
         made->slices = tt_log_of(trace, sizeof(tt_slice));
         made->slice_annotations = tt_log_of(trace, sizeof(tt_annotation));
         made->oddities = tt_log_of(trace, sizeof(tt_oddity));

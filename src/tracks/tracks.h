@@ -14,11 +14,14 @@
 #include "table/log.h"
 
 enum {
-    TT_MAX_TRACK_DEPTH = 256
+    TT_MAX_TRACK_DEPTH = 256,
+    TT_ANDROID_LOG_COLUMNS = 6,
 };
 
-/* In `_lost`, the buffer of one Perfetto writer, whose losses are no CPU's. */
-#define TT_WRITER_BUFFER "perfetto writer"
+extern const tt_column_spec tt_android_log_columns[TT_ANDROID_LOG_COLUMNS];
+
+/* In `_lost`, the buffer of what Perfetto lost itself. */
+#define TT_PERFETTO_BUFFER "Perfetto"
 
 typedef enum {
     TT_TRACK_CUSTOM,
@@ -150,6 +153,17 @@ typedef struct {
     tt_value value;
 } tt_counter_sample;
 
+/* An app's frame, from the frame timeline. Numbers that are not known are TT_UNKNOWN. */
+typedef struct {
+    int64_t start_ns;
+    int64_t dur_ns;
+    int64_t expected_dur_ns;
+    int64_t pid;
+    int64_t token;
+    const tt_value *layer;
+    uint32_t jank; /* Perfetto's bits */
+} tt_frame;
+
 typedef struct {
     tt_trace *trace;
     tt_arena arena; /* for tracks, tasks and texts */
@@ -168,6 +182,8 @@ typedef struct {
     tt_log event_annotations; /* tt_annotation */
     tt_log samples;           /* tt_counter_sample */
     unsigned sample_traits;
+    tt_log frames;               /* tt_frame */
+    const tt_table *android_log; /* whatever the window; may be NULL */
 
     bool assembled;           /* the markers have joined, and the events are paired into these */
     tt_log slices;            /* tt_slice */

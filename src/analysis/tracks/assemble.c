@@ -141,6 +141,8 @@ static void add_track_events_until(assembler *a, int64_t ts_ns)
 
 static void on_marker(assembler *a, const tt_step *step)
 {
+    if (step->ts_ns < a->tracks->trace->capture_start_ns)
+        return;
     add_track_events_until(a, step->ts_ns);
     const tt_marker marker = read_marker(a, step);
     if (marker.kind == TT_MARKER_TEXT)

@@ -19,6 +19,10 @@ tt_status tt_complete_tracks(tt_tracks *tracks, tt_error *err);
 tt_status tt_build_slices(tt_trace *trace, tt_error *err);
 tt_status tt_build_annotations(tt_trace *trace, tt_error *err);
 
+/* android_tables.c */
+tt_status tt_build_frames(tt_trace *trace, tt_error *err);
+tt_status tt_build_android_log(tt_trace *trace, tt_error *err);
+
 /* tables.c. Notes how many oddities of each kind lie in the window. */
 tt_status tt_note_oddities(tt_trace *trace, tt_tracks *tracks, tt_error *err);
 

@@ -94,5 +94,7 @@ const tt_derived tt_track_tables[] = {
     {"counter", marker_tables, build_counters},
     {"track", marker_tables, build_tracks},
     {"slice_annotation", marker_tables, tt_build_annotations},
+    {"frame", "", tt_build_frames},
+    {"android_log", "", tt_build_android_log},
     {NULL},
 };

@@ -77,8 +77,10 @@ static void add_leaf(flattener *f, const tt_message *message, const value_form *
     *leaf = (tt_annotation){.key = key};
     for (uint64_t bits = message->present % (1U << VALUE_FIELDS); bits; bits &= bits - 1) {
         const int field = __builtin_ctzll(bits);
-        if (forms[field] != NO_VALUE)
-            leaf->value = cell_of(f->p, forms[field], message->values[field]);
+        if (forms[field] == NO_VALUE)
+            continue;
+        f->p->damaged |= (forms[field] == TEXT) != (message->values[field].bytes != NULL);
+        leaf->value = cell_of(f->p, forms[field], message->values[field]);
     }
 }
 

@@ -1,235 +1,169 @@
-/*
- * A bundle holds one CPU's events in three streams: whole messages, and columns of wakings and of
- * switches. The columns leave out who was running, so the streams are merged by time.
- */
-#include "import/perfetto/kernel_schema.h"
+/* Outlining a bundle of kernel events, and handing it to the worker whose turn it is. */
+#include "import/perfetto/kernel.h"
+
+#include "base/error.h"
+#include "kernel/facts.h"
 
 enum {
     BUNDLE_CPU = 1,
-    BUNDLE_EVENTS = 2,
     BUNDLE_LOST_EVENTS = 3,
     BUNDLE_COMPACT = 4,
     BUNDLE_CLOCK = 5,
     BUNDLE_FTRACE_NS = 6,
     BUNDLE_BOOT_NS = 7,
     BUNDLE_ERRORS = 8,
+    BUNDLE_LAST_READ = 9,
+    BUNDLE_PREVIOUS_END = 10,
     BUNDLE_DESCRIPTORS = 11,
     CLOCK_IS_MONOTONIC_RAW = 4,
 
-    EVENT_TIMESTAMP = 1,
-    EVENT_PID = 2,
-    EVENT_FLAGS = 5,
+    DESCRIBED_FIELD_ID = 1,
+    DESCRIBED_MESSAGE = 2,
+    FIRST_DESCRIBED_ID = 65536,
 
-    COMPACT_COMMS = 5,
+    INTERNED_SYMBOLS = 26,
+    SYMBOL_ID = 1,
+    SYMBOL_TEXT = 2,
 
-    EVENTS_PER_BLOCK = 8192,
+    INFO_UTSNAME = 1,
+    UTSNAME_RELEASE = 3,
 };
 
-enum {
-    DELTA,
-    PID,
-    PRIO,
-    COMM,
-    DETAIL,
-    FLAGS, /* the only one that may be missing */
-    COLUMNS,
-};
-
-static const unsigned switch_fields[COLUMNS] = {1, 3, 4, 6, 2, 0};
-static const unsigned waking_fields[COLUMNS] = {7, 8, 10, 11, 9, 12};
-
-/* A stream that has ended has this time. */
-static const uint64_t never = UINT64_MAX;
-
+/* The first and last timestamps of a bundle. Start from {UINT64_MAX, 0}. */
 typedef struct {
-    uint64_t timestamp;
-    uint32_t field;
-    bool has_flags;
-    tt_repeated columns[COLUMNS];
-} compact_stream;
+    uint64_t first;
+    uint64_t last;
+} timestamps;
 
-typedef struct {
-    uint64_t timestamp;
-    int64_t pid;
-    int64_t flags;
-    uint32_t field; /* 0 if it has no message */
-    tt_str key;
-    tt_str message;
-    tt_repeated events;
-} message_stream;
-
-typedef struct {
-    tt_perfetto *p;
-    uint32_t cpu;
-    tt_kernel_cpu *state;
-    uint32_t clock;
-    int64_t first_ns;
-} bundle_reader;
-
-static void advance_compact(compact_stream *stream)
+static tt_definition *last_definition(tt_kernel_reader *kernel)
 {
-    uint64_t delta = 0;
-    if (!tt_next_number(&stream->columns[DELTA], TT_WIRE_VARINT, &delta))
-        stream->timestamp = never;
-    else if (__builtin_add_overflow(stream->timestamp, delta, &stream->timestamp) ||
-             stream->timestamp == never)
-        *stream->columns[DELTA].rest.damaged = true;
+    return kernel->last_definition ? kernel->last_definition : &kernel->first_definition;
 }
 
-static void open_compact(compact_stream *stream, const tt_message *compact, uint32_t field)
+static void define(tt_perfetto *p, tt_definition definition)
 {
-    const unsigned *fields = field == TT_SCHED_SWITCH_FIELD ? switch_fields : waking_fields;
-    stream->timestamp = 0;
-    stream->field = field;
-    stream->has_flags = fields[FLAGS] && tt_message_has(compact, fields[FLAGS]);
-    for (size_t column = 0; column < COLUMNS; column++)
-        stream->columns[column] = tt_message_each(compact, fields[column]);
-    advance_compact(stream);
-}
-
-static void advance_messages(message_stream *stream)
-{
-    tt_wire_value value = {0};
-    stream->timestamp = never;
-    if (!tt_next_value(&stream->events, &value))
+    const tt_value *text = tt_tracks_text(p->tracks, definition.text);
+    tt_definition *kept = tt_tracks_take(p->tracks, sizeof *kept);
+    if (!text || !kept)
         return;
-    stream->timestamp = never - 1; /* with none, it is counted and skipped */
-    stream->pid = stream->flags = TT_UNKNOWN;
-    stream->field = 0;
-    tt_wire wire = tt_wire_of(tt_wire_bytes(value), stream->events.rest.damaged);
-    const char *start = wire.next;
-    for (uint32_t field; (field = tt_wire_next(&wire, &value)); start = wire.next) {
-        if (value.bytes) {
-            stream->field = field;
-            stream->key = tt_str_span(start, wire.next);
-            stream->message = tt_wire_bytes(value);
-        } else if (field == EVENT_TIMESTAMP && value.number != never) {
-            stream->timestamp = value.number;
-        } else if (field == EVENT_PID) {
-            stream->pid = (int32_t)value.number;
-        } else if (field == EVENT_FLAGS) {
-            stream->flags = (uint8_t)value.number;
-        }
+    *kept = definition;
+    kept->text = tt_value_str(*text);
+    last_definition(p->kernel)->next = kept;
+    p->kernel->last_definition = kept;
+}
+
+void tt_define_kernel_symbols(tt_perfetto *p, const tt_message *interned_data)
+{
+    tt_message symbol;
+    for (tt_repeated each = tt_message_each(interned_data, INTERNED_SYMBOLS);
+         tt_next_message(&each, &symbol);) {
+        const uint64_t id = tt_message_uint(&symbol, SYMBOL_ID);
+        if (id <= UINT32_MAX)
+            define(p, (tt_definition){.id = tt_id_pair(p->sequence->id, (int64_t)id),
+                                      .epoch = p->sequence->epoch,
+                                      .text = tt_message_bytes(&symbol, SYMBOL_TEXT),
+                                      .is_symbol = true});
     }
 }
 
-static tt_status record(bundle_reader *b, uint64_t timestamp, int64_t pid, int64_t flags,
-                        const tt_kernel_event *event, tt_error *err)
+static void define_events(tt_perfetto *p, const tt_message *bundle)
 {
-    tt_perfetto *p = b->p;
-    if (!event->record)
-        return TT_OK;
-    if (event->next.name)
-        b->state->running = event->next;
-    const int64_t ts_ns = b->clock == p->clocks.trace_clock
-                              ? (int64_t)timestamp
-                              : tt_clocks_convert(&p->clocks, 0, b->clock, timestamp);
-    if (ts_ns < 0) {
-        p->tally.reasons[TT_TALLY_NO_TIME]++;
-        return TT_OK;
+    tt_message descriptor;
+    for (tt_repeated each = tt_message_each(bundle, BUNDLE_DESCRIPTORS);
+         tt_next_message(&each, &descriptor);) {
+        const uint32_t id = (uint32_t)tt_message_uint(&descriptor, DESCRIBED_FIELD_ID);
+        const tt_str proto = tt_message_bytes(&descriptor, DESCRIBED_MESSAGE);
+        const tt_definition *known = tt_id_map_find(&p->kernel->descriptions, id);
+        if (id < FIRST_DESCRIBED_ID || (known && tt_str_equal(known->text, proto)))
+            continue;
+        define(p, (tt_definition){.id = id, .text = proto});
+        tt_tracks_index(p->tracks, &p->kernel->descriptions, id, p->kernel->last_definition);
     }
-    if (b->first_ns == TT_UNKNOWN)
-        b->first_ns = ts_ns;
-    for (size_t i = 0; i < 2 && event->names[i].task; i++)
-        tt_task_rename(event->names[i].task, event->names[i].name, ts_ns);
-    p->kernel->block_events++;
-    const tt_context *context = tt_kernel_context(p, b->cpu, pid, flags);
-    return context ? tt_recorder_add(p->decoder->recorder, ts_ns, 0, context, event->record, err)
-                   : tt_tracks_status(p->tracks, err);
 }
 
-static tt_status take_message(bundle_reader *b, message_stream *stream, tt_error *err)
+void tt_decode_system_info(tt_perfetto *p, const tt_message *info)
 {
-    const tt_kernel_event *event = NULL;
-    tt_status status = TT_OK;
-    if (stream->field)
-        status = tt_decode_kernel_message(b->p, stream->field, stream->key, stream->message, &event,
-                                          err);
-    else
-        tt_tally_kind(b->p->tally.kernel_events, 0);
-    if (status == TT_OK && event)
-        status = record(b, stream->timestamp, stream->pid, stream->flags, event, err);
-    advance_messages(stream);
-    return status;
+    tt_message utsname;
+    tt_message_open(info, INFO_UTSNAME, &utsname);
+    const unsigned version = tt_kernel_version(tt_message_bytes(&utsname, UTSNAME_RELEASE));
+    if (version)
+        p->kernel->version = version;
 }
 
-static tt_status take_compact(bundle_reader *b, compact_stream *stream, tt_error *err)
+static void include_time(timestamps *times, uint64_t timestamp)
 {
-    tt_perfetto *p = b->p;
-    uint64_t cells[COLUMNS] = {0};
-    for (size_t column = PID; column < (stream->has_flags ? COLUMNS : FLAGS); column++)
-        p->damaged |= !tt_next_number(&stream->columns[column], TT_WIRE_VARINT, &cells[column]);
-    p->damaged |= cells[COMM] >= p->kernel->comms.count;
-    if (p->damaged)
-        return TT_OK;
-
-    const tt_named_task running = b->state->running;
-    const tt_value *const *comms = p->kernel->comms.items;
-    const tt_compact_event compact = {
-        .previous = stream->field == TT_SCHED_SWITCH_FIELD ? running : (tt_named_task){0},
-        .task = {comms[cells[COMM]], (int32_t)cells[PID], (int32_t)cells[PRIO]},
-        .detail = (int64_t)cells[DETAIL],
-        .field = stream->field,
-    };
-    const tt_kernel_event *event = NULL;
-    tt_status status = tt_decode_compact_event(p, &compact, &event, err);
-    if (status == TT_OK)
-        status = record(b, stream->timestamp, running.name ? running.pid : TT_UNKNOWN,
-                        stream->has_flags ? (uint8_t)cells[FLAGS] : TT_UNKNOWN, event, err);
-    advance_compact(stream);
-    return status;
+    times->first = timestamp < times->first ? timestamp : times->first;
+    times->last = timestamp > times->last ? timestamp : times->last;
 }
 
-static void read_comms(tt_perfetto *p, const tt_message *compact)
+static void include_event(timestamps *times, tt_wire_value event)
 {
-    p->kernel->comms.count = 0;
-    tt_repeated each = tt_message_each(compact, COMPACT_COMMS);
-    for (tt_wire_value text; tt_next_value(&each, &text);)
-        p->tracks->failed |= !tt_vector_push_pointer(
-            &p->kernel->comms, p->trace->alloc, tt_tracks_text(p->tracks, tt_wire_bytes(text)));
+    bool damaged = false; /* the worker will report it */
+    tt_repeated each = {.rest = tt_wire_of(tt_wire_bytes(event), &damaged),
+                        .field = TT_EVENT_TIMESTAMP};
+    tt_wire_value timestamp = {0};
+    if (tt_next_value(&each, &timestamp) && !timestamp.bytes)
+        include_time(times, timestamp.number);
 }
 
-/* Between events, as a block's end may free the records that are remembered. */
-static tt_status next_block(tt_perfetto *p, tt_error *err)
+static void include_column(timestamps *times, const tt_message *compact, unsigned field)
 {
-    tt_recorder *recorder = p->decoder->recorder;
-    const uint32_t generation = recorder->generation;
-    const uint32_t number = recorder->block.number + 1;
-    const tt_status status = tt_recorder_end(recorder, err);
-    if (status != TT_OK)
-        return status;
-    tt_decoder_begin_block(p->decoder, number);
-    if (recorder->generation != generation)
-        tt_map_free(&p->kernel->known_keys);
-    p->kernel->block_events = 0;
-    return TT_OK;
+    tt_repeated deltas = tt_message_each(compact, field);
+    uint64_t sum = 0;
+    if (!tt_next_number(&deltas, TT_WIRE_VARINT, &sum))
+        return;
+    include_time(times, sum);
+    for (uint64_t delta = 0; tt_next_number(&deltas, TT_WIRE_VARINT, &delta);)
+        sum += delta;
+    include_time(times, sum);
 }
 
-static tt_status merge_streams(bundle_reader *b, const tt_message *bundle, tt_error *err)
+static timestamps find_timestamps(const tt_message *bundle, const tt_message *compact)
 {
-    tt_message compact;
-    tt_message_open(bundle, BUNDLE_COMPACT, &compact);
-    read_comms(b->p, &compact);
-    compact_stream wakings;
-    compact_stream switches;
-    message_stream messages = {.events = tt_message_each(bundle, BUNDLE_EVENTS)};
-    open_compact(&wakings, &compact, TT_SCHED_WAKING_FIELD);
-    open_compact(&switches, &compact, TT_SCHED_SWITCH_FIELD);
-    advance_messages(&messages);
-
-    tt_status status = tt_tracks_status(b->p->tracks, err);
-    while (status == TT_OK && !b->p->damaged) {
-        compact_stream *first = wakings.timestamp <= switches.timestamp ? &wakings : &switches;
-        if (b->p->kernel->block_events == EVENTS_PER_BLOCK)
-            status = next_block(b->p, err);
-        else if (first->timestamp < messages.timestamp)
-            status = take_compact(b, first, err);
-        else if (messages.timestamp != never)
-            status = take_message(b, &messages, err);
-        else
-            break;
+    timestamps times = {UINT64_MAX, 0};
+    tt_repeated events = tt_message_each(bundle, TT_BUNDLE_EVENTS);
+    tt_wire_value first = {0};
+    if (tt_next_value(&events, &first)) {
+        include_event(&times, first);
+        include_event(&times, bundle->values[TT_BUNDLE_EVENTS]);
     }
-    return status;
+    include_column(&times, compact, tt_compact_switch_fields[TT_COMPACT_DELTA]);
+    include_column(&times, compact, tt_compact_waking_fields[TT_COMPACT_DELTA]);
+    return times;
+}
+
+/* The last number of a column of switches. Only a varint's last byte lacks the top bit. */
+static bool last_switch_cell(const tt_message *compact, size_t column, uint64_t *number)
+{
+    const unsigned field = tt_compact_switch_fields[column];
+    if (!tt_message_has(compact, field))
+        return false;
+    const tt_wire_value value = compact->values[field];
+    *number = value.number;
+    if (!value.bytes || !value.number)
+        return !value.bytes;
+    size_t start = value.number - 1;
+    while (start && value.bytes[start - 1] & 0x80)
+        start--;
+    tt_wire wire = tt_wire_of(tt_str_from(tt_wire_bytes(value), start), compact->whole.damaged);
+    return tt_wire_varint(&wire, number);
+}
+
+static tt_named_task last_to_run(tt_perfetto *p, const tt_message *compact)
+{
+    uint64_t pid = 0;
+    uint64_t prio = 0;
+    uint64_t comm = 0;
+    if (!last_switch_cell(compact, TT_COMPACT_PID, &pid) ||
+        !last_switch_cell(compact, TT_COMPACT_PRIO, &prio) ||
+        !last_switch_cell(compact, TT_COMPACT_COMM, &comm))
+        return (tt_named_task){0};
+    tt_repeated comms = tt_message_each(compact, TT_COMPACT_COMMS);
+    for (tt_wire_value text; tt_next_value(&comms, &text);)
+        if (comm-- == 0)
+            return (tt_named_task){tt_tracks_text(p->tracks, tt_wire_bytes(text)), (int32_t)pid,
+                                   (int32_t)prio};
+    return (tt_named_task){0};
 }
 
 static uint32_t bundle_clock(tt_perfetto *p, const tt_message *bundle)
@@ -244,29 +178,89 @@ static uint32_t bundle_clock(tt_perfetto *p, const tt_message *bundle)
     return TT_CLOCK_FTRACE;
 }
 
-tt_status tt_decode_bundle(tt_perfetto *p, const tt_message *bundle, tt_error *err)
+/* TT_UNKNOWN for 0. These are not events' times, so they are not counted if unaligned. */
+static int64_t trace_time(tt_perfetto *p, uint32_t clock, uint64_t timestamp)
 {
-    const uint64_t cpu = tt_message_uint(bundle, BUNDLE_CPU);
-    bundle_reader b = {p, (uint32_t)cpu, tt_kernel_cpu_at(p, cpu), bundle_clock(p, bundle),
-                       TT_UNKNOWN};
-    if (!b.state)
-        return TT_OK;
-    tt_message descriptor;
-    for (tt_repeated each = tt_message_each(bundle, BUNDLE_DESCRIPTORS);
-         tt_next_message(&each, &descriptor);)
-        tt_add_kernel_schema(p, &descriptor);
+    if (!timestamp || timestamp > INT64_MAX)
+        return TT_UNKNOWN;
+    if (clock == p->clocks.trace_clock)
+        return (int64_t)timestamp;
+    const uint64_t unaligned = p->clocks.unaligned;
+    const int64_t ns = tt_clocks_convert(&p->clocks, 0, clock, timestamp);
+    p->clocks.unaligned = unaligned;
+    return ns;
+}
 
-    /* An error means that the recorder skipped the rest of a kernel page. */
-    const bool lost =
-        tt_message_uint(bundle, BUNDLE_LOST_EVENTS) || tt_message_has(bundle, BUNDLE_ERRORS);
-    if (lost)
-        b.state->running = (tt_named_task){0};
-    const tt_status status = merge_streams(&b, bundle, err);
-    if (p->damaged)
-        b.state->running = (tt_named_task){0};
-    if (status != TT_OK || !lost)
+static tt_bundle_outline outline_of(tt_perfetto *p, const tt_message *bundle,
+                                    const tt_message *compact, uint32_t clock)
+{
+    const timestamps times = find_timestamps(bundle, compact);
+    tt_bundle_outline outline = {
+        .cpu = (uint32_t)tt_message_uint(bundle, BUNDLE_CPU),
+        .last_timestamp = times.last,
+        .first_ns = trace_time(p, clock, times.first),
+        .last_ns = trace_time(p, clock, times.last),
+        /* An error means that the recorder skipped the rest of a kernel page. */
+        .kernel_lost =
+            tt_message_uint(bundle, BUNDLE_LOST_EVENTS) || tt_message_has(bundle, BUNDLE_ERRORS),
+    };
+    if (tt_message_has(bundle, BUNDLE_PREVIOUS_END)) {
+        outline.previous = TT_PREVIOUS_WRITTEN;
+        outline.previous_timestamp = tt_message_uint(bundle, BUNDLE_PREVIOUS_END);
+    } else if (tt_message_has(bundle, BUNDLE_LAST_READ)) {
+        outline.previous = TT_PREVIOUS_READ;
+        outline.previous_timestamp = tt_message_uint(bundle, BUNDLE_LAST_READ);
+    }
+    outline.previous_ns = trace_time(p, clock, outline.previous_timestamp);
+    return outline;
+}
+
+static bool hand_over(tt_perfetto *p, const tt_message *bundle, tt_bundle waiting)
+{
+    tt_kernel_worker *w = p->kernel->worker;
+    const tt_str bytes = tt_str_span(bundle->whole.next, bundle->whole.end);
+    const tt_str compact = tt_message_bytes(bundle, BUNDLE_COMPACT);
+    waiting.start = w->bytes.len;
+    waiting.len = bytes.len;
+    waiting.compact_start = waiting.start + (compact.len ? (size_t)(compact.ptr - bytes.ptr) : 0);
+    waiting.compact_len = compact.len;
+    waiting.place = p->place;
+    waiting.sequence = p->sequence->id;
+    waiting.epoch = p->sequence->epoch;
+    waiting.version = p->kernel->version;
+    waiting.last_definition = last_definition(p->kernel);
+    if (!w->last_definition)
+        w->last_definition = &p->kernel->first_definition;
+
+    tt_buffer_add(&w->bytes, bytes);
+    w->block_bytes += bytes.len + sizeof waiting;
+    tt_bundle *added = tt_vector_push(&w->bundles, w->alloc, sizeof *added);
+    if (added)
+        *added = waiting;
+    return added && !w->bytes.failed;
+}
+
+tt_status tt_read_bundle(tt_perfetto *p, const tt_message *bundle, tt_error *err)
+{
+    tt_message compact;
+    tt_message_open(bundle, BUNDLE_COMPACT, &compact);
+    tt_kernel_cpu *cpu = tt_kernel_cpu_at(p, tt_message_uint(bundle, BUNDLE_CPU));
+    const uint32_t clock = bundle_clock(p, bundle);
+    const tt_bundle_outline outline = outline_of(p, bundle, &compact, clock);
+    const tt_named_task last_running = last_to_run(p, &compact);
+    define_events(p, bundle);
+    if (!cpu || p->damaged || p->tracks->failed)
+        return TT_OK;
+
+    const tt_status status = tt_follow_cpu(p, cpu, &outline, err);
+    if (status != TT_OK)
         return status;
-    b.state->loss_recorded = true;
-    const tt_diagnostic loss = {.cpu = tt_uint(cpu), .ts_ns = tt_int_if_known(b.first_ns)};
-    return tt_recorder_diagnose(p->decoder->recorder, &loss, err);
+    if (!hand_over(p, bundle,
+                   (tt_bundle){.cpu = outline.cpu, .clock = clock, .running = cpu->running}))
+        return tt_fail_memory(err);
+    if (tt_message_has(&compact, tt_compact_switch_fields[TT_COMPACT_DELTA]))
+        cpu->running = last_running;
+    /* Later snapshots would change how another clock converts, so such a bundle cannot wait. */
+    return clock == p->clocks.trace_clock ? TT_OK
+                                          : tt_decode_bundles(p->kernel->worker, &p->clocks, err);
 }

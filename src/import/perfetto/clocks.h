@@ -2,11 +2,12 @@
 #ifndef TT_IMPORT_PERFETTO_CLOCKS_H
 #define TT_IMPORT_PERFETTO_CLOCKS_H
 
-#include "import/perfetto/wire.h"
+#include "base/wire.h"
 #include "tracks/tracks.h"
 
 enum {
     TT_CLOCK_FTRACE = 0, /* ours: a kernel clock that bundles align themselves */
+    TT_CLOCK_REALTIME = 1,
     TT_CLOCK_MONOTONIC = 3,
     TT_CLOCK_MONOTONIC_RAW = 5,
     TT_CLOCK_BOOTTIME = 6,

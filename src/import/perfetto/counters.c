@@ -65,9 +65,10 @@ bool tt_decode_counter_event(tt_perfetto *p, const tt_message *event, uint64_t t
     const bool is_int = tt_message_has(event, INT_VALUE);
     if (!track || (!is_int && !tt_message_has(event, REAL_VALUE)))
         return false;
-    add_sample(p, track, ts_ns,
-               is_int ? tt_int(tt_message_int(event, INT_VALUE))
-                      : tt_real(tt_wire_double(tt_message_uint(event, REAL_VALUE))));
+    const tt_value raw = is_int ? tt_int(tt_message_int(event, INT_VALUE))
+                                : tt_real(tt_wire_double(tt_message_uint(event, REAL_VALUE)));
+    if (!p->damaged)
+        add_sample(p, track, ts_ns, raw);
     return true;
 }
 

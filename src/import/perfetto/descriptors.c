@@ -60,6 +60,8 @@ static const tt_value *first_text(tt_perfetto *p, const tt_message *message, uns
 
 static void add_fact(tt_perfetto *p, tt_task_fact fact, const tt_value *name)
 {
+    if (p->damaged)
+        return;
     fact.ts_ns = descriptor_time(p);
     fact.name = tt_value_str(tt_cell_or_null(name));
     p->tracks->failed |= tt_add_task_fact(p->trace, &fact, NULL) != TT_OK;
@@ -264,18 +266,13 @@ void tt_decode_thread_descriptor(tt_perfetto *p, const tt_message *thread)
     }
 }
 
-static int64_t id_if_told(const tt_message *message, unsigned field)
-{
-    return tt_message_has(message, field) ? tt_message_int32(message, field) : TT_UNKNOWN;
-}
-
 void tt_decode_process_tree(tt_perfetto *p, const tt_message *tree)
 {
     tt_message entry;
     for (tt_repeated each = tt_message_each(tree, TREE_PROCESSES); tt_next_message(&each, &entry);)
-        learn_process(p, tt_message_int32(&entry, TREE_ID), id_if_told(&entry, TREE_PROCESS_PARENT),
-                      id_if_told(&entry, TREE_PROCESS_UID),
-                      first_text(p, &entry, TREE_PROCESS_CMDLINE));
+        learn_process(
+            p, tt_message_int32(&entry, TREE_ID), tt_field_id(&entry, TREE_PROCESS_PARENT),
+            tt_field_id(&entry, TREE_PROCESS_UID), first_text(p, &entry, TREE_PROCESS_CMDLINE));
     for (tt_repeated each = tt_message_each(tree, TREE_THREADS); tt_next_message(&each, &entry);)
         learn_thread(p, tt_message_int32(&entry, TREE_ID),
                      tt_message_int32(&entry, TREE_THREAD_TGID),

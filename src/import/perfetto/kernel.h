@@ -1,29 +1,25 @@
-/* Kernel events from a Perfetto trace, into the tables that their text would fill. */
+/*
+ * Kernel events from a Perfetto trace, into the tables that their text would fill. They come in
+ * bundles, each of one CPU. The reader outlines each bundle in the file's order, and notes all that
+ * it needs from earlier packets. Any worker can then decode it.
+ */
 #ifndef TT_IMPORT_PERFETTO_KERNEL_H
 #define TT_IMPORT_PERFETTO_KERNEL_H
 
-#include "import/perfetto/perfetto.h"
+#include "import/perfetto/kernel_worker.h"
 
-/* A task as a scheduler event names it. */
+/* Times are on the trace's clock, and may be TT_UNKNOWN. */
 typedef struct {
-    const tt_value *name; /* NULL if the task is not known */
-    int32_t pid;
-    int32_t prio;
-} tt_named_task;
-
-/* What one message came to. Messages repeat, so this is remembered by their bytes. */
-typedef struct {
-    const tt_record *record; /* NULL if it could not be decoded */
-    const struct tt_kernel_schema *schema;
-    tt_named_task next; /* whom a sched_switch runs */
-    struct {
-        tt_task *task; /* may be NULL */
-        const tt_value *name;
-    } names[2];
-} tt_kernel_event;
-
-typedef struct {
+    const tt_sequence *sequence; /* of its last bundle; NULL before the first */
+    uint64_t sequence_losses;    /* as they stood then */
+    uint64_t last_timestamp;     /* on the kernel's clock; 0 if not known */
+    int64_t first_ns;
+    int64_t last_ns;
+    int64_t whole_since_ns; /* as its first bundle told it */
+    bool tells_start;
     tt_named_task running;
+    bool kernel_lost; /* these two wait for its next event, where their gap ends */
+    bool perfetto_lost;
     bool loss_recorded;
     bool has_stats;
     uint64_t first_lost; /* the kernel's count, as first and last seen */
@@ -31,44 +27,54 @@ typedef struct {
 } tt_kernel_cpu;
 
 struct tt_kernel_reader {
-    tt_vector cpus;  /* tt_kernel_cpu */
-    tt_vector comms; /* const tt_value *, of the bundle in hand */
-    tt_id_map contexts;
-    tt_id_map schemas; /* by field number */
-    size_t block_events;
-    unsigned version; /* 100 * major + minor, or 0 */
-    tt_kernel_event latest;
-    tt_map known_keys;
-    tt_vector known_events; /* tt_kernel_event, numbered as in known_keys */
-    tt_fields fields;
+    tt_kernel_worker *worker;       /* whose turn it is */
+    tt_vector cpus;                 /* tt_kernel_cpu */
+    unsigned version;               /* as tt_kernel_version() gives it */
+    tt_definition first_definition; /* defines nothing */
+    tt_definition *last_definition;
+    tt_id_map descriptions;   /* the last tt_definition of each event, by field number */
+    int64_t latest_ns;        /* of any event so far, or TT_UNKNOWN */
+    int64_t tracing_start_ns; /* or TT_UNKNOWN */
+    bool keeps_old_events;    /* they were asked for, as in a trace of booting */
+    bool overwrote;           /* Perfetto's buffer lost its oldest packets */
+    bool discarded;           /* or its newest */
+    bool writer_lost;
 };
 
-/* bundle.c */
-tt_status tt_decode_bundle(tt_perfetto *p, const tt_message *bundle, tt_error *err);
-
-/* machine.c. The context's name and tgid are filled in by tt_finish_kernel_events(). */
-const tt_context *tt_kernel_context(tt_perfetto *p, uint32_t cpu, int64_t pid, int64_t flags);
-
-/* NULL for a number that no CPU has, which is damage, and after a failure. */
-tt_kernel_cpu *tt_kernel_cpu_at(tt_perfetto *p, uint64_t number);
-void tt_decode_system_info(tt_perfetto *p, const tt_message *info);
-void tt_decode_ftrace_stats(tt_perfetto *p, const tt_message *stats);
-tt_status tt_finish_kernel_events(tt_perfetto *p, tt_error *err);
-void tt_kernel_reader_free(tt_kernel_reader *kernel, const tt_allocator *alloc);
-
-/* kernel_record.c. A result lasts until the next call. key is the field with its tag. */
-tt_status tt_decode_kernel_message(tt_perfetto *p, uint32_t field, tt_str key, tt_str message,
-                                   const tt_kernel_event **event, tt_error *err);
-
+/* What a bundle tells of its CPU's continuity. Timestamps are on the kernel's clock. */
 typedef struct {
-    uint32_t zero;          /* no field's tag, so that no message has these bytes */
-    uint32_t field;         /* TT_SCHED_SWITCH_FIELD or TT_SCHED_WAKING_FIELD */
-    tt_named_task previous; /* of a switch */
-    tt_named_task task;
-    int64_t detail; /* prev_state, or target_cpu */
-} tt_compact_event;
+    uint32_t cpu;
+    uint64_t last_timestamp; /* 0 if it has no events */
+    int64_t first_ns;        /* these may be TT_UNKNOWN */
+    int64_t last_ns;
+    enum {
+        TT_PREVIOUS_UNTOLD,
+        TT_PREVIOUS_READ,    /* the last event that was read, perhaps for another recording */
+        TT_PREVIOUS_WRITTEN, /* the last event of the CPU's previous bundle */
+    } previous;
+    uint64_t previous_timestamp;
+    int64_t previous_ns;
+    bool kernel_lost;
+} tt_bundle_outline;
 
-tt_status tt_decode_compact_event(tt_perfetto *p, const tt_compact_event *compact,
-                                  const tt_kernel_event **event, tt_error *err);
+/* bundle.c */
+tt_status tt_read_bundle(tt_perfetto *p, const tt_message *bundle, tt_error *err);
+void tt_define_kernel_symbols(tt_perfetto *p, const tt_message *interned_data);
+void tt_decode_system_info(tt_perfetto *p, const tt_message *info);
+
+/* losses.c. NULL for a number that no CPU has, which is damage, and after a failure. */
+tt_kernel_cpu *tt_kernel_cpu_at(tt_perfetto *p, uint64_t number);
+
+/* Records what was lost before the bundle, after which who runs on the CPU is unknown. */
+tt_status tt_follow_cpu(tt_perfetto *p, tt_kernel_cpu *cpu, const tt_bundle_outline *outline,
+                        tt_error *err);
+void tt_decode_ftrace_stats(tt_perfetto *p, const tt_message *stats);
+void tt_decode_trace_stats(tt_perfetto *p, const tt_message *stats);
+void tt_decode_service_event(tt_perfetto *p, const tt_message *event);
+
+/* Each of the three may be TT_UNKNOWN. */
+tt_status tt_record_perfetto_loss(tt_perfetto *p, int64_t cpu, int64_t since_ns, int64_t until_ns,
+                                  tt_error *err);
+tt_status tt_finish_cpus(tt_perfetto *p, tt_error *err);
 
 #endif

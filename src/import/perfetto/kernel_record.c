@@ -1,6 +1,8 @@
+/* From a kernel event's message, or a row of compact columns, to its record. */
 #include "import/perfetto/kernel_schema.h"
 
 #include "base/error.h"
+#include "kernel/facts.h"
 
 #include <sys/sysmacros.h>
 
@@ -13,6 +15,10 @@ enum {
     GENERIC_SIGNED = 4,
     GENERIC_UNSIGNED = 5,
 
+    ZERO_BEGIN = 1, /* the flags of the event `zero`, an old driver's marker */
+    ZERO_END = 2,
+    ZERO_COUNTER = 4,
+
     PREV_COMM = 1,
     PREV_STATE = 4,
     NEXT_COMM = 5,
@@ -22,130 +28,135 @@ enum {
     TARGET_CPU = 5,
 
     KEPT_NUMBERS = 8,
-    MOST_KNOWN = 1 << 17,
-    MOST_KNOWN_BYTES = 8 << 20,
-    KERNEL_MINOR_BITS = 20,
 };
 
-/* A message on its way to a record. Its fields gather in the reader's. */
+/* A message on its way to a record. Its fields gather in the worker's. */
 typedef struct {
-    tt_perfetto *p;
+    tt_kernel_worker *w;
     tt_kernel_schema *schema;
     tt_value by_number[KEPT_NUMBERS];
     int elements;
 } draft;
 
-static tt_value keep_text(tt_perfetto *p)
+/* A copy that lasts as long as the block. */
+static tt_value keep_text(tt_kernel_worker *w, tt_str text)
 {
-    return tt_cell_or_null(tt_keep_scratch(p));
+    text.ptr = tt_arena_copy(&w->decoder->recorder->arena, text);
+    w->failed |= !text.ptr || w->text.failed;
+    return text.ptr ? tt_text(text) : tt_null();
 }
 
-/* The bits' meaning changed with 4.14, and before that the preemption bit moved twice. */
-static tt_value state_letters(tt_perfetto *p, uint64_t bits)
+/* As the kernel prints a buffer: "0a-ff-00". */
+static tt_value hex_bytes(tt_kernel_worker *w, tt_str bytes)
 {
-    const unsigned version = p->kernel->version;
-    const bool modern = version ? version >= 414 : bits < 512;
-    const char *letters = modern ? "SDTtXZPI" : "SDTtZXxKWPNn";
-    size_t count = strlen(letters);
-    if (!modern && version < 408)
-        count -= version && version < 402 ? 2 : 1;
-
-    p->text.len = 0;
-    for (size_t bit = 0; bit < count; bit++) {
-        if (bits >> bit & 1 && p->text.len)
-            tt_buffer_add_char(&p->text, '|');
-        if (bits >> bit & 1)
-            tt_buffer_add_char(&p->text, letters[bit]);
-    }
-    if (!p->text.len)
-        tt_buffer_add_char(&p->text, 'R');
-    if (bits >> count)
-        tt_buffer_add_char(&p->text, '+');
-    return keep_text(p);
+    w->text.len = 0;
+    for (size_t i = 0; i < bytes.len; i++)
+        tt_buffer_printf(&w->text, i ? "-%02x" : "%02x", (unsigned char)bytes.ptr[i]);
+    return keep_text(w, tt_buffer_str(&w->text));
 }
 
-static tt_value cell_of(tt_perfetto *p, tt_kernel_type type, tt_wire_value value)
+static tt_value symbol_or_address(const tt_kernel_worker *w, uint64_t number)
 {
-    if (value.bytes)
-        return tt_text(tt_wire_bytes(value));
-    const uint64_t number = value.number;
-    const tt_value *symbol = NULL;
+    const tt_definition *symbol =
+        number <= UINT32_MAX
+            ? tt_id_map_find(&w->symbols, tt_id_pair(w->bundle->sequence, (int64_t)number))
+            : NULL;
+    return symbol && symbol->epoch == w->bundle->epoch ? tt_text(symbol->text) : tt_hex(number);
+}
+
+static tt_value number_cell(tt_kernel_worker *w, tt_kernel_type type, uint64_t number)
+{
+    char device_room[TT_DEVICE_ROOM];
+    char state_room[TT_TASK_STATE_ROOM];
     switch (type) {
     case TT_KERNEL_SIGNED:
         return tt_int((int64_t)number);
     case TT_KERNEL_SYMBOL:
-        symbol = tt_id_map_find(&p->sequence->interned[TT_INTERNED_KERNEL_SYMBOL], number);
-        return symbol ? *symbol : tt_hex(number);
+        return symbol_or_address(w, number);
     case TT_KERNEL_HEX:
     case TT_KERNEL_ARRAY:
         return tt_hex(number);
     case TT_KERNEL_DEVICE: /* Perfetto packs it as user space does */
-        return tt_uint((uint64_t)major(number) << KERNEL_MINOR_BITS | minor(number));
+        return tt_uint(tt_device_number(major(number), minor(number)));
     case TT_KERNEL_MAJOR_MINOR:
-        p->text.len = 0;
-        tt_buffer_printf(&p->text, "%u,%u", major(number), minor(number));
-        return keep_text(p);
+        return keep_text(
+            w, tt_format_device(tt_device_number(major(number), minor(number)), device_room));
     case TT_KERNEL_HANDLED:
         return tt_text(tt_str_of(number ? "handled" : "unhandled"));
     case TT_KERNEL_STATE:
-        return state_letters(p, number);
+        return keep_text(w, tt_format_task_state(number, w->version, state_room));
     default:
         return tt_uint(number);
     }
 }
 
-/* For a field that is newer than its description. */
-static tt_str numbered_name(tt_perfetto *p, uint32_t number)
+static tt_value cell_of(tt_kernel_worker *w, tt_kernel_type type, tt_wire_value value)
 {
-    p->text.len = 0;
-    tt_buffer_printf(&p->text, "field_%u", number);
-    return tt_value_str(keep_text(p));
+    if (!value.bytes)
+        return number_cell(w, type, value.number);
+    return type == TT_KERNEL_BYTES ? hex_bytes(w, tt_wire_bytes(value))
+                                   : tt_text(tt_wire_bytes(value));
 }
 
-static void add_softirq_action(tt_fields *fields, uint64_t vector)
+/* For a field that is newer than its description. */
+static tt_str numbered_name(tt_kernel_worker *w, uint32_t number)
 {
-    static const char *const actions[] = {"HI",       "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
-                                          "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU"};
-    if (vector < sizeof actions / sizeof *actions)
-        tt_fields_add(fields, tt_str_of("action"), tt_text(tt_str_of(actions[vector])), TT_SCALAR);
+    w->text.len = 0;
+    tt_buffer_printf(&w->text, "field_%u", number);
+    return tt_value_str(keep_text(w, tt_buffer_str(&w->text)));
+}
+
+static tt_kernel_field field_of(const tt_kernel_schema *schema, uint32_t number)
+{
+    return number <= schema->count ? schema->fields[number - 1] : (tt_kernel_field){0};
 }
 
 static void add_field(draft *d, uint32_t number, tt_wire_value value)
 {
-    tt_kernel_field field = {0};
-    if (number <= d->schema->count)
-        field = d->schema->fields[number - 1];
-    const tt_value cell = cell_of(d->p, field.type, value);
+    tt_fields *fields = &d->w->fields;
+    const tt_kernel_field field = field_of(d->schema, number);
+    const tt_value cell = cell_of(d->w, field.type, value);
     if (number < KEPT_NUMBERS)
         d->by_number[number] = cell;
-    tt_fields_add(&d->p->kernel->fields, field.name.len ? field.name : numbered_name(d->p, number),
-                  cell, field.type == TT_KERNEL_ARRAY ? d->elements++ : TT_SCALAR);
-    if (field.type == TT_KERNEL_SOFTIRQ)
-        add_softirq_action(&d->p->kernel->fields, value.number);
+    tt_fields_add(fields, field.name.len ? field.name : numbered_name(d->w, number), cell,
+                  field.type == TT_KERNEL_ARRAY ? d->elements++ : TT_SCALAR);
+    const char *action = field.type == TT_KERNEL_SOFTIRQ ? tt_softirq_name(value.number) : NULL;
+    if (action)
+        tt_fields_add(fields, tt_str_of("action"), tt_text(tt_str_of(action)), TT_SCALAR);
+}
+
+static bool has_wire_type(tt_kernel_type type, unsigned wire_type)
+{
+    if (type == TT_KERNEL_TEXT || type == TT_KERNEL_COMM || type == TT_KERNEL_BYTES)
+        return wire_type == TT_WIRE_LENGTH;
+    return type == TT_KERNEL_ANY || wire_type == TT_WIRE_VARINT;
 }
 
 static void add_message(draft *d, tt_str message)
 {
-    tt_wire wire = tt_wire_of(message, &d->p->damaged);
+    tt_wire wire = tt_wire_of(message, &d->w->damaged);
     tt_wire_value value = {0};
-    for (uint32_t number; (number = tt_wire_next(&wire, &value));) {
-        if (!value.bytes || number > d->schema->count ||
-            d->schema->fields[number - 1].type != TT_KERNEL_ARRAY) {
+    const char *tag = wire.next;
+    for (uint32_t number; (number = tt_wire_next(&wire, &value)); tag = wire.next) {
+        const tt_kernel_type type = field_of(d->schema, number).type;
+        if (type == TT_KERNEL_ARRAY && value.bytes) {
+            tt_wire packed = tt_wire_of(tt_wire_bytes(value), wire.damaged);
+            while (packed.next != packed.end && tt_wire_value_of(&packed, TT_WIRE_VARINT, &value))
+                add_field(d, number, value);
+        } else if (has_wire_type(type, *tag & 7)) {
             add_field(d, number, value);
-            continue;
+        } else {
+            tt_wire_fail(&wire);
         }
-        tt_wire packed = tt_wire_of(tt_wire_bytes(value), wire.damaged);
-        while (packed.next != packed.end && tt_wire_value_of(&packed, TT_WIRE_VARINT, &value))
-            add_field(d, number, value);
     }
 }
 
 /* Gives the event's name. */
-static tt_str add_generic(tt_perfetto *p, tt_str bytes)
+static tt_str add_generic(tt_kernel_worker *w, tt_str bytes)
 {
     tt_message message;
     tt_message field;
-    tt_message_read(&message, bytes, &p->damaged);
+    tt_message_read(&message, bytes, &w->damaged);
     tt_repeated each = tt_message_each(&message, GENERIC_FIELDS);
     for (uint32_t number = 1; tt_next_message(&each, &field); number++) {
         tt_value cell = tt_null();
@@ -156,159 +167,169 @@ static tt_str add_generic(tt_perfetto *p, tt_str bytes)
         else if (tt_message_has(&field, GENERIC_UNSIGNED))
             cell = tt_uint(tt_message_uint(&field, GENERIC_UNSIGNED));
         const tt_str name = tt_message_bytes(&field, GENERIC_NAME);
-        tt_fields_add(&p->kernel->fields, tt_is_kernel_name(name) ? name : numbered_name(p, number),
-                      cell, TT_SCALAR);
+        tt_fields_add(&w->fields, tt_is_kernel_name(name) ? name : numbered_name(w, number), cell,
+                      TT_SCALAR);
     }
     return tt_message_bytes(&message, GENERIC_NAME);
 }
 
+/* Some drivers' messages have two fields of one name, and fill either. */
 static tt_value field_named(const tt_fields *fields, const char *name)
 {
-    for (size_t i = 0; i < fields->count; i++)
+    tt_value found = tt_null();
+    for (size_t i = 0; i < fields->count && !tt_value_str(found).len; i++)
         if (tt_str_is(fields->items[i].name, name))
-            return fields->items[i].value;
-    return tt_null();
+            found = fields->items[i].value;
+    return found;
 }
 
-static tt_status decode_marker_text(tt_perfetto *p, const tt_record **record, tt_error *err)
+static tt_status decode_marker_text(tt_kernel_worker *w, tt_error *err)
 {
-    return p->text.failed ? tt_fail_memory(err)
-                          : tt_decode_text(p->decoder, tt_buffer_str(&p->text), record, err);
+    return w->text.failed
+               ? tt_fail_memory(err)
+               : tt_decode_text(w->decoder, tt_buffer_str(&w->text), &w->latest.record, err);
 }
 
-static tt_status decode_driver_marker(tt_perfetto *p, const tt_record **record, tt_error *err)
+/* Atrace's letter for a driver's marker, or 0 for any other event. */
+static char marker_letter(const draft *d, tt_str name)
 {
-    const tt_fields *fields = &p->kernel->fields;
-    uint64_t letter = 0;
-    uint64_t begins = 0;
+    const tt_fields *fields = &d->w->fields;
+    uint64_t number = 0;
+    if (d->schema->field == TT_ZERO_FIELD) {
+        static const char letters[] = {[ZERO_BEGIN] = 'B', [ZERO_END] = 'E', [ZERO_COUNTER] = 'C'};
+        tt_value_uint(field_named(fields, "flag"), &number);
+        return number < sizeof letters ? letters[number] : '\0';
+    }
+    if (!tt_str_is(name, "tracing_mark_write"))
+        return '\0';
+    if (tt_value_uint(field_named(fields, "type"), &number) && tt_is_letter((char)number))
+        return (char)number;
+    /* A driver that Perfetto has no message for comes under its own names for the fields. */
+    if (tt_value_uint(field_named(fields, "trace_type"), &number) && tt_is_letter((char)number))
+        return (char)number;
+    if (tt_value_uint(field_named(fields, "begin"), &number) ||
+        tt_value_uint(field_named(fields, "trace_begin"), &number))
+        return number ? 'B' : 'E';
+    return d->schema->source.len || d->schema->field == TT_GENERIC_FIELD ? '\0' : 'E';
+}
+
+static tt_status decode_driver_marker(tt_kernel_worker *w, char letter, tt_error *err)
+{
     int64_t pid = 0;
     int64_t value = 0;
-    tt_value_uint(field_named(fields, "begin"), &begins);
-    if (!tt_value_uint(field_named(fields, "type"), &letter) || !tt_is_letter((char)letter))
-        letter = begins ? 'B' : 'E';
-    tt_value_int(field_named(fields, "pid"), &pid);
-    tt_value_int(field_named(fields, "value"), &value);
+    tt_value_int(field_named(&w->fields, "pid"), &pid);
+    tt_value_int(field_named(&w->fields, "value"), &value);
+    const tt_str name = tt_value_str(field_named(&w->fields, "name"));
 
-    p->text.len = 0;
-    tt_buffer_printf(&p->text, "tracing_mark_write: %c|%lld|", (char)letter, (long long)pid);
-    tt_buffer_add(&p->text, tt_value_str(field_named(fields, "name")));
-    if (letter != 'B' && letter != 'E')
-        tt_buffer_printf(&p->text, "|%lld", (long long)value);
-    return decode_marker_text(p, record, err);
+    w->text.len = 0;
+    tt_buffer_printf(&w->text, "tracing_mark_write: %c|%lld|", letter, (long long)pid);
+    tt_buffer_add(&w->text, name.len ? name : tt_value_str(field_named(&w->fields, "trace_name")));
+    if (letter != 'B' && letter != 'E' && letter != 'I')
+        tt_buffer_printf(&w->text, "|%lld", (long long)value);
+    return decode_marker_text(w, err);
 }
 
-static tt_status decode_print(tt_perfetto *p, tt_str bytes, const tt_record **record, tt_error *err)
+static tt_status decode_print(tt_kernel_worker *w, tt_str bytes, tt_error *err)
 {
     tt_message message;
-    tt_message_read(&message, bytes, &p->damaged);
-    tt_str text = tt_message_bytes(&message, PRINT_TEXT);
-    while (text.len && (text.ptr[text.len - 1] == '\n' || text.ptr[text.len - 1] == '\0'))
-        text.len--;
-    p->text.len = 0;
-    tt_buffer_add_text(&p->text, "print: tracing_mark_write: ");
-    tt_buffer_add(&p->text, text);
-    return p->damaged ? TT_OK : decode_marker_text(p, record, err);
+    tt_message_read(&message, bytes, &w->damaged);
+    w->text.len = 0;
+    tt_buffer_add_text(&w->text, "print: tracing_mark_write: ");
+    tt_buffer_add(&w->text, tt_without_line_end(tt_message_bytes(&message, PRINT_TEXT)));
+    return w->damaged ? TT_OK : decode_marker_text(w, err);
 }
 
 static void learn_names(const draft *d, tt_kernel_event *event)
 {
-    tt_tracks *tracks = d->p->tracks;
     size_t learned = 0;
     for (size_t i = 0; i < d->schema->count && i + 1 < KEPT_NUMBERS; i++) {
         const tt_value comm = d->by_number[i + 1];
         const tt_value pid = d->by_number[d->schema->fields[i].pid_field];
         if (comm.kind != TT_TEXT || pid.kind != TT_INT)
             continue;
-        const tt_value *name = tt_tracks_text(tracks, tt_value_str(comm));
-        event->names[learned].task = name ? tt_tracks_task(tracks, pid.i) : NULL;
+        const tt_value *name = tt_kernel_name(d->w, tt_value_str(comm));
+        event->names[learned].task = name ? tt_kernel_task(d->w, pid.i) : NULL;
         event->names[learned++].name = name;
-        if (i + 1 == NEXT_COMM && d->schema->fields[i].pid_field == NEXT_PID)
+        if (d->schema->field == TT_SCHED_SWITCH_FIELD && i + 1 == NEXT_COMM)
             event->next = (tt_named_task){name, (int32_t)pid.i, (int32_t)d->by_number[NEXT_PRIO].i};
     }
 }
 
-static draft start_draft(tt_perfetto *p, tt_kernel_schema *schema)
+static draft start_draft(tt_kernel_worker *w, tt_kernel_schema *schema)
 {
-    p->kernel->fields.count = 0;
-    p->kernel->fields.overflowed = false;
-    p->kernel->latest = (tt_kernel_event){.schema = schema};
-    return (draft){.p = p, .schema = schema};
+    w->fields.count = 0;
+    w->fields.overflowed = false;
+    w->latest = (tt_kernel_event){.schema = schema};
+    return (draft){.w = w, .schema = schema};
 }
 
-/* Fills the reader's latest event. name is a generic event's, or the schema's. */
+/* Fills the worker's latest event. name is a generic event's, or the schema's. */
 static tt_status finish_draft(const draft *d, tt_str name, tt_error *err)
 {
-    tt_perfetto *p = d->p;
-    const tt_fields *fields = &p->kernel->fields;
-    tt_kernel_event *event = &p->kernel->latest;
-    p->damaged |= fields->overflowed || !tt_is_kernel_name(name);
-    if (p->damaged || p->tracks->failed)
+    tt_kernel_worker *w = d->w;
+    const bool is_generic = name.ptr != d->schema->name.ptr;
+    w->damaged |= w->fields.overflowed || (is_generic && !tt_is_kernel_name(name));
+    if (w->damaged || w->failed)
         return TT_OK;
-    if (tt_str_is(d->schema->name, "tracing_mark_write") && !d->schema->source.len)
-        return decode_driver_marker(p, &event->record, err);
+    const char letter = marker_letter(d, name);
+    if (letter)
+        return decode_driver_marker(w, letter, err);
 
-    learn_names(d, event);
+    learn_names(d, &w->latest);
     tt_status status = TT_OK;
-    if (!d->schema->kind || name.ptr != d->schema->name.ptr)
-        status = tt_decoder_kind(p->decoder, name, &d->schema->kind, err);
+    if (!d->schema->kind || is_generic)
+        status = tt_decoder_kind(w->decoder, name, &d->schema->kind, err);
     if (status != TT_OK)
         return status;
-    return tt_decode_fields(p->decoder, d->schema->kind, fields->items, fields->count,
-                            &event->record, err);
+    return tt_decode_fields(w->decoder, d->schema->kind, w->fields.items, w->fields.count,
+                            &w->latest.record, err);
 }
 
-static const tt_kernel_event *recall(const tt_kernel_reader *kernel, tt_str key)
+static void remember(tt_kernel_worker *w, tt_str key, uint32_t hash)
 {
-    const size_t number = tt_map_find(&kernel->known_keys, key);
-    return number == TT_MAP_NONE ? NULL : (tt_kernel_event *)kernel->known_events.items + number;
-}
-
-/* A phone's tasks switch in more ways than a tt_memo holds, so all are kept, up to a bound. */
-static void remember(tt_perfetto *p, tt_str key)
-{
-    tt_kernel_reader *kernel = p->kernel;
-    if (!kernel->latest.record || p->decoder->no_caches)
+    if (!w->latest.record || w->known.off)
         return;
-    if (kernel->known_keys.count == MOST_KNOWN || kernel->known_keys.keys.len > MOST_KNOWN_BYTES)
-        tt_map_free(&kernel->known_keys);
-    const size_t number = tt_vector_extend(&kernel->known_events, p->trace->alloc,
-                                           sizeof kernel->latest, kernel->known_keys.count + 1)
-                              ? tt_map_add(&kernel->known_keys, key)
-                              : TT_MAP_NONE;
-    if (number != TT_MAP_NONE)
-        ((tt_kernel_event *)kernel->known_events.items)[number] = kernel->latest;
-    p->tracks->failed |= number == TT_MAP_NONE;
+    tt_arena *arena = &w->decoder->recorder->arena;
+    tt_kernel_event *kept = tt_arena_take(arena, sizeof *kept);
+    tt_memo_entry *entry = kept ? tt_memo_add(&w->known, arena, key, hash) : NULL;
+    w->failed |= !entry;
+    if (entry) {
+        *kept = w->latest;
+        entry->value = kept;
+    }
 }
 
-tt_status tt_decode_kernel_message(tt_perfetto *p, uint32_t field, tt_str key, tt_str message,
+tt_status tt_decode_kernel_message(tt_kernel_worker *w, uint32_t field, tt_str key, tt_str message,
                                    const tt_kernel_event **event, tt_error *err)
 {
-    tt_kernel_reader *kernel = p->kernel;
-    *event = recall(kernel, key);
+    const uint32_t hash = field ? tt_memo_hash(key) : 0;
+    *event = field ? tt_memo_find(&w->known, key, hash) : NULL;
     if (*event && !(*event)->schema->source.len)
         return TT_OK;
-    tt_kernel_schema *schema = tt_kernel_schema_of(p, field);
+    tt_kernel_schema *schema = tt_kernel_schema_of(w, field);
     if (*event && (*event)->schema == schema) /* a trace may describe a number anew */
         return TT_OK;
 
-    draft d = start_draft(p, schema);
-    *event = &kernel->latest;
+    draft d = start_draft(w, schema);
+    *event = &w->latest;
     if (!schema) {
-        tt_tally_kind(p->tally.kernel_events, field);
+        tt_tally_kind(w->unknown, field);
         return TT_OK;
     }
     tt_status status = TT_OK;
-    if (field == TT_PRINT_FIELD) {
-        status = decode_print(p, message, &kernel->latest.record, err);
+    if (!message.ptr) {
+        w->damaged = true;
+    } else if (field == TT_PRINT_FIELD) {
+        status = decode_print(w, message, err);
     } else if (field == TT_GENERIC_FIELD) {
-        status = finish_draft(&d, add_generic(p, message), err);
+        status = finish_draft(&d, add_generic(w, message), err);
     } else {
         add_message(&d, message);
         status = finish_draft(&d, schema->name, err);
     }
-    if (status == TT_OK &&
-        !schema->has_symbols) /* whose ids mean something else in each sequence */
-        remember(p, key);
+    /* A symbol's id means another symbol each time that its sequence is cleared. */
+    if (status == TT_OK && !schema->has_symbols)
+        remember(w, key, hash);
     return status;
 }
 
@@ -327,18 +348,19 @@ static void add_task(draft *d, uint32_t first_field, const tt_named_task *task)
     add_number(d, first_field + 2, task->prio);
 }
 
-tt_status tt_decode_compact_event(tt_perfetto *p, const tt_compact_event *compact,
+tt_status tt_decode_compact_event(tt_kernel_worker *w, const tt_compact_event *compact,
                                   const tt_kernel_event **event, tt_error *err)
 {
     const tt_str key = tt_bytes_of(compact, sizeof *compact);
-    *event = recall(p->kernel, key);
+    const uint32_t hash = tt_memo_hash(key);
+    *event = tt_memo_find(&w->known, key, hash);
     if (*event)
         return TT_OK;
 
-    draft d = start_draft(p, tt_kernel_schema_of(p, compact->field));
-    *event = &p->kernel->latest;
+    draft d = start_draft(w, tt_kernel_schema_of(w, compact->field));
+    *event = &w->latest;
     if (!d.schema)
-        return tt_tracks_status(p->tracks, err);
+        return tt_fail_memory(err);
     if (compact->field == TT_SCHED_SWITCH_FIELD) {
         add_task(&d, PREV_COMM, &compact->previous);
         add_number(&d, PREV_STATE, compact->detail);
@@ -350,6 +372,6 @@ tt_status tt_decode_compact_event(tt_perfetto *p, const tt_compact_event *compac
     }
     const tt_status status = finish_draft(&d, d.schema->name, err);
     if (status == TT_OK)
-        remember(p, key);
+        remember(w, key, hash);
     return status;
 }

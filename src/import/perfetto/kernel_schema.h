@@ -2,13 +2,14 @@
 #ifndef TT_IMPORT_PERFETTO_KERNEL_SCHEMA_H
 #define TT_IMPORT_PERFETTO_KERNEL_SCHEMA_H
 
-#include "import/perfetto/kernel.h"
+#include "import/perfetto/kernel_worker.h"
 
 enum {
     TT_PRINT_FIELD = 3,
     TT_SCHED_SWITCH_FIELD = 4,
     TT_SCHED_WAKING_FIELD = 20,
     TT_GENERIC_FIELD = 327,
+    TT_ZERO_FIELD = 331,
 };
 
 /*
@@ -20,9 +21,12 @@ typedef struct {
     const char *fields;
 } tt_kernel_message;
 
-/* With no type, a field is text or an unsigned number, as it comes. */
+/* A field with no type is unsigned. */
 typedef enum {
-    TT_KERNEL_PLAIN = 0,
+    TT_KERNEL_ANY = 0, /* one that is not described is text or unsigned, as it comes */
+    TT_KERNEL_UNSIGNED = 'u',
+    TT_KERNEL_TEXT = 't',
+    TT_KERNEL_BYTES = 'b',
     TT_KERNEL_SIGNED = 'i',
     TT_KERNEL_HEX = 'x',
     TT_KERNEL_ARRAY = 'a',  /* repeated, and hex */
@@ -46,6 +50,7 @@ typedef struct {
 
 typedef struct tt_kernel_schema {
     tt_str name;
+    uint32_t field;      /* its number in an event */
     tt_event_kind *kind; /* set on first use */
     tt_str source;       /* the trace's own description, if it gave one */
     bool has_symbols;
@@ -54,10 +59,10 @@ typedef struct tt_kernel_schema {
 } tt_kernel_schema;
 
 /* NULL if the message is not known, and after a failure. */
-tt_kernel_schema *tt_kernel_schema_of(tt_perfetto *p, uint32_t field);
+tt_kernel_schema *tt_kernel_schema_of(tt_kernel_worker *w, uint32_t field);
 
-/* Takes a bundle's GenericEventDescriptor. */
-void tt_add_kernel_schema(tt_perfetto *p, const tt_message *descriptor);
+/* proto is protobuf's DescriptorProto of the message, and must last. */
+void tt_describe_kernel_schema(tt_kernel_worker *w, uint32_t field, tt_str proto);
 
 /* Whether text from the trace may name a table or a column. */
 bool tt_is_kernel_name(tt_str name);

@@ -2,19 +2,41 @@
 #ifndef TT_IMPORT_PERFETTO_PERFETTO_H
 #define TT_IMPORT_PERFETTO_PERFETTO_H
 
-#include "import/decoder.h"
 #include "import/perfetto/clocks.h"
 #include "import/perfetto/sequence.h"
 #include "import/perfetto/tally.h"
+#include "table/recorder.h"
 
 typedef struct tt_kernel_reader tt_kernel_reader;
+typedef struct tt_android_reader tt_android_reader;
+
+/* Where a packet is in the file. */
+typedef struct {
+    uint64_t offset; /* of the packet that holds it, if it is compressed */
+    bool is_compressed;
+} tt_packet_place;
+
+/* How many events there are, and when. Start from zeroes. */
+typedef struct {
+    uint64_t count;
+    int64_t first_ns;
+    int64_t last_ns;
+} tt_event_span;
+
+static inline void tt_event_span_add(tt_event_span *span, int64_t ts_ns)
+{
+    if (!span->count++ || ts_ns < span->first_ns)
+        span->first_ns = ts_ns;
+    span->last_ns = ts_ns > span->last_ns ? ts_ns : span->last_ns;
+}
 
 /* Decoders that give no status set tracks->failed, which is checked after each packet. */
 typedef struct {
     tt_trace *trace;
     tt_tracks *tracks;
-    tt_decoder *decoder;
+    tt_recorder *recorder; /* of the worker whose turn it is */
     tt_kernel_reader *kernel;
+    tt_android_reader *android;
     tt_clocks clocks;
     tt_id_map sequences;
     tt_id_map tracks_by_uuid;
@@ -22,19 +44,22 @@ typedef struct {
     tt_vector annotations; /* tt_annotation, of the event in hand */
     tt_tally tally;
 
-    bool damaged; /* these three are of the packet in hand */
+    bool damaged; /* these four are of the packet in hand */
+    tt_packet_place place;
     tt_sequence *sequence;
     int64_t ts_ns; /* may be TT_UNKNOWN */
 
-    bool buffer_overran;
-    uint64_t track_events;
-    int64_t first_ns; /* of the track events */
-    int64_t last_ns;
+    tt_event_span track_events;
     int64_t latest_packet_ns;
 } tt_perfetto;
 
 /* packet.c. Leaves a packet that holds compressed ones to the caller, in *compressed. */
 tt_status tt_decode_packet(tt_perfetto *p, tt_str bytes, tt_str *compressed, tt_error *err);
+
+/* Each adds a row to `_unparsed`. The framing is whole, so later packets can still be read. */
+tt_status tt_report_damaged_packet(tt_recorder *recorder, uint64_t offset, const char *detail,
+                                   tt_error *err);
+tt_status tt_report_damage_at(tt_recorder *recorder, tt_packet_place place, tt_error *err);
 
 /* descriptors.c */
 void tt_decode_track_descriptor(tt_perfetto *p, const tt_message *descriptor);
@@ -73,6 +98,19 @@ static inline const tt_value *tt_keep_scratch(tt_perfetto *p)
 {
     p->tracks->failed |= p->text.failed;
     return tt_tracks_text(p->tracks, tt_buffer_str(&p->text));
+}
+
+/* A pid or another int32, or TT_UNKNOWN if the field is absent. */
+static inline int64_t tt_field_id(const tt_message *message, unsigned field)
+{
+    return tt_message_has(message, field) ? tt_message_int32(message, field) : TT_UNKNOWN;
+}
+
+static inline tt_str tt_without_line_end(tt_str text)
+{
+    while (text.len && (text.ptr[text.len - 1] == '\n' || text.ptr[text.len - 1] == '\0'))
+        text.len--;
+    return text;
 }
 
 /* TT_UNKNOWN if the field is absent or too large. */

@@ -17,7 +17,8 @@ tt_sequence *tt_sequence_get(tt_tracks *tracks, tt_id_map *sequences, uint32_t i
         return sequence;
     sequence = tt_tracks_take(tracks, sizeof *sequence);
     if (sequence) {
-        *sequence = (tt_sequence){.id = id, .pid = TT_UNKNOWN, .tid = TT_UNKNOWN};
+        *sequence = (tt_sequence){
+            .id = id, .pid = TT_UNKNOWN, .tid = TT_UNKNOWN, .last_event_ns = TT_UNKNOWN};
         tt_sequence_lose_state(sequence);
     }
     return tt_tracks_index(tracks, sequences, id, sequence);
@@ -39,6 +40,7 @@ void tt_sequence_clear(tt_sequence *sequence, const tt_allocator *alloc)
     sequence->defaults = (tt_defaults){0};
     tt_sequence_lose_state(sequence);
     sequence->valid = true;
+    sequence->epoch++;
 }
 
 void tt_sequence_lose_state(tt_sequence *sequence)
@@ -69,9 +71,10 @@ void tt_sequence_set_defaults(tt_sequence *sequence, const tt_message *defaults)
 void tt_sequence_intern(tt_sequence *sequence, tt_tracks *tracks, const tt_message *interned_data)
 {
     static const unsigned fields[TT_INTERNED_KINDS] = {
-        [TT_INTERNED_CATEGORY] = 1,        [TT_INTERNED_EVENT_NAME] = 2,
-        [TT_INTERNED_ANNOTATION_NAME] = 3, [TT_INTERNED_ANNOTATION_TEXT] = 29,
-        [TT_INTERNED_KERNEL_SYMBOL] = 26,
+        [TT_INTERNED_CATEGORY] = 1,
+        [TT_INTERNED_EVENT_NAME] = 2,
+        [TT_INTERNED_ANNOTATION_NAME] = 3,
+        [TT_INTERNED_ANNOTATION_TEXT] = 29,
     };
     tt_message entry;
     for (size_t kind = 0; kind < TT_INTERNED_KINDS; kind++) {

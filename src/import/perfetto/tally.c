@@ -15,109 +15,82 @@ static const char *const reasons[TT_TALLY_REASONS] = {
     [TT_TALLY_PAST_LIMIT] = "annotations and categories skipped, as too deep or too long",
     [TT_TALLY_CHANGED_TRACK] = "track descriptors ignored, as they contradict an earlier one",
     [TT_TALLY_PARENT_CYCLE] = "track parents ignored, as they form a cycle or lie too deep",
+    [TT_TALLY_OTHER_MACHINE] = "packets skipped, as they are of another machine",
+    [TT_TALLY_OTHER_STATS] = "packets whose system statistics, other than memory, are not decoded",
+    [TT_TALLY_STALE_CPUS] = "CPUs with events from before tracing began, which analyses leave out",
 };
 
-typedef struct {
-    unsigned first;
-    unsigned last; /* 0 if the same */
-    const char *name;
-} kind_name;
-
-static const kind_name packet_names[] = {
-    {4, 0, "inode_file_map"},
-    {5, 0, "chrome_events"},
-    {7, 0, "sys_stats"},
-    {9, 0, "process_stats"},
-    {33, 0, "trace_config"},
-    {37, 0, "profile_packet"},
-    {38, 0, "battery"},
-    {39, 0, "android_log"},
-    {40, 0, "power_rails"},
-    {46, 0, "trigger"},
-    {47, 0, "packages_list"},
-    {51, 0, "chrome_metadata"},
-    {52, 0, "gpu_counter_event"},
-    {53, 0, "gpu_render_stage_event"},
-    {54, 0, "streaming_profile_packet"},
-    {56, 0, "heap_graph"},
-    {57, 0, "graphics_frame_event"},
-    {66, 0, "perf_sample"},
-    {67, 0, "cpu_info"},
-    {69, 0, "service_event"},
-    {70, 0, "initial_display_state"},
-    {71, 0, "gpu_mem_total_event"},
-    {72, 0, "extension_descriptor"},
-    {73, 0, "memory_tracker_snapshot"},
-    {76, 0, "frame_timeline_event"},
-    {84, 0, "statsd_atom"},
-    {86, 0, "android_system_property"},
-    {89, 0, "trace_uuid"},
-    {95, 0, "etw_events"},
-    {0},
+/* The commoner kinds of packet, by field number. */
+static const char *const packet_names[TT_TALLY_KINDS] = {
+    [4] = "inode_file_map",
+    [5] = "chrome_events",
+    [33] = "trace_config",
+    [37] = "profile_packet",
+    [38] = "battery",
+    [40] = "power_rails",
+    [46] = "trigger",
+    [47] = "packages_list",
+    [51] = "chrome_metadata",
+    [52] = "gpu_counter_event",
+    [53] = "gpu_render_stage_event",
+    [54] = "streaming_profile_packet",
+    [56] = "heap_graph",
+    [57] = "graphics_frame_event",
+    [66] = "perf_sample",
+    [67] = "cpu_info",
+    [70] = "initial_display_state",
+    [71] = "gpu_mem_total_event",
+    [72] = "extension_descriptor",
+    [73] = "memory_tracker_snapshot",
+    [84] = "statsd_atom",
+    [86] = "android_system_property",
+    [89] = "trace_uuid",
+    [95] = "etw_events",
 };
 
-static const kind_name kernel_families[] = {
-    {27, 34, "i2c"},
-    {67, 75, "cgroup"},
-    {76, 96, "mdss"},
-    {99, 112, "compaction"},
-    {115, 133, "block"},
-    {134, 234, "ext4"},
-    {243, 273, "f2fs"},
-    {274, 315, "kmem"},
-    {354, 358, "sde"},
-    {368, 403, "kvm"},
-    {409, 413, "drm"},
-    {422, 427, "v4l2"},
-    {431, 436, "android_fs"},
-    {437, 438, "funcgraph"},
-    {445, 464, "trusty"},
-    {470, 475, "mali"},
-    {510, 532, "mali"},
-    {561, 575, "dwc3"},
-    {0},
-};
-
-static const char *name_of(const kind_name *names, unsigned kind)
+static tt_status report_kind(const tt_tally *tally, unsigned kind, tt_trace *trace, tt_error *err)
 {
-    for (; names->name; names++)
-        if (kind == names->first || (kind > names->first && kind <= names->last))
-            return names->name;
-    return "other";
-}
+    char field[32] = "other";
+    char phase[32] = "other";
+    char note[128];
+    if (kind)
+        (void)snprintf(field, sizeof field, "field %u", kind);
+    if (kind > ' ' && kind <= '~')
+        (void)snprintf(phase, sizeof phase, "phase %c", (char)kind);
 
-/* With no names, a kind is a letter. */
-static tt_status report_kinds(tt_trace *trace, const char *what, const uint64_t *counts,
-                              const kind_name *names, tt_error *err)
-{
     tt_status status = TT_OK;
-    for (unsigned kind = 0; kind < TT_TALLY_KINDS && status == TT_OK; kind++) {
-        if (!counts[kind])
-            continue;
-        char note[128];
-        if (kind && names)
-            (void)snprintf(note, sizeof note, "%s not decoded: %s (field %u)", what,
-                           name_of(names, kind), kind);
-        else if (kind > ' ' && kind <= '~')
-            (void)snprintf(note, sizeof note, "%s not decoded: phase %c", what, (char)kind);
+    if (tally->packets[kind]) {
+        if (packet_names[kind])
+            (void)snprintf(note, sizeof note, "packets not decoded: %s (%s)", packet_names[kind],
+                           field);
         else
-            (void)snprintf(note, sizeof note, "%s not decoded: other", what);
-        status = tt_trace_add_note(trace, note, counts[kind], err);
+            (void)snprintf(note, sizeof note, "packets not decoded: %s", field);
+        status = tt_trace_add_detail(trace, note, tally->packets[kind], err);
+    }
+    if (status == TT_OK && tally->phases[kind]) {
+        (void)snprintf(note, sizeof note, "legacy events not decoded: %s", phase);
+        status = tt_trace_add_detail(trace, note, tally->phases[kind], err);
+    }
+    if (status == TT_OK && tally->kernel_events[kind]) {
+        trace->has_nameless_events = true;
+        (void)snprintf(note, sizeof note, "kernel events not decoded: %s", field);
+        status = tt_trace_add_note(trace, note, tally->kernel_events[kind], err);
     }
     return status;
 }
 
 tt_status tt_tally_report(const tt_tally *tally, tt_trace *trace, tt_error *err)
 {
-    for (size_t i = 0; i < TT_TALLY_KINDS; i++)
-        trace->has_nameless_events |= tally->kernel_events[i] > 0;
-    tt_status status = report_kinds(trace, "packets", tally->packets, packet_names, err);
-    if (status == TT_OK)
-        status = report_kinds(trace, "kernel events", tally->kernel_events, kernel_families, err);
-    if (status == TT_OK)
-        status = report_kinds(trace, "legacy events", tally->phases, NULL, err);
-    for (size_t i = 0; i < TT_TALLY_REASONS && status == TT_OK; i++)
-        if (tally->reasons[i])
-            status = tt_trace_add_note(trace, reasons[i], tally->reasons[i], err);
+    tt_status status = TT_OK;
+    for (unsigned kind = 0; kind < TT_TALLY_KINDS && status == TT_OK; kind++)
+        if (tally->packets[kind] || tally->phases[kind] || tally->kernel_events[kind])
+            status = report_kind(tally, kind, trace, err);
+    for (size_t i = 0; i < TT_TALLY_REASONS && status == TT_OK; i++) {
+        if (!tally->reasons[i])
+            continue;
+        status = i < TT_TALLY_TYPED_ARGUMENTS
+                     ? tt_trace_add_note(trace, reasons[i], tally->reasons[i], err)
+                     : tt_trace_add_detail(trace, reasons[i], tally->reasons[i], err);
+    }
     return status;
 }

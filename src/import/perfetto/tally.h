@@ -12,11 +12,14 @@ typedef enum {
     TT_TALLY_NO_ASYNC_ID,
     TT_TALLY_UNKNOWN_TYPE,
     TT_TALLY_NOT_INTERNED,
-    TT_TALLY_TYPED_ARGUMENTS,
-    TT_TALLY_FLOWS,
     TT_TALLY_PAST_LIMIT,
     TT_TALLY_CHANGED_TRACK,
     TT_TALLY_PARENT_CYCLE,
+    TT_TALLY_OTHER_MACHINE,
+    TT_TALLY_TYPED_ARGUMENTS, /* from here on no table misses them, so they are mere details */
+    TT_TALLY_FLOWS,
+    TT_TALLY_OTHER_STATS,
+    TT_TALLY_STALE_CPUS,
     TT_TALLY_REASONS,
 } tt_tally_reason;
 

@@ -145,19 +145,13 @@ static int64_t event_pid(const draft *d)
     return track ? tt_track_owner(track)->nature.pid : TT_UNKNOWN;
 }
 
-static void count_event(tt_perfetto *p, int64_t ts_ns)
-{
-    if (!p->track_events++ || ts_ns < p->first_ns)
-        p->first_ns = ts_ns;
-    p->last_ns = ts_ns > p->last_ns ? ts_ns : p->last_ns;
-}
-
 /* track is NULL for an async event, and after a failure. */
 static void log_event(draft *d, tt_slice_phase phase, tt_track *track)
 {
     tt_tracks *tracks = d->p->tracks;
     const tt_vector *annotations = &d->p->annotations;
-    tt_slice_event *event = tt_tracks_log(tracks, &tracks->slice_events, d->event.ts_ns);
+    tt_slice_event *event =
+        d->p->damaged ? NULL : tt_tracks_log(tracks, &tracks->slice_events, d->event.ts_ns);
     if (!event)
         return;
     *event = d->event;
@@ -168,7 +162,7 @@ static void log_event(draft *d, tt_slice_phase phase, tt_track *track)
     for (size_t i = 0; i < annotations->count; i++)
         tt_tracks_annotate(tracks, &tracks->event_annotations, d->event.ts_ns,
                            (const tt_annotation *)annotations->items + i);
-    count_event(d->p, d->event.ts_ns);
+    tt_event_span_add(&d->p->track_events, d->event.ts_ns);
 }
 
 static void log_complete(draft *d)
@@ -182,8 +176,8 @@ static void log_complete(draft *d)
     d->event.complete.dur_ns = dur_ns;
     d->event.complete.thread_dur_ns = tt_field_micros(&d->legacy, LEGACY_THREAD_DURATION_US);
     log_event(d, TT_SLICE_COMPLETE, event_track(d));
-    if (d->event.ts_ns + dur_ns > d->p->last_ns)
-        d->p->last_ns = d->event.ts_ns + dur_ns;
+    if (d->event.ts_ns + dur_ns > d->p->track_events.last_ns)
+        d->p->track_events.last_ns = d->event.ts_ns + dur_ns;
 }
 
 static void log_scoped_instant(draft *d)
@@ -273,7 +267,7 @@ static void decode_phase(draft *d, uint64_t phase)
         break;
     case 'C':
         tt_add_legacy_counters(d->p, &d->event, event_pid(d));
-        count_event(d->p, d->event.ts_ns);
+        tt_event_span_add(&d->p->track_events, d->event.ts_ns);
         break;
     default:
         if (phase != 'M' || !apply_metadata(d))
@@ -292,7 +286,7 @@ static void decode_type(draft *d, uint64_t type)
     else if (type != TYPE_COUNTER)
         p->tally.reasons[TT_TALLY_UNKNOWN_TYPE]++;
     else if (tt_decode_counter_event(p, d->message, track_uuid(d), d->event.ts_ns))
-        count_event(p, d->event.ts_ns);
+        tt_event_span_add(&p->track_events, d->event.ts_ns);
     else
         p->tally.reasons[TT_TALLY_NO_COUNTER]++;
 }
@@ -313,6 +307,7 @@ void tt_decode_track_event(tt_perfetto *p, const tt_message *event)
         tally[TT_TALLY_NO_TIME]++;
         return;
     }
+    d.event.whole_since_ns = tt_sequence_resume(p->sequence, d.event.ts_ns);
     if (!tt_decode_extra_counters(p, event, d.event.ts_ns, &d.event.thread_ns)) {
         tally[TT_TALLY_NO_COUNTER]++;
         return;

@@ -2,8 +2,8 @@
  * Protobuf's wire format, read in place. Whatever is malformed ends its message and sets the
  * flag that `damaged` points to, which all the messages of a packet share.
  */
-#ifndef TT_IMPORT_PERFETTO_WIRE_H
-#define TT_IMPORT_PERFETTO_WIRE_H
+#ifndef TT_BASE_WIRE_H
+#define TT_BASE_WIRE_H
 
 #include "base/str.h"
 
@@ -129,10 +129,21 @@ static inline bool tt_message_has(const tt_message *message, unsigned field)
     return message->present >> field & 1;
 }
 
+/* Whether the field is there, as bytes or as a number. The other of the two is damage. */
+static inline bool tt_message_holds(const tt_message *message, unsigned field, bool bytes)
+{
+    if (!tt_message_has(message, field))
+        return false;
+    if ((message->values[field].bytes != NULL) == bytes)
+        return true;
+    *message->whole.damaged = true;
+    return false;
+}
+
 /* An absent field is 0, or empty. */
 static inline uint64_t tt_message_uint(const tt_message *message, unsigned field)
 {
-    return tt_message_has(message, field) ? message->values[field].number : 0;
+    return tt_message_holds(message, field, false) ? message->values[field].number : 0;
 }
 
 static inline int64_t tt_message_int(const tt_message *message, unsigned field)
@@ -147,7 +158,8 @@ static inline int32_t tt_message_int32(const tt_message *message, unsigned field
 
 static inline tt_str tt_message_bytes(const tt_message *message, unsigned field)
 {
-    return tt_message_has(message, field) ? tt_wire_bytes(message->values[field]) : (tt_str){"", 0};
+    return tt_message_holds(message, field, true) ? tt_wire_bytes(message->values[field])
+                                                  : (tt_str){"", 0};
 }
 
 static inline void tt_message_open(const tt_message *message, unsigned field, tt_message *inner)

@@ -1,4 +1,4 @@
-#include "import/perfetto/wire.h"
+#include "base/wire.h"
 
 void tt_message_read(tt_message *message, tt_str bytes, bool *damaged)
 {
@@ -27,6 +27,7 @@ bool tt_next_message(tt_repeated *each, tt_message *message)
     tt_wire_value value = {0};
     if (!tt_next_value(each, &value))
         return false;
+    *each->rest.damaged |= !value.bytes;
     tt_message_read(message, tt_wire_bytes(value), each->rest.damaged);
     return true;
 }
