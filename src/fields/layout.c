@@ -1,9 +1,9 @@
 #include "fields/layout.h"
 
 #include "base/error.h"
+#include "fields/bytes16.h"
 #include "fields/field_types.h"
 #include "fields/match.h"
-#include "fields/window.h"
 
 static const char *const type_names[] = {
     [TT_FIELD_TEXT] = "text",       [TT_FIELD_AUTO] = "auto",
@@ -113,7 +113,7 @@ tt_status tt_layout_compile(tt_arena *arena, tt_str source, tt_layout *layout, s
                             tt_error *err)
 {
     const char *own = tt_arena_copy(arena, source);
-    char *literals = tt_arena_zeroed(arena, source.len + TT_WINDOW, 1);
+    char *literals = tt_arena_zeroed(arena, source.len + TT_VECTOR_BYTES, 1);
     tt_layout_field *fields = tt_arena_take(arena, count_of(source, '{') * sizeof *fields);
     if (!own || !literals || !fields)
         return tt_arena_failure(arena, err);

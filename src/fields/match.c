@@ -33,9 +33,9 @@ static inline const char *after_literal(bounds b, const char *at, tt_str literal
 {
     if ((size_t)(b.end - at) < literal.len)
         return after_trimmed_literal(tt_str_span(at, b.end), literal);
-    if (literal.len > TT_WINDOW)
+    if (literal.len > TT_VECTOR_BYTES)
         return memcmp(at, literal.ptr, literal.len) == 0 ? at + literal.len : NULL;
-    const size_t same = tt_first_hit(tt_window_at(at, b.limit) != tt_whole_window(literal.ptr));
+    const size_t same = tt_first_hit(tt_load_before(at, b.limit) != tt_load16(literal.ptr));
     return same >= literal.len ? at + literal.len : NULL;
 }
 
@@ -43,15 +43,16 @@ static inline const char *after_literal(bounds b, const char *at, tt_str literal
 static inline const char *find_literal(bounds b, const char *at, const char *last, tt_str literal)
 {
     while (at <= last && (size_t)(b.end - at) >= literal.len) {
-        const size_t skipped = tt_first_hit(
-            tt_hits_of(tt_window_at(at, b.limit), literal.ptr[0]) &
-            tt_hits_of(tt_window_at(at + literal.len - 1, b.limit), literal.ptr[literal.len - 1]));
+        const size_t skipped =
+            tt_first_hit(tt_hits_of(tt_load_before(at, b.limit), literal.ptr[0]) &
+                         tt_hits_of(tt_load_before(at + literal.len - 1, b.limit),
+                                    literal.ptr[literal.len - 1]));
         if (skipped > (size_t)(last - at))
             break;
         at += skipped;
-        if (skipped < TT_WINDOW && after_literal(b, at, literal))
+        if (skipped < TT_VECTOR_BYTES && after_literal(b, at, literal))
             return at;
-        at += skipped < TT_WINDOW;
+        at += skipped < TT_VECTOR_BYTES;
     }
     if (!tt_is_blank(literal.ptr[literal.len - 1]))
         return NULL;
@@ -126,7 +127,7 @@ static inline const char *read_closed(bounds b, const tt_layout_field *field, co
         const size_t len = tt_front_decimal(text, b.limit, &number);
         const bool is_minus_one = field->type == TT_FIELD_INT32 && number == UINT32_MAX;
         *value = tt_int(is_minus_one ? -1 : (int64_t)number);
-        if (len && len < TT_WINDOW && (len == text.len || start[len] != 'x'))
+        if (len && len < TT_VECTOR_BYTES && (len == text.len || start[len] != 'x'))
             return start + len;
     } else if (field->type == TT_FIELD_HEX) {
         const size_t len = tt_front_hex(text, b.limit, &number);

@@ -7,7 +7,7 @@
 /* A payload to match. */
 typedef struct {
     tt_str text;
-    const char *limit; /* the end of what may be read; TT_WINDOW past the text is quickest */
+    const char *limit; /* the end of what may be read; TT_VECTOR_BYTES past the text is quickest */
     tt_fields *fields; /* only for its arena */
 } tt_subject;
 

@@ -2,7 +2,7 @@
 #ifndef TT_FIELDS_PLAIN_NUMBER_H
 #define TT_FIELDS_PLAIN_NUMBER_H
 
-#include "fields/window.h"
+#include "fields/bytes16.h"
 #include "table/value.h"
 
 /* The first count of eight bytes, from 1 to 8, as digits in base 10 or 16. Only their low bits
@@ -16,8 +16,8 @@ static inline uint64_t tt_join_digits(uint64_t bytes, size_t count, uint64_t bas
     return (uint32_t)(digits * (base * base * base * base) + (digits >> 32));
 }
 
-/* The same for the first count bytes of a window, from 1 to 16. */
-static inline uint64_t tt_join_window(tt_window digits, size_t count, uint64_t base)
+/* The same for the first count bytes of a vector, from 1 to 16. */
+static inline uint64_t tt_join_vector(tt_bytes16 digits, size_t count, uint64_t base)
 {
     static const uint64_t powers_of_ten[] = {1,      10,      100,      1000,     10000,
                                              100000, 1000000, 10000000, 100000000};
@@ -35,21 +35,21 @@ static inline uint64_t tt_join_window(tt_window digits, size_t count, uint64_t b
  */
 static inline size_t tt_front_decimal(tt_str text, const char *limit, uint64_t *number)
 {
-    const tt_window window = tt_window_at(text.ptr, limit);
-    const size_t run = tt_first_hit(~tt_hits_between(window, '0', '9'));
+    const tt_bytes16 vector = tt_load_before(text.ptr, limit);
+    const size_t run = tt_first_hit(~tt_hits_between(vector, '0', '9'));
     const size_t count = run < text.len ? run : text.len;
-    *number = count ? tt_join_window(window, count, 10) : 0;
+    *number = count ? tt_join_vector(vector, count, 10) : 0;
     return count;
 }
 
 /* Likewise for hex digits in lower case. */
 static inline size_t tt_front_hex(tt_str text, const char *limit, uint64_t *number)
 {
-    const tt_window window = tt_window_at(text.ptr, limit);
-    const tt_hits letters = tt_hits_between(window, 'a', 'f');
-    const size_t run = tt_first_hit(~(tt_hits_between(window, '0', '9') | letters));
+    const tt_bytes16 vector = tt_load_before(text.ptr, limit);
+    const tt_hits letters = tt_hits_between(vector, 'a', 'f');
+    const size_t run = tt_first_hit(~(tt_hits_between(vector, '0', '9') | letters));
     const size_t count = run < text.len ? run : text.len;
-    *number = count ? tt_join_window(window + ((tt_window)letters & 9), count, 16) : 0;
+    *number = count ? tt_join_vector(vector + ((tt_bytes16)letters & 9), count, 16) : 0;
     return count;
 }
 

@@ -3,10 +3,10 @@
  * learned layout matches only payloads with the same kinds of token, and the same text in each
  * token that inference read. tokens.h says why that is enough.
  */
+#include "fields/bytes16.h"
 #include "fields/infer/infer.h"
 #include "fields/infer/plan.h"
 #include "fields/match.h"
-#include "fields/window.h"
 
 enum {
     MAX_LEARNED = 24, /* for one event; the payloads of further forms are inferred each time */
@@ -96,8 +96,9 @@ static tt_learned *learn(tt_arena *arena, const tt_plan *plan, const tt_field *f
         field_count += tt_is_echo(plan, i);
         text_len += fields[i].name.len;
     }
-    tt_learned *learned = tt_arena_take(
-        arena, sizeof *learned + field_count * sizeof(tt_layout_field) + text_len + TT_WINDOW);
+    tt_learned *learned =
+        tt_arena_take(arena, sizeof *learned + field_count * sizeof(tt_layout_field) + text_len +
+                                 TT_VECTOR_BYTES);
     if (!learned)
         return NULL;
 
@@ -112,7 +113,7 @@ static tt_learned *learn(tt_arena *arena, const tt_plan *plan, const tt_field *f
         add_field(&l, value, fields[i].name, fields[i].element);
     }
     close_literal(&l, tokens->count);
-    memset(l.out, 0, TT_WINDOW);
+    memset(l.out, 0, TT_VECTOR_BYTES);
     return learned;
 }
 
