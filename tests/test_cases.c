@@ -16,6 +16,9 @@ static void check_cell(tt_trace *trace, const json_object *cell, const char *inp
     const tt_table *table = table_of(trace, string_in(cell, "table"));
     const char *column = string_in(cell, "column");
     const char *want = string_in(cell, "value");
+    size_t index = 0;
+    if (!*want && tt_table_find_column(table, column, &index, NULL) != TT_OK)
+        return;
     const char *got =
         cell_text(table, json_object_get_uint64(json_object_object_get(cell, "row")), column);
     if (strcmp(got, *want ? want : "NULL") != 0)

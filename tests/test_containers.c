@@ -24,6 +24,7 @@ static const struct {
     {WRITTEN "new.html", "systrace HTML, ", "<!-- END TRACE"},
     {GENERATED "packed.html", "systrace HTML, ", "</body>"},
     {GENERATED "two-members.gz", "gzip, ", NULL},
+    {GENERATED "plain.zip", "zip, ", NULL},
     {GENERATED "plain.xz", "xz, ", ""},
     {GENERATED "plain.zst", "zstd, ", ""},
     {GENERATED "utf16.txt", "UTF-16, ", NULL},
@@ -271,6 +272,8 @@ static void members_follow_each_other(void **state)
     assert_holds(between("", zlib(lines), "U\x87 left over\nhikey960:/ # "), "zlib, ", lines);
     const blob capture = atrace(zlib(lines));
     assert_fails(joined(str(capture), str(capture)), TT_ERR_DAMAGED, "follows the zlib data");
+    const blob overwritten = between("", capture, formatted("U%5000s", "left over"));
+    assert_fails(joined(str(overwritten), str(capture)), TT_ERR_DAMAGED, "another trace follows");
 }
 
 static void lines_keep_their_numbers(void **state)
@@ -381,11 +384,8 @@ static void foreign_files_are_named(void **state)
         const char *content;
         const char *message;
     } cases[] = {
-        {"PK\3\4\24", "a zip archive: unpack it"},
         {"BZh51AY&SY", "bzip2 -dc"},
-        {"\177ELF\2\1", "an ELF program"},
         {"PERFILE2h", "perf script"},
-        {"%PDF-1.7\n", "a PDF document"},
         {"{\"traceEvents\": [], \"systemTraceEvents\": {}}", "JSON with no ftrace text"},
         {"{\"systemTraceEvents\": \"\"}", "JSON with no ftrace text"},
         {"[\n{\"ph\": \"B\"},\n", "JSON with no ftrace text"},

@@ -33,6 +33,18 @@ static bool is_bare_marker(tt_str line)
            tt_is_digit(line.ptr[2]);
 }
 
+static tt_str unparsed_cell(const tt_table *unparsed, size_t row, const char *name)
+{
+    size_t column = 0;
+    const bool found = tt_table_find_column(unparsed, name, &column, NULL) == TT_OK;
+    return tt_value_str(found ? tt_table_cell(unparsed, row, column) : tt_null());
+}
+
+static bool has_nul(tt_str text)
+{
+    return memchr(text.ptr, '\0', text.len) != NULL;
+}
+
 /* Markers with no header, and none with one. */
 static bool has_only_bare_markers(const tt_trace *trace)
 {
@@ -40,13 +52,21 @@ static bool has_only_bare_markers(const tt_trace *trace)
         tt_trace_find(trace, tt_str_of("print"))->has_shapes)
         return false;
     const tt_table *unparsed = tt_trace_find(trace, tt_str_of("_unparsed"));
-    size_t text = 0;
-    if (tt_table_find_column(unparsed, "text", &text, NULL) != TT_OK)
-        return false;
     size_t markers = 0;
     for (size_t row = 0; row < unparsed->row_count && markers < 2; row++)
-        markers += is_bare_marker(tt_value_str(tt_table_cell(unparsed, row, text)));
+        markers += is_bare_marker(unparsed_cell(unparsed, row, "text"));
     return markers == 2;
+}
+
+/* Whether the unreadable lines have NUL bytes in them, as nearly all files but text do. */
+static bool is_binary(const tt_trace *trace)
+{
+    const tt_table *unparsed = tt_trace_find(trace, tt_str_of("_unparsed"));
+    for (size_t row = 0; row < unparsed->row_count && row < 16; row++)
+        if (tt_str_find(unparsed_cell(unparsed, row, "reason"), "NUL") ||
+            has_nul(unparsed_cell(unparsed, row, "text")))
+            return true;
+    return false;
 }
 
 static tt_status fail_option(const char *loss, const char *remedy, tt_error *err)
@@ -96,6 +116,11 @@ tt_status tt_judge_input(const tt_parser *parser, tt_error *err)
     if (summary->unparsed == 1 && strstr(trace->first_unreadable, "\\x0d"))
         return tt_fail(err, TT_ERR_FORMAT,
                        "its lines end in CR alone; pass it through tr '\\r' '\\n'");
+    if (is_binary(trace))
+        return tt_fail(
+            err, TT_ERR_FORMAT,
+            "not a trace: binary data that starts \"%.24s\"; if it is an archive, unpack it",
+            trace->first_unreadable);
     if (!summary->unparsed)
         return tt_fail(err, TT_ERR_FORMAT, "not a trace: it has no trace header and no events");
     return tt_fail(err, TT_ERR_FORMAT, "not a trace: no line is an event, and the first is \"%s\"",

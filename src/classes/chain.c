@@ -179,8 +179,6 @@ static const char *word_of_unnamed(tt_str text)
     if (tt_str_starts(text, "# ") && tt_str_find(text, " buf:"))
         return "raw_data";
     const char *word = word_of_sample(text);
-    if (!word && text.len && tt_is_digit(text.ptr[0]))
-        word = word_of_numbers(text);
     return word ? word : word_of_call(text);
 }
 
@@ -190,7 +188,8 @@ void tt_route_event(const tt_registry *registry, tt_str text, tt_route *route)
     tt_str word;
     if (route_syscall(text, route))
         return;
-    if (take_link(&rest, &word)) {
+    const char *tracer = text.len && tt_is_digit(text.ptr[0]) ? word_of_numbers(text) : NULL;
+    if (!tracer && take_link(&rest, &word)) {
         tt_route_named_event(registry, word, rest, route);
         return;
     }
@@ -199,7 +198,7 @@ void tt_route_event(const tt_registry *registry, tt_str text, tt_route *route)
         tt_route_named_event(registry, tt_str_of("print"), rest, route);
         return;
     }
-    const char *tracer = word_of_unnamed(text);
+    tracer = tracer ? tracer : word_of_unnamed(text);
     route->word = tt_str_of(tracer ? tracer : "print");
     route->payload = text;
 }

@@ -1,8 +1,8 @@
 #include "io/container.h"
 
-#include "import/reader.h"
 #include "io/containers/kinds.h"
 #include "io/containers/sniff.h"
+#include "io/perfetto_packets.h"
 
 /* One kind of input. It is a container if it has a filter, and refused if it has advice. */
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
 
 static bool is_perfetto(tt_str start)
 {
-    return tt_starts_like_protobuf(start) && tt_is_perfetto(start);
+    return tt_starts_like_protobuf(start) && tt_starts_with_packet(start);
 }
 
 static bool is_bzip2(tt_str start)
@@ -35,9 +35,6 @@ static bool is_tar(tt_str start)
            tt_str_starts(tt_str_from(start, MAGIC_AT), "ustar");
 }
 
-static const char unpack[] = "unpack it, and give the trace inside";
-static const char wrong_file[] = "give ftrace text, systrace HTML, a trace.dat or a Perfetto trace";
-
 /* The first match wins. Magic comes first, since it needs the fewest bytes. */
 static const signature signatures[] = {
     {"gzip", "\x1f\x8b", .filter = &tt_deflate_filter},
@@ -48,28 +45,20 @@ static const signature signatures[] = {
     {"xz", "\3757zXZ", .filter = &tt_xz_filter},
     {"zstd", "\x28\xb5\x2f\xfd", .filter = &tt_zstd_filter},
     {"zstd", "\x50\x2a\x4d\x18", .filter = &tt_zstd_filter}, /* pzstd's skippable frame */
+    {"zip", "PK\3\4", .filter = &tt_zip_filter},
     {"UTF-16", "\xff\xfe", .filter = &tt_utf16_filter},
     {"UTF-16", "\xfe\xff", .filter = &tt_utf16_filter},
     {"byte-order mark", "\xef\xbb\xbf", .filter = &tt_byte_order_mark_filter},
     {"trace.dat", "\x17\x08\x44tracing", .form = TT_FORM_TRACE_DAT},
 
-    {"a zip archive", "PK\3\4", .advice = unpack},
-    {"a 7-Zip archive", "7z\xbc\xaf", .advice = unpack},
-    {"a RAR archive", "Rar!\x1a", .advice = unpack},
     {"LZ4 data", "\x04\x22\x4d\x18", .advice = "pipe it through `lz4 -dc`"},
     {"a perf.data file", "PERFILE2", .advice = "print it with `perf script`, and give that text"},
     {"a CTF trace", "\xc1\x1f\xfc\xc1", .advice = "read it with babeltrace2"},
     {"an OpenHarmony profiler file", "OHOSPROF", .advice = "capture text with `hitrace`"},
-    {"an SQLite database", "SQLite format 3", .advice = "open it with sqlite3"},
-    {"an ELF program or core dump", "\177ELF", .advice = wrong_file},
-    {"a PDF document", "%PDF-1.", .advice = wrong_file},
-    {"a PDF document", "%PDF-2.", .advice = wrong_file},
-    {"a PNG image", "\x89PNG", .advice = wrong_file},
-    {"a JPEG image", "\xff\xd8\xff", .advice = wrong_file},
 
     {"Perfetto", .matches = is_perfetto, .form = TT_FORM_PERFETTO},
     {"bzip2 data", .matches = is_bzip2, .advice = "pipe it through `bzip2 -dc`"},
-    {"a tar archive", .matches = is_tar, .advice = unpack},
+    {"a tar archive", .matches = is_tar, .advice = "unpack it, and give the trace inside"},
     {"systrace HTML", .matches = tt_starts_like_html, .filter = &tt_html_filter,
      .holds_text = true},
     {"JSON", .matches = tt_starts_like_json, .filter = &tt_json_filter, .holds_text = true},
@@ -107,6 +96,20 @@ static tt_status identify(tt_source *source, bool only_compression, const signat
         *found = matches ? &signatures[i] : NULL;
     }
     return TT_OK;
+}
+
+bool tt_may_hold_trace(tt_str start)
+{
+    tt_str_take(&start, "\xef\xbb\xbf");
+    for (tt_str rest = start; rest.len;)
+        if (tt_looks_like_trace_line(tt_str_take_until(&rest, '\n')))
+            return true;
+    for (size_t i = 0; i < sizeof signatures / sizeof *signatures; i++) {
+        const signature *kind = &signatures[i];
+        if (kind->magic ? tt_str_starts(start, kind->magic) : kind->matches(start))
+            return !kind->advice;
+    }
+    return tt_str_find(start, "TRACE:") != NULL;
 }
 
 static tt_status enter(const signature *kind, unsigned depth, tt_source **source, tt_error *err)

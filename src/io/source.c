@@ -3,7 +3,8 @@
 #include "base/error.h"
 
 enum {
-    PEEK_STEP = 16 << 10
+    PEEK_STEP = 16 << 10,
+    MAX_DUMP_MIB = 64,
 };
 
 static tt_str bytes_ahead(const tt_source *source)
@@ -64,6 +65,17 @@ void tt_source_skip(tt_source *source, size_t len)
     source->position += len;
 }
 
+tt_status tt_source_keep_dump(tt_source *source, tt_str text, tt_error *err)
+{
+    tt_buffer *dump = &source->process_dump;
+    if (dump->len + text.len > (size_t)MAX_DUMP_MIB << 20)
+        return tt_fail(err, TT_ERR_LIMIT, "the process dump is above the limit of %d MiB",
+                       MAX_DUMP_MIB);
+    dump->alloc = source->alloc;
+    tt_buffer_add(dump, text);
+    return dump->failed ? tt_fail_memory(err) : TT_OK;
+}
+
 void tt_source_close(tt_source *source)
 {
     while (source) {
@@ -71,6 +83,7 @@ void tt_source_close(tt_source *source)
         if (source->release)
             source->release(source);
         tt_free(source->alloc, source->ahead.data);
+        tt_free(source->alloc, source->process_dump.data);
         tt_free(source->alloc, source);
         source = inner;
     }

@@ -19,7 +19,8 @@ struct tt_source {
     tt_status (*read_at)(tt_source *source, uint64_t offset, char *out, size_t len, tt_error *err);
     uint64_t size; /* with read_at: the bytes that it had when it was opened */
     const tt_allocator *alloc;
-    tt_source *inner; /* what it reads from, and owns */
+    tt_source *inner;       /* what it reads from, and owns */
+    tt_buffer process_dump; /* the `ps` output that a page or JSON has given so far */
 
     uint64_t position; /* bytes read or skipped */
     tt_buffer ahead;   /* bytes that were only peeked at */
@@ -40,6 +41,9 @@ tt_status tt_source_peek(tt_source *source, size_t min, tt_str *bytes, tt_error 
 
 /* Takes bytes that the last peek showed. */
 void tt_source_skip(tt_source *source, size_t len);
+
+/* Adds to source->process_dump, up to a limit above what any device has. */
+tt_status tt_source_keep_dump(tt_source *source, tt_str text, tt_error *err);
 
 /* Frees a source that came from its allocator, and those inside it. NULL is allowed. */
 void tt_source_close(tt_source *source);

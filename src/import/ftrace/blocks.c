@@ -183,14 +183,25 @@ static tt_status read_block(tt_block_cutter *cutter, tt_line_reader *reader, tt_
     return cutter->carry.failed ? tt_fail_memory(err) : TT_OK;
 }
 
+/* A pipe or a feed ends by itself, after the bytes that came before the interrupt. */
+static bool is_interrupted(const tt_block_cutter *cutter)
+{
+    const tt_source *input = cutter->source;
+    while (input->inner)
+        input = input->inner;
+    return input->read_at && cutter->interrupt && atomic_load(&cutter->interrupt->requested);
+}
+
 /* Fills the block, or sets *unread to the length of one that is still to be read. */
 static tt_status claim_block(tt_block_cutter *cutter, tt_line_reader *reader, tt_text_block *block,
                              size_t *unread, tt_error *err)
 {
     const bool seekable = cutter->source->read_at != NULL;
-    if (seekable && cutter->interrupt && atomic_load(&cutter->interrupt->requested)) {
+    if (is_interrupted(cutter)) {
+        tt_error why;
+        tt_fail_interrupted(&why);
         cutter->ended = true;
-        return tt_trace_set_damage(cutter->trace, "reading was interrupted", err);
+        return tt_trace_set_damage(cutter->trace, why.message, err);
     }
     tt_status status = seekable ? probe_block(cutter, unread, err) : TT_OK;
     if (status == TT_OK && !*unread && !cutter->ended)

@@ -94,10 +94,13 @@ tt_notice tt_parse_notice(tt_str line)
         return (tt_notice){.kind = TT_NOTICE_NONE};
     if (tt_str_starts(line, "#"))
         return parse_comment(line);
-    /* These matter too much to be lost behind a prefix of an unknown form. */
-    const char *header = tt_str_find(line, "# tracer: ");
-    if (header || (header = tt_str_find(line, "# entries-in-buffer/")))
-        return parse_comment(tt_str_span(header, tt_str_end(line)));
+    /* These are known even behind a prefix of an unknown form. */
+    static const char *const marks[] = {"# tracer: ", "# entries-in-buffer/", "##### CPU "};
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
+        const char *comment = tt_str_find(line, marks[i]);
+        if (comment)
+            return parse_comment(tt_str_span(comment, tt_str_end(line)));
+    }
     if (is_number_between(line, "cpus=", "")) {
         tt_str_take(&line, "cpus=");
         return (tt_notice){.kind = TT_NOTICE_HEADER, .cpus = take_cpu_count(&line)};

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/workers.h"
 #include "import/ftrace/blocks.h"
+#include "import/ftrace/process_dump.h"
 #include "import/stream.h"
 
 enum {
@@ -139,8 +140,10 @@ tt_status tt_read_text(const tt_load_job *job, tt_source *source, tt_error *err)
         .earliest_ns = INT64_MAX,
     };
     const size_t threads = threads_for(&shared);
-    const tt_status status =
+    tt_status status =
         source->ahead.failed ? tt_fail_memory(err) : tt_run_workers(threads, work, &shared, err);
+    if (status == TT_OK)
+        status = tt_read_process_dump(job->trace, tt_buffer_str(&source->process_dump), err);
     if (shared.earliest_ns != INT64_MAX)
         job->trace->capture_start_ns = shared.earliest_ns;
     tt_restarts_free(&shared.restarts);

@@ -80,14 +80,30 @@ static tt_status judge_rest(deflate_reader *reader, tt_str rest, tt_error *err)
     return TT_OK;
 }
 
-/* Reads to the end even so, since a container around this one checks itself there. */
+/* Another capture may have been appended to a file that has leftovers. */
+static tt_status search_leftovers(deflate_reader *reader, tt_error *err)
+{
+    static const char *const openings[] = {"TRACE:\n", "TRACE:\r", "# tracer:"};
+    enum {
+        LONGEST = sizeof "# tracer:" - 1
+    };
+    tt_str bytes;
+    const tt_status status = tt_source_peek(reader->filter.input, LONGEST, &bytes, err);
+    if (status != TT_OK)
+        return status;
+    for (size_t i = 0; i < sizeof openings / sizeof *openings; i++)
+        if (tt_str_find(bytes, openings[i]))
+            return tt_fail(err, TT_ERR_DAMAGED, "another trace follows the %s", name(reader));
+    tt_source_skip(reader->filter.input, bytes.len < LONGEST ? bytes.len : bytes.len - LONGEST + 1);
+    return TT_OK;
+}
+
+/* Reads to the end of the input, since a container around this one checks its sum there. */
 static tt_status after_member(deflate_reader *reader, tt_str bytes, tt_error *err)
 {
     reader->filter.finished = bytes.len == 0;
-    if (reader->place == IN_LEFTOVERS) {
-        tt_source_skip(reader->filter.input, bytes.len);
-        return TT_OK;
-    }
+    if (reader->place == IN_LEFTOVERS)
+        return search_leftovers(reader, err);
     tt_source_skip(reader->filter.input, tt_str_take_while(&bytes, is_padding).len);
     return bytes.len ? judge_rest(reader, bytes, err) : TT_OK;
 }

@@ -46,7 +46,10 @@ static void end_line(html_reader *reader, tt_output *out)
     reader->line_open = false;
 }
 
-/* Copies text from the start of bytes, but nothing that may be the start of ending. */
+/*
+ * Copies text, which starts bytes, but holds back its last bytes: the next read may show them to be
+ * the start of ending, such as "</scr". At the end of a cut page, those that are are dropped.
+ */
 static void copy_before(html_reader *reader, tt_output *out, tt_str text, tt_str bytes,
                         const char *ending)
 {
@@ -60,7 +63,7 @@ static void copy_before(html_reader *reader, tt_output *out, tt_str text, tt_str
         tt_source_skip(reader->filter.input, bytes.len); /* the page is cut in the ending */
 }
 
-/* The newline that ends the block's last line stands for the page's next one too. */
+/* If "</script>" shared the last event's line, ends that line in place of the page's newline. */
 static tt_status after_block(html_reader *reader, tt_str bytes, tt_output *out, tt_error *err)
 {
     (void)err;
@@ -99,13 +102,39 @@ static tt_status in_text_block(html_reader *reader, tt_str bytes, tt_output *out
     return TT_OK;
 }
 
+/* Takes a line, or a piece of a long one. A blank line stands for it in the output. */
+static tt_status in_process_dump(html_reader *reader, tt_str bytes, tt_output *out, tt_error *err)
+{
+    const tt_str view = tt_str_head(bytes, LOOKAHEAD);
+    tt_str rest = view;
+    tt_str line = tt_str_take_until(&rest, '\n');
+    const char *tag = tt_str_find(line, end_tag);
+    if (tag) {
+        line = tt_str_span(line.ptr, tag);
+        reader->place = in_page;
+        reader->mark_may_follow = false;
+    } else if (line.len < view.len) {
+        line.len++;
+        end_line(reader, out);
+    } else if (line.len == LOOKAHEAD) {
+        line.len -= END_TAG_LEN;
+    }
+    tt_status status = tt_source_keep_dump(&reader->filter.source, line, err);
+    if (status == TT_OK && tag)
+        status = tt_source_keep_dump(&reader->filter.source, tt_str_of("\n"), err);
+    tt_source_skip(reader->filter.input, line.len);
+    return status;
+}
+
 static tt_status at_text_block(html_reader *reader, tt_str bytes, tt_output *out, tt_error *err)
 {
     (void)out;
     (void)err;
     const bool is_trace = tt_is_ftrace_block(bytes);
     reader->found |= is_trace;
-    reader->place = is_trace ? in_text_block : in_page;
+    reader->place = is_trace                    ? in_text_block
+                    : tt_is_process_dump(bytes) ? in_process_dump
+                                                : in_page;
     return TT_OK;
 }
 
@@ -188,11 +217,15 @@ static tt_status at_string(html_reader *reader, tt_str bytes, tt_output *out, tt
     return TT_OK;
 }
 
-static void close_packed(html_reader *reader)
+/* status is that of the last read, which a failure to keep the block's process dump replaces. */
+static tt_status close_packed(html_reader *reader, tt_status status, tt_error *err)
 {
+    const tt_status kept = tt_source_keep_dump(&reader->filter.source,
+                                               tt_buffer_str(&reader->packed->process_dump), err);
     tt_source_close(reader->packed);
     reader->packed = NULL;
     reader->place = after_block;
+    return kept == TT_OK ? status : kept;
 }
 
 static tt_status read_packed(html_reader *reader, tt_output *out, tt_error *err)
@@ -202,9 +235,19 @@ static tt_status read_packed(html_reader *reader, tt_output *out, tt_error *err)
         tt_source_read(reader->packed, out->at, tt_output_room(out), &got, err);
     out->at += got;
     note_output(reader, out, got);
-    if (!got)
-        close_packed(reader);
-    return status;
+    return got ? status : close_packed(reader, status, err);
+}
+
+static tt_status keep_packed_dump(html_reader *reader, tt_error *err)
+{
+    tt_status status = TT_OK;
+    for (tt_str bytes = tt_str_of("\n"); status == TT_OK && bytes.len;) {
+        status = tt_source_keep_dump(&reader->filter.source, bytes, err);
+        if (status == TT_OK)
+            status = tt_source_peek(reader->packed, 1, &bytes, err);
+        tt_source_skip(reader->packed, status == TT_OK ? bytes.len : 0);
+    }
+    return close_packed(reader, status, err);
 }
 
 static tt_status at_packed_block(html_reader *reader, tt_str bytes, tt_output *out, tt_error *err)
@@ -232,13 +275,15 @@ static tt_status at_packed_block(html_reader *reader, tt_str bytes, tt_output *o
         reader->found = true;
         return TT_OK;
     }
+    if (status == TT_OK && tt_is_process_dump(start))
+        return keep_packed_dump(reader, err);
     /* Damage may be why it looks like no trace, and shows only past the last good byte. */
     if (status == TT_OK && start.len < TT_HTML_VIEW) {
         tt_source_skip(block, start.len);
         status = tt_source_peek(block, 1, &start, err);
     }
-    close_packed(reader);
-    return status == TT_ERR_FORMAT ? TT_OK : status; /* such as JSON with no ftrace text */
+    /* JSON with no ftrace text, say, is just another block. */
+    return close_packed(reader, status == TT_ERR_FORMAT ? TT_OK : status, err);
 }
 
 static void act_on_mark(html_reader *reader, tt_html_mark mark)

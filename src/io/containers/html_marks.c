@@ -58,6 +58,11 @@ bool tt_is_ftrace_block(tt_str text)
     return false;
 }
 
+bool tt_is_process_dump(tt_str text)
+{
+    return tt_str_starts(tt_skip_white(tt_str_head(text, TT_HTML_VIEW)), "PROCESS DUMP");
+}
+
 bool tt_closes_block(tt_str text)
 {
     text = tt_str_head(text, TT_HTML_VIEW);

@@ -23,6 +23,8 @@ tt_html_mark tt_take_html_mark(tt_str *text);
 /* Whether a block that starts so is ftrace text, rather than JSON or a list of processes. */
 bool tt_is_ftrace_block(tt_str text);
 
+bool tt_is_process_dump(tt_str text);
+
 /* Whether a "</script>" with text after it ends the block, rather than being an event's words. */
 bool tt_closes_block(tt_str text);
 

@@ -1,20 +1,21 @@
 /*
- * The top-level string "systemTraceEvents" of a JSON trace. No JSON library hands over a string
- * in pieces, so this follows quotes and brackets itself, and json-c decodes the rarer escapes.
- * That way memory stays flat, and a cut file keeps its rows.
+ * The top-level strings "systemTraceEvents" and "androidProcessDump" of a JSON trace. No JSON
+ * library hands over a string in pieces, so this follows quotes and brackets itself, and json-c
+ * decodes the rarer escapes. That way memory stays flat, and a cut file keeps its rows.
  */
 #include "io/containers/kinds.h"
 #include "io/containers/sniff.h"
 
 #include <json_tokener.h>
 
-static const char key[] = "\"systemTraceEvents\"";
+static const char trace_key[] = "\"systemTraceEvents\"";
+static const char dump_key[] = "\"androidProcessDump\"";
 
 enum {
     SHORT_ESCAPE = sizeof "\\n" - 1,
     UNICODE_ESCAPE = sizeof "\\u0000" - 1,
     PAIR_ESCAPE = 2 * UNICODE_ESCAPE,
-    LOOKAHEAD = sizeof key, /* more than any escape, too */
+    LOOKAHEAD = sizeof dump_key, /* more than the other key or any escape */
 };
 
 typedef enum {
@@ -22,7 +23,7 @@ typedef enum {
     AFTER_KEY,
     AFTER_COLON,
     IN_OTHER_STRING,
-    IN_TRACE,
+    IN_WANTED_STRING,
 } json_place;
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     json_tokener *tokener;
     json_place place;
     int64_t depth;
+    bool is_dump; /* the last key was dump_key */
     bool found;
     bool line_open;
 } json_reader;
@@ -54,18 +56,21 @@ static tt_status start(tt_filter *filter, tt_error *err)
     return reader->tokener ? TT_OK : tt_fail_memory(err);
 }
 
-/* Steps over one character outside the strings, or over the key. */
+/* Steps over one character outside the strings, or over a wanted key. */
 static void follow_structure(json_reader *reader, tt_str *text)
 {
-    if (reader->depth == 1 && reader->place == IN_STRUCTURE && tt_str_take(text, key)) {
-        reader->place = AFTER_KEY;
-        return;
+    if (reader->depth == 1 && reader->place == IN_STRUCTURE) {
+        reader->is_dump = tt_str_take(text, dump_key);
+        if (reader->is_dump || tt_str_take(text, trace_key)) {
+            reader->place = AFTER_KEY;
+            return;
+        }
     }
     const char c = text->ptr[0];
     *text = tt_str_from(*text, 1);
     reader->depth += (c == '{' || c == '[') - (c == '}' || c == ']');
     if (c == '"')
-        reader->place = reader->place == AFTER_COLON ? IN_TRACE : IN_OTHER_STRING;
+        reader->place = reader->place == AFTER_COLON ? IN_WANTED_STRING : IN_OTHER_STRING;
     else if (!tt_is_white(c))
         reader->place = reader->place == AFTER_KEY && c == ':' ? AFTER_COLON : IN_STRUCTURE;
 }
@@ -130,6 +135,7 @@ static tt_status unescape(json_reader *reader, tt_str *text, tt_output *out, tt_
         reader->line_open = false;
         return TT_OK;
     }
+    const char *begin = out->at;
     tt_status status = TT_OK;
     if (tt_str_take(text, "\\n"))
         *out->at++ = '\n';
@@ -137,9 +143,19 @@ static tt_status unescape(json_reader *reader, tt_str *text, tt_output *out, tt_
         status = decode_escape(reader, text, out, err);
     else
         *text = tt_str_from(*text, tt_output_add(out, plain_run(*text)));
-    reader->found = true;
-    reader->line_open = status == TT_OK && out->at[-1] != '\n';
+    reader->found |= !reader->is_dump;
+    reader->line_open = out->at > begin && out->at[-1] != '\n';
     return status;
+}
+
+static tt_status unescape_dump(json_reader *reader, tt_str *text, tt_error *err)
+{
+    char piece[256];
+    tt_output out = {piece, piece + sizeof piece};
+    const tt_status status = unescape(reader, text, &out, err);
+    return status == TT_OK
+               ? tt_source_keep_dump(&reader->filter.source, tt_str_span(piece, out.at), err)
+               : status;
 }
 
 static tt_status finish(json_reader *reader, tt_error *err)
@@ -163,8 +179,9 @@ static tt_status step(tt_filter *filter, tt_output *out, tt_error *err)
     const size_t needed = bytes.len < LOOKAHEAD ? 1 : LOOKAHEAD;
     tt_str text = bytes;
     while (status == TT_OK && text.len >= needed && tt_output_room(out) >= TT_FILTER_MIN_ROOM) {
-        if (reader->place == IN_TRACE)
-            status = unescape(reader, &text, out, err);
+        if (reader->place == IN_WANTED_STRING)
+            status = reader->is_dump ? unescape_dump(reader, &text, err)
+                                     : unescape(reader, &text, out, err);
         else if (reader->place == IN_OTHER_STRING)
             skip_string(reader, &text);
         else

@@ -13,6 +13,7 @@ enum {
 extern const tt_filter_kind tt_deflate_filter; /* gzip and zlib */
 extern const tt_filter_kind tt_xz_filter;
 extern const tt_filter_kind tt_zstd_filter;
+extern const tt_filter_kind tt_zip_filter;
 extern const tt_filter_kind tt_utf16_filter;
 extern const tt_filter_kind tt_byte_order_mark_filter;
 extern const tt_filter_kind tt_atrace_filter;
@@ -25,5 +26,8 @@ extern const tt_filter_kind tt_base64_filter;
 /* tt_open_containers() for a source that is inside depth others already. names may be NULL. */
 tt_status tt_open_nested(tt_source **source, unsigned depth, tt_form *form, tt_buffer *names,
                          tt_error *err);
+
+/* Whether a file that starts with these TT_SNIFF_WINDOW bytes is a trace, or a container. */
+bool tt_may_hold_trace(tt_str start);
 
 #endif
