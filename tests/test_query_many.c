@@ -40,6 +40,7 @@ static void tables_are_joined_by_name(void **state)
                         "t\nlab/a.txt\n");
     assert_contains(run("tracetab query lab 'select * from onlyb'").err, "mean \"only_b\"");
     assert_contains(run("tracetab query lab 'select extr from ev'").err, "mean \"extra\"");
+    assert_contains(run("tracetab query gone lost 'selec 1'").err, "syntax error");
     assert_contains(run("tracetab query lab 'select trace_end()'").err, "trace_end(__trace)");
 }
 

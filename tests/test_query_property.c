@@ -103,6 +103,8 @@ static char *random_query(uint64_t *seed)
         "select count(*) ~ total(a.__line * b.__line) v from ev a K join kept b on I A "
         "b.N O a.C|"
         "select count(*) ~ total(b.__line) v from ev a K join narrow b on I|"
+        "with n as (select __line, i, d + 0 as d, r, t, h, up - 1 as up, __cpu from ev) "
+        "select count(*) ~ total(b.__line) v from ev a K join n b on I A b.N O a.N|"
         "select (select count(*) from ev b where J A J) ~ 0 v from ev a|"
         "select quote((select M from ev b where J A J order by 1 D limit 1)) v from ev a|"
         "select quote((select min(M) from ev b where J)) v from ev a|"
@@ -117,6 +119,7 @@ static char *random_query(uint64_t *seed)
         "(b.C, b.N) in (select C, N from ev)|"
         "select count(*) ~ total(__line) v from ev b where T A T|";
     blob expanded = {0};
+    append(&expanded, "%s", "");
     expand(seed, one_of(seed, forms), &expanded);
     blob sql = {0};
     for (const char *rest = expanded.data; *rest; rest += *rest == '~') {

@@ -233,6 +233,13 @@ bool tt_sql_add_hints(tt_sql_hints *hints, tt_str statement)
     return tt_buffer_terminate(&hints->sql) != NULL;
 }
 
+bool tt_sql_take_range(tt_str *sql)
+{
+    tt_str low;
+    tt_str high;
+    return take_comparison(sql, &low, &high);
+}
+
 static bool has_name(tt_str operand)
 {
     tt_sql_token token;

@@ -45,6 +45,9 @@ bool tt_sql_add_hints(tt_sql_hints *hints, tt_str statement);
 int tt_sql_prepare_hinted(tt_sql_hints *hints, sqlite3 *db, tt_str statement,
                           sqlite3_stmt **prepared);
 
+/* Steps over a whole <, <=, >, >= or BETWEEN on plain arithmetic, if that is what starts sql. */
+bool tt_sql_take_range(tt_str *sql);
+
 /* Whether a condition has <, <=, >, >= or BETWEEN with columns on both sides. */
 bool tt_sql_has_range_join(tt_str statement);
 

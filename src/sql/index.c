@@ -136,7 +136,7 @@ static void place_rows(tt_sql_index *index, const uint32_t *group_of)
         end += groups[sequence[i]].count;
         groups[sequence[i]].first = end;
     }
-    for (uint32_t row = end; row-- > 0;)
+    for (uint32_t row = end; groups && row-- > 0;)
         index->rows[--groups[group_of[row]].first] = row;
 }
 

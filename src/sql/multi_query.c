@@ -61,6 +61,18 @@ static bool list_wanted(tt_multi_query *self)
     return ok;
 }
 
+/* So that a slip of the keys shows before a thousand traces are read. */
+static tt_status check_syntax(const tt_multi_query *self, tt_error *err)
+{
+    const tt_sql_extent extent = {0};
+    const tt_sql_request request = {self->holder, self->sql, .sources.extents = &extent};
+    tt_error found;
+    const tt_status status = tt_sql_run(&request, NULL, NULL, &found);
+    const bool is_final = status == TT_ERR_NOMEM ||
+                          (status == TT_ERR_ARGUMENT && strstr(found.message, "syntax error"));
+    return is_final ? tt_fail_as(err, &found) : TT_OK;
+}
+
 tt_status tt_multi_query_new(const char *sql, const tt_options *options, tt_multi_query **query,
                              tt_error *err)
 {
@@ -71,7 +83,7 @@ tt_status tt_multi_query_new(const char *sql, const tt_options *options, tt_mult
     tt_options chosen = {0};
     tt_copy_options(&chosen, sizeof chosen, options);
     tt_trace *holder = NULL;
-    const tt_status status = tt_sql_new_holder(&chosen, &holder, err);
+    tt_status status = tt_sql_new_holder(&chosen, &holder, err);
     if (status != TT_OK)
         return status;
     tt_multi_query *self = tt_arena_zeroed(&holder->arena, 1, sizeof *self);
@@ -83,12 +95,13 @@ tt_status tt_multi_query_new(const char *sql, const tt_options *options, tt_mult
     self->words.alloc = self->stack_names.alloc = self->trace_names.alloc = holder->alloc;
     self->reads_any_column = tt_sql_reads_any_column(sql);
     self->sql = tt_arena_copy(&holder->arena, tt_str_of(sql));
-    if (!self->sql || !list_words(self) || !list_wanted(self)) {
+    status = self->sql && list_words(self) && list_wanted(self) ? check_syntax(self, err)
+                                                                : tt_fail_memory(err);
+    if (status == TT_OK)
+        *query = self;
+    else
         tt_multi_query_free(self);
-        return tt_fail_memory(err);
-    }
-    *query = self;
-    return TT_OK;
+    return status;
 }
 
 void tt_multi_query_free(tt_multi_query *query)
@@ -246,7 +259,7 @@ tt_status tt_multi_query_add(tt_multi_query *query, tt_trace *trace, const char 
         status = choose_cells(query, &in, err);
     if (status == TT_OK && copy_trace(query, &in, trace, name, &query->failure) != TT_OK)
         status = tt_fail_as(err, &query->failure);
-    for (size_t i = 0; i < in.count; i++)
+    for (size_t i = 0; in.layers && i < in.count; i++)
         tt_sql_filter_free(&in.layers[i].filter, query->holder->alloc);
     tt_store_free(&store);
     return status;

@@ -14,7 +14,7 @@ typedef enum {
     TT_SQL_WIDE, /* decimal; what is above INT64_MAX is text, which keeps every digit */
     TT_SQL_REAL,
     TT_SQL_TEXT,
-    TT_SQL_UNTYPED, /* integers and reals as they are, from a temporary table */
+    TT_SQL_UNTYPED, /* integers and reals as they are, from a view or temporary table */
 } tt_sql_type;
 
 /* Column numbers that are no column of the table. */

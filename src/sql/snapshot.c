@@ -1,6 +1,7 @@
 #include "sql/snapshot.h"
 
 #include "base/error.h"
+#include "sql/affinity.h"
 #include "sql/outline.h"
 #include "sql/result.h"
 #include "sql/tokens.h"
@@ -78,11 +79,7 @@ static bool read_source(const tt_sql_snapshots *self, tt_str rest, bool is_joine
     return is_joined || tt_sql_take(&rest, ", join left right full inner cross natural");
 }
 
-/*
- * A computed column has no affinity, which no table can declare: beside a text column it would
- * compare otherwise. In a temporary table it has become a column with no type, as it is here.
- */
-static bool find_type(const char *declared, bool is_temp_table, tt_sql_type *type)
+static bool find_type(const char *declared, tt_sql_type *type)
 {
     const tt_str name = tt_str_of(declared ? declared : "");
     if (tt_str_is(name, "INTEGER") || tt_str_is(name, "INT") || tt_str_is(name, tt_sql_hex_type))
@@ -91,7 +88,7 @@ static bool find_type(const char *declared, bool is_temp_table, tt_sql_type *typ
         *type = TT_SQL_REAL;
     else if (tt_str_is(name, "TEXT"))
         *type = TT_SQL_TEXT;
-    else if (name.len == 0 && is_temp_table)
+    else if (name.len == 0)
         *type = TT_SQL_UNTYPED;
     else
         return false;
@@ -127,7 +124,12 @@ static tt_status read_rows(tt_sql_snapshots *self, sqlite3_stmt *select, bool fr
         const char *name = sqlite3_column_name(select, i);
         if (!name || !(schema->names[i] = tt_arena_copy(arena, tt_str_of(name))))
             return tt_fail_memory(err);
-        if (!find_type(sqlite3_column_decltype(select, i), from_temp_table, &schema->types[i]))
+        bool suits = find_type(sqlite3_column_decltype(select, i), &schema->types[i]);
+        /* In a temporary table, a computed column has become one with no type already. */
+        if (suits && schema->types[i] == TT_SQL_UNTYPED && !from_temp_table &&
+            !tt_sql_check_computed(self->session, tt_buffer_str(&self->names->sql), name, &suits))
+            return tt_fail_memory(err);
+        if (!suits)
             return TT_OK;
     }
 

@@ -306,7 +306,7 @@ static exit_status query_operands(const invocation *call, const char *sql, size_
     exit_status outcome = EXIT_TROUBLE;
     if (!ok)
         complain("out of memory");
-    else if (count > 1 || list.has_folder || strcasestr(sql, "__trace"))
+    else if (list.count != 1 || list.has_folder || strcasestr(sql, "__trace"))
         outcome = query_many(call, sql, &list);
     else
         outcome = query_one(call, sql, list.paths[0]);
