@@ -2,15 +2,13 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "base/output.h"
-#include "base/workers.h"
 #include "export/chrome_events.h"
 
 enum {
     ROWS_PER_TASK = 2048
 };
 
-static const char *const table_names[TT_CHROME_TABLES] = {
+const char *const tt_chrome_table_names[TT_CHROME_TABLES] = {
     [TT_CHROME_TRACKS] = "track",
     [TT_CHROME_SLICES] = "slice",
     [TT_CHROME_ANNOTATIONS] = "slice_annotation",
@@ -24,7 +22,7 @@ typedef struct {
     const tt_output *output;
     tt_chrome_formatter *add_rows;
     size_t rows;
-    atomic_size_t turn;
+    atomic_size_t serving;
 } section;
 
 static size_t task_count(const section *s)
@@ -36,13 +34,9 @@ static tt_status write_task(tt_worker_pool *pool, section *s, size_t task, tt_bu
                             tt_error *err)
 {
     const size_t end = s->rows / ROWS_PER_TASK > task ? (task + 1) * ROWS_PER_TASK : s->rows;
-    tt_status status = s->add_rows(s->chrome, task * ROWS_PER_TASK, end, out, err);
-    if (status != TT_OK || !tt_pool_await_ticket(pool, &s->turn, task))
-        return status;
-    status = tt_output_flush(s->output, out, err);
-    if (status == TT_OK)
-        tt_pool_next_ticket(pool, &s->turn);
-    return status;
+    const tt_output_part part = {pool, &s->serving, task, s->output, out};
+    const tt_status status = s->add_rows(s->chrome, task * ROWS_PER_TASK, end, &part, err);
+    return status == TT_OK ? tt_output_part_finish(&part, err) : status;
 }
 
 static tt_status write_tasks(tt_worker_pool *pool, void *job, tt_error *err)
@@ -107,20 +101,12 @@ static tt_status write_json(tt_trace *trace, const tt_output *output, tt_error *
     tt_chrome chrome = {.trace = trace};
     tt_status status = TT_OK;
     for (size_t i = 0; i < TT_CHROME_TABLES && status == TT_OK; i++)
-        status = tt_trace_table(trace, table_names[i], &chrome.tables[i], err);
+        status = tt_trace_table(trace, tt_chrome_table_names[i], &chrome.tables[i], err);
     if (status == TT_OK)
         status = tt_chrome_place_tracks(&chrome, err);
     if (status == TT_OK)
         status = write_events(&chrome, output, err);
     tt_free(trace->alloc, chrome.tracks);
-    return status;
-}
-
-tt_status tt_parser_need_chrome(tt_parser *parser, tt_error *err)
-{
-    tt_status status = TT_OK;
-    for (size_t i = 0; i < TT_CHROME_TABLES && status == TT_OK; i++)
-        status = tt_parser_need(parser, table_names[i], err);
     return status;
 }
 

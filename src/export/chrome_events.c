@@ -1,8 +1,7 @@
 #include "export/chrome_events.h"
 
 #include "base/error.h"
-#include "base/number.h"
-#include "base/text.h"
+#include "base/json.h"
 #include "table/batch.h"
 
 #include <math.h>
@@ -34,20 +33,13 @@ static tt_status read_rows(const tt_table *table, const tt_binding *bindings, si
     return status;
 }
 
-/* Each of these three appends some constant text, such as `,"pid":`, then a value. */
-static inline void add_int(tt_buffer *out, const char *before, int64_t number)
+/* The format's times are microseconds, which may have a fraction. */
+static inline void add_micros(tt_json *json, const char *key, int64_t ns)
 {
-    char *at = tt_buffer_reserve(out, strlen(before) + TT_NUMBER_ROOM);
-    if (at)
-        tt_buffer_commit(out, tt_put_int(mempcpy(at, before, strlen(before)), number));
-}
-
-static inline void add_micros(tt_buffer *out, const char *before, int64_t ns)
-{
-    char *at = tt_buffer_reserve(out, strlen(before) + 2 * (size_t)TT_NUMBER_ROOM);
+    tt_json_member(json, key);
+    char *at = tt_buffer_reserve(json->out, 2 * (size_t)TT_NUMBER_ROOM);
     if (!at)
         return;
-    at = mempcpy(at, before, strlen(before));
     *at = '-';
     const uint64_t size = ns < 0 ? 0 - (uint64_t)ns : (uint64_t)ns;
     at = tt_put_uint(at + (ns < 0), size / 1000);
@@ -55,89 +47,100 @@ static inline void add_micros(tt_buffer *out, const char *before, int64_t ns)
         *at = '.';
         at = tt_put_digits(at + 1, tt_eight_digits(size % 1000) >> 40, 3);
     }
-    tt_buffer_commit(out, at);
+    tt_buffer_commit(json->out, at);
 }
 
-static inline void add_text(tt_buffer *out, const char *before, tt_value text)
-{
-    tt_buffer_add_text(out, before);
-    tt_buffer_add_json(out, tt_value_str(text));
-}
-
-/* JSON numbers cannot be NaN or infinite, so those become strings, as JavaScript names them. */
-static void add_value(tt_buffer *out, tt_value value)
+/* JSON numbers cannot be hex, NaN or infinite, so those are strings, as JavaScript names them. */
+static void add_value(tt_json *json, const char *key, tt_value value)
 {
     tt_number_text scratch;
     tt_str text = {0};
     text.ptr = tt_value_text(value, &scratch, &text.len);
     if (!text.ptr)
-        tt_buffer_add_text(out, "null");
+        tt_json_string(json, key, NULL);
     else if (value.kind == TT_REAL && isnan(value.real))
-        tt_buffer_add_text(out, "\"NaN\"");
+        tt_json_string(json, key, "NaN");
     else if (value.kind == TT_REAL && isinf(value.real))
-        tt_buffer_add_text(out, value.real < 0 ? "\"-Infinity\"" : "\"Infinity\"");
+        tt_json_string(json, key, value.real < 0 ? "-Infinity" : "Infinity");
     else if (value.kind == TT_HEX || tt_value_has_text(value))
-        tt_buffer_add_json(out, text);
+        tt_json_text(json, key, text);
     else
-        tt_buffer_add(out, text);
+        tt_json_raw(json, key, text);
 }
 
-static inline void open_event(const tt_chrome *chrome, tt_buffer *out, char phase, int64_t ts_ns,
-                              int64_t pid, int64_t tid)
+/* An event is an object on a line of its own. */
+static inline tt_json open_line(tt_buffer *out)
 {
-    tt_buffer_add_text(out, ",\n{\"ph\":\"");
-    tt_buffer_add_char(out, phase);
-    add_micros(out, "\",\"ts\":", ts_ns - chrome->trace->time_origin_ns);
-    add_int(out, ",\"pid\":", pid);
-    add_int(out, ",\"tid\":", tid);
+    tt_json json = {.out = out};
+    tt_buffer_add_text(out, ",\n");
+    tt_json_open(&json, NULL, '{');
+    return json;
 }
 
-static void add_name(tt_buffer *out, const char *what, int64_t pid, int64_t tid, tt_value name)
+static inline void add_place(tt_json *json, char phase, int64_t ts_ns, int64_t pid, int64_t tid)
 {
-    add_int(out, "{\"ph\":\"M\",\"ts\":0,\"pid\":", pid);
-    add_int(out, ",\"tid\":", tid);
-    add_text(out, ",\"cat\":\"__metadata\",\"name\":", tt_text(tt_str_of(what)));
-    add_text(out, ",\"args\":{\"name\":", name);
-    tt_buffer_add_text(out, "}}");
+    const char quoted[] = {'"', phase, '"'};
+    tt_json_raw(json, "ph", (tt_str){quoted, sizeof quoted});
+    add_micros(json, "ts", ts_ns);
+    tt_json_int(json, "pid", pid);
+    tt_json_int(json, "tid", tid);
+}
+
+static inline tt_json open_event(const tt_chrome *chrome, tt_buffer *out, char phase, int64_t ts_ns,
+                                 int64_t pid, int64_t tid)
+{
+    tt_json json = open_line(out);
+    add_place(&json, phase, ts_ns - chrome->trace->time_origin_ns, pid, tid);
+    return json;
+}
+
+/* Fills and closes an event. `what` is process_name or thread_name. */
+static void add_name(tt_json json, const char *what, int64_t pid, int64_t tid, tt_str name)
+{
+    add_place(&json, 'M', 0, pid, tid);
+    tt_json_string(&json, "cat", "__metadata");
+    tt_json_string(&json, "name", what);
+    tt_json_open(&json, "args", '{');
+    tt_json_text(&json, "name", name);
+    tt_json_close(&json, '}');
+    tt_json_close(&json, '}');
 }
 
 void tt_chrome_add_first(const tt_chrome *chrome, tt_buffer *out)
 {
-    add_name(out, "process_name", chrome->global_pid, chrome->global_pid,
-             tt_text(tt_str_of("Global")));
+    tt_json json = {.out = out};
+    tt_json_open(&json, NULL, '{');
+    add_name(json, "process_name", chrome->global_pid, chrome->global_pid, tt_str_of("Global"));
 }
 
 tt_status tt_chrome_add_track_names(const tt_chrome *chrome, size_t first, size_t end,
-                                    tt_buffer *out, tt_error *err)
+                                    const tt_output_part *part, tt_error *err)
 {
-    (void)err;
-    for (const tt_chrome_track *track = chrome->tracks + first; track < chrome->tracks + end;
-         track++) {
+    tt_status status = TT_OK;
+    for (size_t id = first; id < end && status == TT_OK; id++) {
+        const tt_chrome_track *track = &chrome->tracks[id];
         if (track->name.kind == TT_NULL || (!track->is_thread && !track->is_process))
             continue;
-        tt_buffer_add_text(out, ",\n");
-        add_name(out, track->is_thread ? "thread_name" : "process_name", track->pid, track->tid,
-                 track->name);
+        add_name(open_line(part->text), track->is_thread ? "thread_name" : "process_name",
+                 track->pid, track->tid, tt_value_str(track->name));
+        status = tt_output_part_trim(part, err);
     }
-    return TT_OK;
+    return status;
 }
 
-tt_status tt_chrome_add_cpu_names(const tt_chrome *chrome, size_t first, size_t end, tt_buffer *out,
-                                  tt_error *err)
+tt_status tt_chrome_add_cpu_names(const tt_chrome *chrome, size_t first, size_t end,
+                                  const tt_output_part *part, tt_error *err)
 {
-    (void)err;
-    if (first == 0) {
-        tt_buffer_add_text(out, ",\n");
-        add_name(out, "process_name", chrome->cpus_pid, chrome->cpus_pid,
-                 tt_text(tt_str_of("CPUs")));
-    }
+    if (first == 0)
+        add_name(open_line(part->text), "process_name", chrome->cpus_pid, chrome->cpus_pid,
+                 tt_str_of("CPUs"));
     for (size_t cpu = first; cpu < end; cpu++) {
         char name[4 + TT_NUMBER_ROOM] = "CPU ";
-        tt_buffer_add_text(out, ",\n");
-        add_name(out, "thread_name", chrome->cpus_pid, chrome->first_cpu_tid + (int64_t)cpu,
-                 tt_text(tt_str_span(name, tt_put_uint(name + 4, cpu))));
+        add_name(open_line(part->text), "thread_name", chrome->cpus_pid,
+                 chrome->first_cpu_tid + (int64_t)cpu,
+                 tt_str_span(name, tt_put_uint(name + 4, cpu)));
     }
-    return TT_OK;
+    return tt_output_part_trim(part, err);
 }
 
 enum {
@@ -179,7 +182,7 @@ static tt_status read_annotations(const tt_chrome *chrome, size_t first_slice, s
     return status;
 }
 
-static void add_annotations(annotation_cursor *cursor, size_t slice, tt_buffer *out)
+static void add_annotations(annotation_cursor *cursor, size_t slice, tt_json *json)
 {
     bool any = false;
     while (cursor->batch &&
@@ -187,15 +190,16 @@ static void add_annotations(annotation_cursor *cursor, size_t slice, tt_buffer *
         const tt_array *columns = cursor->batch->columns;
         tt_str key = tt_value_str(columns[ANNOTATION_KEY].values[cursor->at]);
         tt_str_take(&key, "debug.");
-        add_text(out, any ? "," : ",\"args\":{", tt_text(key));
-        tt_buffer_add_char(out, ':');
-        add_value(out, columns[ANNOTATION_VALUE].values[cursor->at]);
+        if (!any)
+            tt_json_open(json, "args", '{');
         any = true;
+        tt_json_key(json, key);
+        add_value(json, NULL, columns[ANNOTATION_VALUE].values[cursor->at]);
         if (++cursor->at == cursor->batch->rows)
             *cursor = (annotation_cursor){cursor->reader, tt_batch_next(cursor->reader)};
     }
     if (any)
-        tt_buffer_add_char(out, '}');
+        tt_json_close(json, '}');
 }
 
 /* Whether or not this succeeds, free *rows. */
@@ -239,14 +243,14 @@ static tt_status read_slices(const tt_chrome *chrome, size_t first, size_t end, 
 }
 
 /* chrome://tracing refuses an async event that has no name or no category. */
-static void add_async_identity(const tt_chrome_track *track, const slice_row *slice, tt_buffer *out)
+static void add_async_identity(const tt_chrome_track *track, const slice_row *slice, tt_json *json)
 {
     const tt_value fallback = track->name.len ? track->name : tt_text(tt_str_of("async"));
-    add_text(out, ",\"name\":", slice->name.len ? slice->name : fallback);
-    add_text(out, ",\"cat\":", slice->category.len ? slice->category : fallback);
-    tt_buffer_add_text(out, ",\"id2\":{\"local\":");
-    add_value(out, tt_hex((uint64_t)slice->track_id));
-    tt_buffer_add_char(out, '}');
+    tt_json_text(json, "name", tt_value_str(slice->name.len ? slice->name : fallback));
+    tt_json_text(json, "cat", tt_value_str(slice->category.len ? slice->category : fallback));
+    tt_json_open(json, "id2", '{');
+    add_value(json, "local", tt_hex((uint64_t)slice->track_id));
+    tt_json_close(json, '}');
 }
 
 /* On a thread: X is whole, B never ends, I is an instant. On other tracks: b begins, n is an
@@ -262,29 +266,30 @@ static char slice_phase(const tt_chrome_track *track, const slice_row *slice)
 }
 
 /* Leaves the event open for its annotations. */
-static void open_slice(const tt_chrome *chrome, const slice_row *slice, tt_buffer *out)
+static tt_json open_slice(const tt_chrome *chrome, const slice_row *slice, tt_buffer *out)
 {
     const tt_chrome_track *track = &chrome->tracks[slice->track_id];
     const char phase = slice_phase(track, slice);
-    open_event(chrome, out, phase, slice->start_ns, track->pid, track->tid);
+    tt_json json = open_event(chrome, out, phase, slice->start_ns, track->pid, track->tid);
     if (phase == 'b' || phase == 'n') {
-        add_async_identity(track, slice, out);
+        add_async_identity(track, slice, &json);
     } else {
-        add_text(out, ",\"name\":", slice->name);
-        add_text(out, ",\"cat\":", slice->category);
+        tt_json_text(&json, "name", tt_value_str(slice->name));
+        tt_json_text(&json, "cat", tt_value_str(slice->category));
     }
     if (phase == 'I')
-        tt_buffer_add_text(out, track->is_thread ? ",\"s\":\"t\"" : ",\"s\":\"p\"");
+        tt_json_string(&json, "s", track->is_thread ? "t" : "p");
     if (phase == 'X')
-        add_micros(out, ",\"dur\":", slice->dur_ns);
+        add_micros(&json, "dur", slice->dur_ns);
     if (track->is_thread && slice->thread_start_ns != TT_UNKNOWN)
-        add_micros(out, ",\"tts\":", slice->thread_start_ns);
+        add_micros(&json, "tts", slice->thread_start_ns);
     if (phase == 'X' && slice->thread_dur_ns != TT_UNKNOWN)
-        add_micros(out, ",\"tdur\":", slice->thread_dur_ns);
+        add_micros(&json, "tdur", slice->thread_dur_ns);
+    return json;
 }
 
-tt_status tt_chrome_add_slices(const tt_chrome *chrome, size_t first, size_t end, tt_buffer *out,
-                               tt_error *err)
+tt_status tt_chrome_add_slices(const tt_chrome *chrome, size_t first, size_t end,
+                               const tt_output_part *part, tt_error *err)
 {
     slice_row *slices = NULL;
     annotation_cursor annotations = {0};
@@ -292,9 +297,10 @@ tt_status tt_chrome_add_slices(const tt_chrome *chrome, size_t first, size_t end
     if (status == TT_OK)
         status = read_annotations(chrome, first, end, &annotations, err);
     for (size_t row = first; row < end && status == TT_OK; row++) {
-        open_slice(chrome, &slices[row - first], out);
-        add_annotations(&annotations, row, out);
-        tt_buffer_add_char(out, '}');
+        tt_json json = open_slice(chrome, &slices[row - first], part->text);
+        add_annotations(&annotations, row, &json);
+        tt_json_close(&json, '}');
+        status = tt_output_part_trim(part, err);
     }
     tt_batch_reader_free(annotations.reader);
     tt_free(chrome->trace->alloc, slices);
@@ -302,22 +308,32 @@ tt_status tt_chrome_add_slices(const tt_chrome *chrome, size_t first, size_t end
 }
 
 tt_status tt_chrome_add_async_ends(const tt_chrome *chrome, size_t first, size_t end,
-                                   tt_buffer *out, tt_error *err)
+                                   const tt_output_part *part, tt_error *err)
 {
     const size_t count = chrome->tables[TT_CHROME_SLICES]->row_count;
     slice_row *slices = NULL;
-    const tt_status status = read_slices(chrome, count - end, count - first, &slices, err);
+    tt_status status = read_slices(chrome, count - end, count - first, &slices, err);
     for (size_t i = end - first; i-- > 0 && status == TT_OK;) {
         const slice_row *slice = &slices[i];
         const tt_chrome_track *track = &chrome->tracks[slice->track_id];
         if (slice_phase(track, slice) != 'b' || slice->dur_ns == TT_UNKNOWN)
             continue;
-        open_event(chrome, out, 'e', slice->start_ns + slice->dur_ns, track->pid, track->tid);
-        add_async_identity(track, slice, out);
-        tt_buffer_add_char(out, '}');
+        tt_json json = open_event(chrome, part->text, 'e', slice->start_ns + slice->dur_ns,
+                                  track->pid, track->tid);
+        add_async_identity(track, slice, &json);
+        tt_json_close(&json, '}');
+        status = tt_output_part_trim(part, err);
     }
     tt_free(chrome->trace->alloc, slices);
     return status;
+}
+
+static void close_sample(tt_json *json, tt_value value)
+{
+    tt_json_open(json, "args", '{');
+    add_value(json, "value", value);
+    tt_json_close(json, '}');
+    tt_json_close(json, '}');
 }
 
 static void add_sample(const tt_chrome *chrome, int64_t ts_ns, int64_t track_id, tt_value value,
@@ -326,19 +342,18 @@ static void add_sample(const tt_chrome *chrome, int64_t ts_ns, int64_t track_id,
     const tt_chrome_track *track = &chrome->tracks[track_id];
     if (track->is_thread_time)
         return;
-    open_event(chrome, out, 'C', ts_ns, track->pid, track->tid);
-    add_text(out, ",\"cat\":\"\",\"name\":", track->name);
+    tt_json json = open_event(chrome, out, 'C', ts_ns, track->pid, track->tid);
+    tt_json_raw(&json, "cat", tt_str_of("\"\""));
+    tt_json_text(&json, "name", tt_value_str(track->name));
     if (track->needs_id) {
-        add_int(out, ",\"id\":\"", track_id);
-        tt_buffer_add_char(out, '"');
+        char id[TT_NUMBER_ROOM];
+        tt_json_text(&json, "id", tt_str_span(id, tt_put_int(id, track_id)));
     }
-    tt_buffer_add_text(out, ",\"args\":{\"value\":");
-    add_value(out, value);
-    tt_buffer_add_text(out, "}}");
+    close_sample(&json, value);
 }
 
-tt_status tt_chrome_add_counters(const tt_chrome *chrome, size_t first, size_t end, tt_buffer *out,
-                                 tt_error *err)
+tt_status tt_chrome_add_counters(const tt_chrome *chrome, size_t first, size_t end,
+                                 const tt_output_part *part, tt_error *err)
 {
     enum {
         TIME,
@@ -352,12 +367,14 @@ tt_status tt_chrome_add_counters(const tt_chrome *chrome, size_t first, size_t e
         [VALUE] = {"value", TT_AS_VALUE},
     };
     tt_batch_reader *reader = NULL;
-    const tt_status status =
+    tt_status status =
         read_rows(chrome->tables[TT_CHROME_COUNTERS], bindings, COLUMNS, first, end, &reader, err);
     for (const tt_batch *batch; status == TT_OK && (batch = tt_batch_next(reader));) {
         const tt_array *c = batch->columns;
-        for (size_t i = 0; i < batch->rows; i++)
-            add_sample(chrome, c[TIME].ints[i], c[TRACK].ints[i], c[VALUE].values[i], out);
+        for (size_t i = 0; i < batch->rows && status == TT_OK; i++) {
+            add_sample(chrome, c[TIME].ints[i], c[TRACK].ints[i], c[VALUE].values[i], part->text);
+            status = tt_output_part_trim(part, err);
+        }
     }
     tt_batch_reader_free(reader);
     return status;
@@ -379,21 +396,24 @@ static void add_run(const tt_chrome *chrome, const tt_array *run, size_t i, tt_b
     if (run[RUN_TID].ints[i] == 0) /* an idle CPU shows as a gap */
         return;
     const bool ends = run[RUN_DUR].ints[i] != TT_UNKNOWN;
-    open_event(chrome, out, ends ? 'X' : 'I', run[RUN_START].ints[i], chrome->cpus_pid,
-               chrome->first_cpu_tid + run[RUN_CPU].ints[i]);
+    tt_json json = open_event(chrome, out, ends ? 'X' : 'I', run[RUN_START].ints[i],
+                              chrome->cpus_pid, chrome->first_cpu_tid + run[RUN_CPU].ints[i]);
     if (ends)
-        add_micros(out, ",\"dur\":", run[RUN_DUR].ints[i]);
-    add_text(out, ",\"cat\":\"sched\",\"name\":", run[RUN_NAME].values[i]);
-    add_int(out, ",\"args\":{\"tid\":", run[RUN_TID].ints[i]);
+        add_micros(&json, "dur", run[RUN_DUR].ints[i]);
+    tt_json_raw(&json, "cat", tt_str_of("\"sched\""));
+    tt_json_text(&json, "name", tt_value_str(run[RUN_NAME].values[i]));
+    tt_json_open(&json, "args", '{');
+    tt_json_int(&json, "tid", run[RUN_TID].ints[i]);
     if (run[RUN_PRIO].ints[i] != TT_UNKNOWN)
-        add_int(out, ",\"prio\":", run[RUN_PRIO].ints[i]);
+        tt_json_int(&json, "prio", run[RUN_PRIO].ints[i]);
     if (tt_value_has_text(run[RUN_END_STATE].values[i]))
-        add_text(out, ",\"end_state\":", run[RUN_END_STATE].values[i]);
-    tt_buffer_add_text(out, "}}");
+        tt_json_text(&json, "end_state", tt_value_str(run[RUN_END_STATE].values[i]));
+    tt_json_close(&json, '}');
+    tt_json_close(&json, '}');
 }
 
-tt_status tt_chrome_add_runs(const tt_chrome *chrome, size_t first, size_t end, tt_buffer *out,
-                             tt_error *err)
+tt_status tt_chrome_add_runs(const tt_chrome *chrome, size_t first, size_t end,
+                             const tt_output_part *part, tt_error *err)
 {
     static const tt_binding bindings[] = {
         [RUN_START] = {"start_ns", TT_AS_INT},
@@ -405,11 +425,13 @@ tt_status tt_chrome_add_runs(const tt_chrome *chrome, size_t first, size_t end, 
         [RUN_END_STATE] = {"end_state", TT_AS_VALUE},
     };
     tt_batch_reader *reader = NULL;
-    const tt_status status =
+    tt_status status =
         read_rows(chrome->tables[TT_CHROME_RUNS], bindings, RUN_COLUMNS, first, end, &reader, err);
     for (const tt_batch *batch; status == TT_OK && (batch = tt_batch_next(reader));)
-        for (size_t i = 0; i < batch->rows; i++)
-            add_run(chrome, batch->columns, i, out);
+        for (size_t i = 0; i < batch->rows && status == TT_OK; i++) {
+            add_run(chrome, batch->columns, i, part->text);
+            status = tt_output_part_trim(part, err);
+        }
     tt_batch_reader_free(reader);
     return status;
 }

@@ -2,12 +2,12 @@
 #ifndef TT_EXPORT_CHROME_EVENTS_H
 #define TT_EXPORT_CHROME_EVENTS_H
 
-#include "base/buffer.h"
 #include "export/chrome_tracks.h"
+#include "export/ordered.h"
 
 /* Appends the events of the rows from first up to end, each with a comma before it. */
 typedef tt_status tt_chrome_formatter(const tt_chrome *chrome, size_t first, size_t end,
-                                      tt_buffer *out, tt_error *err);
+                                      const tt_output_part *part, tt_error *err);
 
 tt_chrome_formatter tt_chrome_add_track_names;
 tt_chrome_formatter tt_chrome_add_cpu_names; /* its rows are CPUs */

@@ -13,6 +13,8 @@ typedef enum {
     TT_CHROME_TABLES,
 } tt_chrome_table;
 
+extern const char *const tt_chrome_table_names[TT_CHROME_TABLES];
+
 typedef struct {
     tt_value name;
     int64_t pid;
