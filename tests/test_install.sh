@@ -19,7 +19,8 @@ quietly cc -static "$example" -o all-static "${flags[@]}"
 lists_switches ./all-static
 
 for header in "$prefix"/include/tracetab/*.h; do
-    cc -std=c11 -Wall -Wpedantic -Werror -fsyntax-only -I"$prefix/include" "$header"
+    echo 'int main(void) { return 0; }' |
+        cc -std=c11 -Wall -Wpedantic -Werror -fsyntax-only -I"$prefix/include" -include "$header" -xc -
 done
 
 consumer_project consumer "find_package(tracetab 0.1 REQUIRED)"

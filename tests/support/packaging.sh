@@ -52,3 +52,13 @@ add_executable(with-static switches.c)
 target_link_libraries(with-static tracetab::static)
 END
 }
+
+# Usage: commit_sources FOLDER. Makes a repository of the sources as they are, committed or not.
+commit_sources() {
+    mkdir "$1"
+    cp -r "$TRACETAB_SOURCE"/{CMakeLists.txt,LICENSE,README.md,pyproject.toml,.gitignore} \
+        "$TRACETAB_SOURCE"/{docs,include,src,tools} "$1"
+    quietly git -C "$1" init --initial-branch=main
+    git -C "$1" add .
+    quietly git -C "$1" -c user.name=test -c user.email=test -c commit.gpgsign=false commit -m Sources
+}

@@ -16,9 +16,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from distributed import Client, LocalCluster
-
 import tracetab
+from distributed import Client, LocalCluster
 from tracetab.dask import read_table
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -58,7 +57,12 @@ def time_pandas(path: Path, rounds: int) -> None:
 
 def time_workers(workers: int, traces: list[Path], dataset: Path, rounds: int) -> float:
     with (
-        LocalCluster(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+        LocalCluster(
+            n_workers=workers,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+        ) as cluster,
         Client(cluster),
     ):
         read_table(traces[:8], "sched_switch")  # has each worker import what it needs
@@ -76,12 +80,17 @@ def time_dask(path: Path, scratch: Path, rounds: int) -> None:
         traces[0].write_bytes(b"".join(itertools.islice(events, LINES_IN_EACH)))
     for trace in traces[1:]:
         trace.hardlink_to(traces[0])
-    times = {name: time_workers(workers, traces, scratch / "dataset", rounds) for workers, name in enumerate(["one worker", "two workers"], 1)}
+    times = {
+        name: time_workers(workers, traces, scratch / "dataset", rounds)
+        for workers, name in enumerate(["one worker", "two workers"], 1)
+    }
     print_table(f"{TRACE_COUNT} traces of {LINES_IN_EACH:,} events to Parquet", times, "one worker")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("trace", nargs="?", type=Path)
     parser.add_argument("--only", choices=["pandas", "dask"])
     parser.add_argument("--rounds", type=int, default=9, help="default: 9, and a third for Dask")
@@ -89,7 +98,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = args.trace or Path(folder, "sched.txt")
         if not args.trace:
-            path.write_bytes(lzma.decompress((ROOT / "testdata/captured/sched.txt.xz").read_bytes()))
+            path.write_bytes(
+                lzma.decompress((ROOT / "testdata/captured/sched.txt.xz").read_bytes())
+            )
         if args.only != "dask":
             time_pandas(path, args.rounds)
         if args.only != "pandas":

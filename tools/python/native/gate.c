@@ -19,7 +19,8 @@ static PyObject *new_gate(PyObject *module, PyObject *args)
     const char *baseline_path = NULL;
     const char *rules_path = NULL;
     const char *rules = NULL;
-    if (!PyArg_ParseTuple(args, "zpyys", &options.tolerance, &allow_lost, &baseline_path, &rules_path, &rules))
+    if (!PyArg_ParseTuple(args, "zpyys", &options.tolerance, &allow_lost, &baseline_path,
+                          &rules_path, &rules))
         return NULL;
     options.allow_lost = allow_lost;
     tt_error err;
@@ -57,13 +58,15 @@ static PyObject *combined_table(const tt_metrics *const *captures, size_t count)
     tt_error err;
     tt_metrics *combined = NULL;
     const tt_table *table = NULL;
-    if (tt_metrics_combine(captures, count, &combined, &err) != TT_OK || tt_metrics_table(combined, &table, &err) != TT_OK) {
+    if (tt_metrics_combine(captures, count, &combined, &err) != TT_OK ||
+        tt_metrics_table(combined, &table, &err) != TT_OK) {
         tt_metrics_free(combined);
         return raise_error(&err);
     }
     handle *owner = NULL;
     PyObject *capsule = wrap(HANDLE_METRICS, combined, free_metrics, NULL);
-    PyObject *result = capsule && as_metrics(capsule, &owner) ? wrap(HANDLE_TABLE, table, NULL, owner) : NULL;
+    PyObject *result =
+        capsule && as_metrics(capsule, &owner) ? wrap(HANDLE_TABLE, table, NULL, owner) : NULL;
     Py_XDECREF(capsule);
     return result;
 }
@@ -76,7 +79,8 @@ static PyObject *metrics_table(PyObject *module, PyObject *args)
     if (!captures)
         return PyErr_NoMemory();
     size_t taken = 0;
-    for (handle *held = NULL; taken < count && as_metrics(PyTuple_GetItem(args, (Py_ssize_t)taken), &held); taken++)
+    for (handle *held = NULL;
+         taken < count && as_metrics(PyTuple_GetItem(args, (Py_ssize_t)taken), &held); taken++)
         captures[taken] = held->object;
     PyObject *result = taken == count ? combined_table(captures, count) : NULL;
     PyMem_Free(captures);
@@ -87,11 +91,13 @@ static PyObject *metrics_table(PyObject *module, PyObject *args)
 static PyObject *finding_tuple(const tt_finding *finding)
 {
     static const char *const outcomes[] = {
-        [TT_FINDING_FAILED] = "failed", [TT_FINDING_MISSING] = "missing", [TT_FINDING_GONE] = "gone",
-        [TT_FINDING_IMPROVED] = "improved", [TT_FINDING_PASSED] = "passed", [TT_FINDING_UNJUDGED] = "unjudged",
+        [TT_FINDING_FAILED] = "failed", [TT_FINDING_MISSING] = "missing",
+        [TT_FINDING_GONE] = "gone",     [TT_FINDING_IMPROVED] = "improved",
+        [TT_FINDING_PASSED] = "passed", [TT_FINDING_UNJUDGED] = "unjudged",
     };
-    return Py_BuildValue("(ssssddds)", outcomes[finding->outcome], finding->label, finding->metric.name, finding->metric.key,
-                         finding->metric.value, finding->expected, finding->limit, finding->remark);
+    return Py_BuildValue("(ssssddds)", outcomes[finding->outcome], finding->label,
+                         finding->metric.name, finding->metric.key, finding->metric.value,
+                         finding->expected, finding->limit, finding->remark);
 }
 
 static PyObject *judge(PyObject *module, PyObject *args)

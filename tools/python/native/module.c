@@ -2,8 +2,9 @@
 #include "native.h"
 
 static const char *const capsule_names[] = {
-    [HANDLE_PARSER] = "tracetab.parser", [HANDLE_TRACE] = "tracetab.trace", [HANDLE_TABLE] = "tracetab.table",
-    [HANDLE_METRICS] = "tracetab.metrics", [HANDLE_GATE] = "tracetab.gate",
+    [HANDLE_PARSER] = "tracetab.parser", [HANDLE_TRACE] = "tracetab.trace",
+    [HANDLE_TABLE] = "tracetab.table",   [HANDLE_METRICS] = "tracetab.metrics",
+    [HANDLE_GATE] = "tracetab.gate",
 };
 
 handle *retain(handle *held)
@@ -129,9 +130,11 @@ PyMODINIT_FUNC PyInit__native(void); /* NOLINT(bugprone-reserved-identifier): Py
 
 PyMODINIT_FUNC PyInit__native(void)
 {
-    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "tracetab._native", .m_size = -1};
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "tracetab._native",
+                                     .m_size = -1};
     PyObject *module = PyModule_Create(&definition);
-    if (module && (PyModule_AddFunctions(module, trace_functions) != 0 || PyModule_AddFunctions(module, table_functions) != 0 ||
+    if (module && (PyModule_AddFunctions(module, trace_functions) != 0 ||
+                   PyModule_AddFunctions(module, table_functions) != 0 ||
                    PyModule_AddFunctions(module, gate_functions) != 0 ||
                    PyModule_AddStringConstant(module, "version", tt_version()) != 0 ||
                    PyModule_AddIntMacro(module, TT_FAULT_LOST) != 0))

@@ -17,7 +17,9 @@ static PyObject *describe(PyObject *module, PyObject *capsule)
             Py_CLEAR(columns);
     }
     const char *name = tt_table_name(table);
-    return columns ? Py_BuildValue("(NnN)", text_of(name, strlen(name)), (Py_ssize_t)tt_table_rows(table), columns) : NULL;
+    return columns ? Py_BuildValue("(NnN)", text_of(name, strlen(name)),
+                                   (Py_ssize_t)tt_table_rows(table), columns)
+                   : NULL;
 }
 
 /* A cell in its column's type, as Arrow has it. */
@@ -48,7 +50,8 @@ static PyObject *read_row(PyObject *module, PyObject *args)
         return PyErr_Format(PyExc_IndexError, "no row %zd", row);
     PyObject *cells = PyList_New(0);
     for (size_t i = 0; cells && i < tt_table_columns(table); i++)
-        if (!append_new(cells, cell_object(tt_table_cell(table, (size_t)row, i), tt_table_column_type(table, i))))
+        if (!append_new(cells, cell_object(tt_table_cell(table, (size_t)row, i),
+                                           tt_table_column_type(table, i))))
             Py_CLEAR(cells);
     return cells;
 }
@@ -150,10 +153,7 @@ static PyObject *arrow_stream(PyObject *module, PyObject *capsule)
 }
 
 PyMethodDef table_functions[] = {
-    {"describe", describe, METH_O},
-    {"read_row", read_row, METH_VARARGS},
-    {"printable", printable, METH_VARARGS},
-    {"write_csv", write_csv, METH_VARARGS},
-    {"arrow_stream", arrow_stream, METH_O},
-    {NULL},
+    {"describe", describe, METH_O},         {"read_row", read_row, METH_VARARGS},
+    {"printable", printable, METH_VARARGS}, {"write_csv", write_csv, METH_VARARGS},
+    {"arrow_stream", arrow_stream, METH_O}, {NULL},
 };

@@ -23,7 +23,8 @@ static int as_window(PyObject *pair, void *out)
     PyObject *end = NULL;
     if (!PyArg_ParseTuple(pair, "OO", &start, &end))
         return 0;
-    *(tt_window *)out = (tt_window){start != Py_None, end != Py_None, start == Py_None ? 0 : PyLong_AsLongLong(start),
+    *(tt_window *)out = (tt_window){start != Py_None, end != Py_None,
+                                    start == Py_None ? 0 : PyLong_AsLongLong(start),
                                     end == Py_None ? 0 : PyLong_AsLongLong(end)};
     return !PyErr_Occurred();
 }
@@ -34,9 +35,10 @@ static PyObject *new_parser(PyObject *module, PyObject *args)
     tt_options options = {.size = sizeof options};
     int normalize_time = 0;
     Py_ssize_t memory = 0;
-    if (!PyArg_ParseTuple(args, "O&O&zzpdzzIn", as_window, &options.window, as_window, &options.abs_window,
-                          &options.start_marker, &options.stop_marker, &normalize_time, &options.clock_hz,
-                          &options.clusters, &options.process, &options.threads, &memory))
+    if (!PyArg_ParseTuple(args, "O&O&zzpdzzIn", as_window, &options.window, as_window,
+                          &options.abs_window, &options.start_marker, &options.stop_marker,
+                          &normalize_time, &options.clock_hz, &options.clusters, &options.process,
+                          &options.threads, &memory))
         return NULL;
     options.normalize_time = normalize_time;
     options.memory_budget = (size_t)memory;
@@ -48,7 +50,8 @@ static PyObject *new_parser(PyObject *module, PyObject *args)
 }
 
 /* For the library's calls that take a parser and one name or path. */
-static PyObject *call_with_name(PyObject *args, tt_status (*call)(tt_parser *, const char *, tt_error *))
+static PyObject *call_with_name(PyObject *args,
+                                tt_status (*call)(tt_parser *, const char *, tt_error *))
 {
     handle *parser = NULL;
     const char *name = NULL;
@@ -93,7 +96,9 @@ static PyObject *select_scope(PyObject *module, PyObject *args)
     if (!PyArg_ParseTuple(args, "O&p", as_parser, &parser, &is_thermal))
         return NULL;
     tt_error err;
-    return none_or_error(tt_parser_select_scope(parser->object, is_thermal ? TT_SCOPE_THERMAL : TT_SCOPE_SCHED, &err), &err);
+    return none_or_error(tt_parser_select_scope(
+                             parser->object, is_thermal ? TT_SCOPE_THERMAL : TT_SCOPE_SCHED, &err),
+                         &err);
 }
 
 static PyObject *add_class(PyObject *module, PyObject *args)
@@ -102,7 +107,8 @@ static PyObject *add_class(PyObject *module, PyObject *args)
     handle *parser = NULL;
     PyObject *layouts = NULL;
     tt_class_spec spec = {.size = sizeof spec};
-    if (!PyArg_ParseTuple(args, "O&szO!z", as_parser, &parser, &spec.name, &spec.word, &PyTuple_Type, &layouts, &spec.pattern))
+    if (!PyArg_ParseTuple(args, "O&szO!z", as_parser, &parser, &spec.name, &spec.word,
+                          &PyTuple_Type, &layouts, &spec.pattern))
         return NULL;
     spec.layout_count = (size_t)PyTuple_Size(layouts);
     const char **texts = PyMem_New(const char *, spec.layout_count);
@@ -113,7 +119,8 @@ static PyObject *add_class(PyObject *module, PyObject *args)
         valid = PyArg_Parse(PyTuple_GetItem(layouts, (Py_ssize_t)i), "s", &texts[i]);
     spec.layouts = texts;
     tt_error err;
-    PyObject *result = valid ? none_or_error(tt_parser_add_class(parser->object, &spec, &err), &err) : NULL;
+    PyObject *result =
+        valid ? none_or_error(tt_parser_add_class(parser->object, &spec, &err), &err) : NULL;
     PyMem_Free(texts);
     return result;
 }
@@ -244,7 +251,8 @@ static PyObject *query(PyObject *module, PyObject *args)
         return PyErr_NoMemory();
     bool valid = true;
     for (size_t i = 0; i < count && valid; i++)
-        valid = PyArg_ParseTuple(PyTuple_GetItem(pairs, (Py_ssize_t)i), "zO&", &parameters[i].name, as_value, &parameters[i].value);
+        valid = PyArg_ParseTuple(PyTuple_GetItem(pairs, (Py_ssize_t)i), "zO&", &parameters[i].name,
+                                 as_value, &parameters[i].value);
     const tt_query_options options = {sizeof options, parameters, count};
     PyObject *result = valid ? run_query(trace, sql, &options) : NULL;
     PyMem_Free(parameters);

@@ -14,7 +14,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(ROOT / "testdata/captured/same-default.txt", "trace.txt")
     shutil.copy(ROOT / "testdata/captured/overwritten.txt", "lossy.txt")
-    shutil.copy(ROOT / "testdata/captured/same.dat", "trace.dat")
+    shutil.copy(ROOT / "testdata/captured/syscalls.dat", "trace.dat")
 
 
 @pytest.fixture

@@ -10,16 +10,17 @@ import duckdb
 import pandas
 import pyarrow.parquet
 import pytest
-from distributed import Client, LocalCluster, WorkerPlugin
-
 import tracetab
+from distributed import Client, LocalCluster, WorkerPlugin
 from tracetab.dask import read_table
 
 
 @pytest.fixture(scope="module")
 def client():
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster,
+        LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as cluster,
         Client(cluster, set_as_default=False) as connected,
     ):
         yield connected
@@ -36,7 +37,10 @@ def kernels(lines):
     Path("runs").mkdir()
     Path("runs/new.txt").write_bytes(lines("n=1.5 id=0xffffffffffffffff state=on extra=7"))
     Path("runs/old.txt").write_bytes(lines("n=2 id=-1 state=3"))
-    return [(1.5, Decimal(2**64 - 1), "on", 7, "runs/new.txt"), (2.0, Decimal(-1), "3", None, "runs/old.txt")]
+    return [
+        (1.5, Decimal(2**64 - 1), "on", 7, "runs/new.txt"),
+        (2.0, Decimal(-1), "3", None, "runs/old.txt"),
+    ]
 
 
 def cells(frame):
@@ -65,16 +69,19 @@ def test_a_dataset_grows_and_keeps_one_schema(kernels):
 
 def test_losses_reach_the_client_and_no_trace_at_all_is_an_error():
     with pytest.warns(tracetab.LostEventsWarning, match="lossy.txt"):
-        frame = read_table(["lossy.txt", "trace.dat"], "sched_latency")
+        frame = read_table(["lossy.txt", "trace.txt"], "sched_switch")
     assert frame["__trace"].nunique().compute() == 2
-    with pytest.warns(tracetab.SkippedTraceWarning), pytest.raises(tracetab.Error, match="sched_switch"):
+    with (
+        pytest.warns(tracetab.SkippedTraceWarning),
+        pytest.raises(tracetab.Error, match="sched_switch"),
+    ):
         read_table(["trace.txt"], "sched_swich")
 
 
 def test_the_manuals_page(run_page):
     Path("runs").mkdir()
-    for name in ("trace.txt", "trace.dat"):
-        os.link(name, f"runs/{name}")
+    for name in ("1.txt", "2.txt"):
+        os.link("trace.txt", f"runs/{name}")
     variables = run_page("python.md")
     assert variables["verdict"]
     assert variables["worst"].to_dict() == dict(variables["from_parquet"])

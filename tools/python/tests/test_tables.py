@@ -11,7 +11,6 @@ import pandas
 import polars
 import pyarrow
 import pytest
-
 import tracetab
 
 

@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-
 import tracetab
 
 pytestmark = pytest.mark.filterwarnings("error::tracetab.TraceWarning")
@@ -40,7 +39,10 @@ def test_windows_and_selection(lines):
     data = lines(*(f"n={n}" for n in range(6)))
     assert column(tracetab.load(data, window=(1, 3))["ev"], "n") == [1, 2, 3]
     assert column(tracetab.load(data, abs_window=(4.5, None))["ev"], "n") == [4, 5]
-    assert column(tracetab.load(data, window=(4, None), normalize_time=True)["ev"], "Time") == [4, 5]
+    assert column(tracetab.load(data, window=(4, None), normalize_time=True)["ev"], "Time") == [
+        4,
+        5,
+    ]
     assert list(tracetab.load("trace.txt", events="cpu_idle")) == ["cpu_idle"]
     assert "sched_switch" not in list(tracetab.load("trace.txt", scope="thermal"))
 

@@ -7,11 +7,39 @@
 For many traces, see `tracetab.dask`.
 """
 
-from ._errors import (ArgumentError, Error, FileError, FormatError, LostEventsWarning, MissingFileError, NotFoundError, SkippedTraceWarning, TraceWarning)
+from ._errors import (
+    ArgumentError,
+    Error,
+    FileError,
+    FormatError,
+    LostEventsWarning,
+    MissingFileError,
+    NotFoundError,
+    SkippedTraceWarning,
+    TraceWarning,
+)
 from ._gate import Finding, Verdict
 from ._load import EventClass, load
 from ._native import version as __version__
 from ._table import Table
 from ._trace import Trace, metrics
 
-__all__ = ["ArgumentError", "Error", "EventClass", "FileError", "Finding", "FormatError", "LostEventsWarning", "MissingFileError", "NotFoundError", "SkippedTraceWarning", "Table", "Trace", "TraceWarning", "Verdict", "__version__", "load", "metrics"]
+__all__ = [
+    "ArgumentError",
+    "Error",
+    "EventClass",
+    "FileError",
+    "Finding",
+    "FormatError",
+    "LostEventsWarning",
+    "MissingFileError",
+    "NotFoundError",
+    "SkippedTraceWarning",
+    "Table",
+    "Trace",
+    "TraceWarning",
+    "Verdict",
+    "__version__",
+    "load",
+    "metrics",
+]

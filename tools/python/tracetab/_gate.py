@@ -54,7 +54,12 @@ class Verdict:
         return _display.as_html(*self._preview())
 
 
-def new_gate(rules: Rules | None, baseline: Path | None = None, tolerance: str | None = None, allow_lost: bool = False) -> _native.Gate:
+def new_gate(
+    rules: Rules | None,
+    baseline: Path | None = None,
+    tolerance: str | None = None,
+    allow_lost: bool = False,
+) -> _native.Gate:
     baseline_path = os.fsencode(baseline or "")
     if isinstance(rules, str | os.PathLike):
         return _native.new_gate(tolerance, allow_lost, baseline_path, os.fsencode(rules), "")

@@ -30,7 +30,7 @@ class EventClass:
 def _listed(one_or_more: _Item | Iterable[_Item]) -> list[_Item]:
     if isinstance(one_or_more, Iterable) and not isinstance(one_or_more, str):
         return list(one_or_more)
-    return [one_or_more]  # type: ignore[list-item]
+    return [one_or_more]
 
 
 def _read(parser: _native.Parser, source: Path | bytes | BinaryIO) -> str:
@@ -75,8 +75,16 @@ def load(
     if not 0 <= (threads or 0) <= 256 or (memory or 0) < 0:
         raise ArgumentError("threads is from 1 to 256, and memory is not negative")
     parser = _native.new_parser(
-        nanoseconds(window), nanoseconds(abs_window), start_marker, stop_marker, normalize_time, clock_hz or 0,
-        " ".join(_listed(clusters)) or None, None if process is None else str(process), threads or 0, memory or 0,
+        nanoseconds(window),
+        nanoseconds(abs_window),
+        start_marker,
+        stop_marker,
+        normalize_time,
+        clock_hz or 0,
+        " ".join(_listed(clusters)) or None,
+        None if process is None else str(process),
+        threads or 0,
+        memory or 0,
     )
     own_classes: list[Path | EventClass] = _listed(classes)
     for own in own_classes:
@@ -89,7 +97,8 @@ def load(
         _native.load_formats(parser, os.fsencode(path))
     if scope:
         _native.select_scope(parser, scope == "thermal")
-    for event in _listed(events):
+    event_names: list[str] = _listed(events)
+    for event in event_names:
         _native.select_table(parser, event.encode())
 
     name = _read(parser, source)

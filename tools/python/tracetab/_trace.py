@@ -67,14 +67,25 @@ class Trace:
         """Run SQL, with a sequence of values for `?` or a mapping for `:name`."""
         if isinstance(parameters, str):
             raise TypeError("parameters must be a sequence or a mapping, not one string")
-        pairs = parameters.items() if isinstance(parameters, Mapping) else [(None, value) for value in parameters]
+        pairs = (
+            parameters.items()
+            if isinstance(parameters, Mapping)
+            else [(None, value) for value in parameters]
+        )
         return Table(_native.query(self._handle, sql, tuple(pairs)))
 
     def metrics(self, rules: Rules | None = None) -> Table:
         """What `tracetab metrics` prints, with any metrics that the rules define."""
         return metrics([self], rules)
 
-    def check(self, *, baseline: Path | None = None, rules: Rules | None = None, tolerance: str | None = None, allow_lost: bool = False) -> Verdict:
+    def check(
+        self,
+        *,
+        baseline: Path | None = None,
+        rules: Rules | None = None,
+        tolerance: str | None = None,
+        allow_lost: bool = False,
+    ) -> Verdict:
         """Judge the trace as `tracetab check` does. `rules` is a file, or a list of lines."""
         if not baseline and not rules:
             raise ArgumentError("there is nothing to check: give a baseline, rules or both")
@@ -85,7 +96,8 @@ class Trace:
     def _preview(self) -> tuple[str, _display.Row, list[_display.Row]]:
         info = self.info
         seconds = (info["end_ns"] - info["start_ns"]) / 1e9
-        title = f"{self.name}: {info['form']}, {info['events']:,} events on {info['cpus']} CPUs in {seconds:.6g} s"
+        size = f"{info['events']:,} events on {info['cpus']} CPUs in {seconds:.6g} s"
+        title = f"{self.name}: {info['form']}, {size}"
         tables = sorted(info["tables"].items(), key=lambda table: -table[1])
         rows: list[_display.Row] = [(name, f"{count:,}") for name, count in tables[:_TABLES_SHOWN]]
         if len(tables) > len(rows):

@@ -38,10 +38,12 @@ class _Survey(NamedTuple):
     warnings: list[TraceWarning]
 
 
-def read_table(traces: Path | Iterable[Path], table: str, *, parquet: Path | None = None, **options: Any) -> dask.dataframe.DataFrame:
+def read_table(
+    traces: Path | Iterable[Path], table: str, *, parquet: Path | None = None, **options: Any
+) -> dask.dataframe.DataFrame:
     """A Dask frame of one table, with a partition for each trace and its name in `__trace`.
 
-    `traces` is a list of paths or a folder, and `options` are those of `tracetab.load()`. Each trace
+    `traces` is a list of paths or a folder, and `options` go to `tracetab.load()`. Each trace
     is read once now, to join the schemas. One that cannot be read is left out, with a
     `SkippedTraceWarning`. With `parquet`, that pass also writes a dataset to the folder, which the
     frame then reads; without it, the frame reads the traces again when it is computed.
@@ -54,7 +56,11 @@ def read_table(traces: Path | Iterable[Path], table: str, *, parquet: Path | Non
     for survey in surveys:
         for warning in survey.warnings:
             warnings.warn(warning, stacklevel=2)
-    found = {source: survey.schema for source, survey in zip(sources, surveys, strict=True) if survey.schema is not None}
+    found = {
+        source: survey.schema
+        for source, survey in zip(sources, surveys, strict=True)
+        if survey.schema is not None
+    }
     if not found:
         raise Error(f"no trace could be read; {surveys[0].warnings[0]}")
 
@@ -63,7 +69,9 @@ def read_table(traces: Path | Iterable[Path], table: str, *, parquet: Path | Non
         return _frame(partial(_load_rows, table, options), list(found), schema)
     schemas |= {_partition(folder, source): own for source, own in found.items()}
     schema = _join_schemas(schemas.values())
-    _on_workers(partial(_rewrite, schema), [path for path, own in schemas.items() if not own.equals(schema)])
+    _on_workers(
+        partial(_rewrite, schema), [path for path, own in schemas.items() if not own.equals(schema)]
+    )
     return _frame(_read_parquet, [_partition(folder, source) for source in found], schema)
 
 
@@ -71,7 +79,11 @@ def _sources(traces: Path | Iterable[Path]) -> list[_Source]:
     if isinstance(traces, str | os.PathLike):
         given = pathlib.Path(traces)
         inside = sorted(given.iterdir()) if given.is_dir() else None
-        traces = [traces] if inside is None else [path for path in inside if path.is_file() and path.name[0] != "."]
+        traces = (
+            [traces]
+            if inside is None
+            else [path for path in inside if path.is_file() and path.name[0] != "."]
+        )
     names = {os.path.abspath(path): os.fsencode(path).decode(errors="replace") for path in traces}
     if not names:
         raise ArgumentError("there are no traces to read")
@@ -83,10 +95,18 @@ def _on_workers(function: Callable[[Any], Any], items: Sequence[Any]) -> Any:
     return dask.compute(*(dask.delayed(partial(function, item))() for item in items))
 
 
-def _frame(read: Callable[[Any], pyarrow.Table], items: Sequence[Any], schema: pyarrow.Schema) -> dask.dataframe.DataFrame:
+def _frame(
+    read: Callable[[Any], pyarrow.Table], items: Sequence[Any], schema: pyarrow.Schema
+) -> dask.dataframe.DataFrame:
     readers = [partial(read, item) for item in items]
     meta = _to_pandas(schema.empty_table, schema)
-    return dask.dataframe.from_map(partial(_to_pandas, schema=schema), readers, meta=meta, label="tracetab", enforce_metadata=False)
+    return dask.dataframe.from_map(
+        partial(_to_pandas, schema=schema),
+        readers,
+        meta=meta,
+        label="tracetab",
+        enforce_metadata=False,
+    )
 
 
 def _to_pandas(read: Callable[[], pyarrow.Table], schema: pyarrow.Schema) -> pandas.DataFrame:
@@ -94,13 +114,22 @@ def _to_pandas(read: Callable[[], pyarrow.Table], schema: pyarrow.Schema) -> pan
     return frame
 
 
-def _load(table: str, options: dict[str, Any], source: _Source) -> tuple[pyarrow.Table, list[TraceWarning]]:
+def _load(
+    table: str, options: dict[str, Any], source: _Source
+) -> tuple[pyarrow.Table, list[TraceWarning]]:
     trace = load(source.path, **options)
     trace.name = source.name
     rows = trace[table].to_arrow()
-    rows = rows.append_column(_TRACE_COLUMN, pyarrow.repeat(pyarrow.scalar(source.name, pyarrow.large_string()), len(rows)))
+    rows = rows.append_column(
+        _TRACE_COLUMN,
+        pyarrow.repeat(pyarrow.scalar(source.name, pyarrow.large_string()), len(rows)),
+    )
     fields = [
-        pyarrow.field(name, getattr(column.type, "value_type", column.type), metadata={_EMPTY_KEY: b""} if column.null_count == len(rows) else None)
+        pyarrow.field(
+            name,
+            getattr(column.type, "value_type", column.type),
+            metadata={_EMPTY_KEY: b""} if column.null_count == len(rows) else None,
+        )
         for name, column in zip(rows.column_names, rows.columns, strict=True)
     ]
     return rows.cast(pyarrow.schema(fields, metadata={_TABLE_KEY: table})), trace.warnings
@@ -110,7 +139,9 @@ def _load_rows(table: str, options: dict[str, Any], source: _Source) -> pyarrow.
     return _load(table, options, source)[0]
 
 
-def _survey(table: str, options: dict[str, Any], folder: pathlib.Path | None, source: _Source) -> _Survey:
+def _survey(
+    table: str, options: dict[str, Any], folder: pathlib.Path | None, source: _Source
+) -> _Survey:
     try:
         rows, faults = _load(table, options, source)
     except (Error, MemoryError) as error:
@@ -153,7 +184,9 @@ def _join_schemas(schemas: Iterable[pyarrow.Schema]) -> pyarrow.Schema:
 def _conform(rows: pyarrow.Table, schema: pyarrow.Schema) -> pyarrow.Table:
     present = set(rows.column_names)
     columns = [
-        rows[field.name].cast(field.type, safe=False) if field.name in present else pyarrow.nulls(len(rows), field.type)
+        rows[field.name].cast(field.type, safe=False)
+        if field.name in present
+        else pyarrow.nulls(len(rows), field.type)
         for field in schema
     ]
     return pyarrow.Table.from_arrays(columns, schema=schema)
@@ -168,7 +201,10 @@ def _partition(folder: pathlib.Path, source: _Source) -> pathlib.Path:
 
 def _dataset_schemas(folder: pathlib.Path, table: str) -> dict[pathlib.Path, pyarrow.Schema]:
     """Those of the partitions that earlier calls wrote."""
-    schemas = {path: pyarrow.parquet.read_schema(path) for path in sorted(folder.glob("trace_key=*/rows.parquet"))}
+    schemas = {
+        path: pyarrow.parquet.read_schema(path)
+        for path in sorted(folder.glob("trace_key=*/rows.parquet"))
+    }
     for path, schema in schemas.items():
         if (schema.metadata or {}).get(_TABLE_KEY) != table.encode():
             raise ArgumentError(f"{path} holds another table than {table}; choose another folder")
