@@ -46,6 +46,12 @@ static void kernel_events_match_their_text(void **state)
          "cpu_frequency: state=1 cpu_id=2"},
         {"333{1:7 2'bw' 3:67 4:-3}", "tracing_mark_write", "tracing_mark_write: C|7|bw|-3"},
         {"80{1:7 2'commit' 3:1}", "tracing_mark_write", "tracing_mark_write: B|7|commit"},
+        {"349{1:7 4'blit' 5:66}", "tracing_mark_write", "tracing_mark_write: B|7|blit"},
+        {"490{1:7 2'cmd' 3:0}", "tracing_mark_write", "tracing_mark_write: E|7|cmd"},
+        {"331{1:4 2'bw' 3:7 4:5}", "tracing_mark_write", "tracing_mark_write: C|7|bw|5"},
+        {"327{1'tracing_mark_write' 2{1'pid' 4:7} 2{1'trace_name' 3'x'} 2{1'trace_begin' 5:1}}",
+         "tracing_mark_write", "tracing_mark_write: B|7|x"},
+        {"430{1:1 3:5 4'\x1a\xff'}", "dsi_tx", "dsi_tx: last=1 type=5 tx_buf=1a-ff"},
         {"327{1'boost' 2{1'who' 3'me'} 2{1'by' 4:-2} 2{1'n' 5:3}}", "boost",
          "boost: who=me by=-2 n=3"},
         {"51{1:4 9:5}", "binder_transaction_received",
@@ -171,6 +177,33 @@ static void built_in_messages_have_distinct_numbers(void **state)
     }
 }
 
+static void every_built_in_message_gives_a_row(void **state)
+{
+    (void)state;
+    blob bundle = {0};
+    size_t count = 0;
+    for (const tt_kernel_message *message = tt_kernel_messages; message->events; message++) {
+        for (const char *at = message->events; at; at = strchr(at + 1, ' '), count++) {
+            const unsigned long number = strtoul(at, NULL, 10);
+            append(&bundle, "2{1:5 %lu{%s}} ", number, number == TT_GENERIC_FIELD ? "1'own'" : "");
+        }
+    }
+    assert_int_equal(count, 596);
+    tt_trace *trace = load_packets(formatted("10:1 1{%s}", bundle.data));
+    assert_int_equal(tt_trace_summary(trace)->events, count);
+    assert_null(strstr(notes_text(trace), "not decoded"));
+    tt_trace_free(trace);
+}
+
+static void a_damaged_event_leaves_the_rest_of_its_bundle(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_packets("10:1 1{2{1:1 11{1:5}} 2{1:2 11{1'x'}} 2{1:3 11{1:7}}}");
+    assert_string_equal(table_csv(table_of(trace, "cpu_frequency"), "frequency"), "5\n7\n");
+    assert_int_equal(tt_trace_summary(trace)->unparsed, 1);
+    tt_trace_free(trace);
+}
+
 static void text_is_not_taken_for_packets(void **state)
 {
     static const char *const texts[] = {
@@ -231,8 +264,34 @@ static void compression_and_the_budget_change_nothing(void **state)
     assert_contains(expected, "debug.frame.sizes[1]");
     assert_string_equal(all_tables(compressed_packet(plain, false), NULL), expected);
     assert_string_equal(all_tables(compressed_packet(plain, true), NULL), expected);
-    const tt_options parked = {.size = sizeof parked, .memory_budget = 1, .temp_dir = "."};
-    assert_string_equal(all_tables(plain, &parked), expected);
+    const tt_options spilled = {.size = sizeof spilled, .memory_budget = 1, .temp_dir = "."};
+    assert_string_equal(all_tables(plain, &spilled), expected);
+}
+
+/* Each bundle leans on those before it, for symbols, descriptions, names and who runs. */
+static void threads_blocks_and_caches_change_nothing(void **state)
+{
+    (void)state;
+    blob lines = {0};
+    uint64_t seed = 1;
+    for (unsigned i = 0, ns = 10; i < 300; i++, ns += 10) {
+        const unsigned pick = (unsigned)random_below(&seed, 4);
+        if (i % 7 == 0)
+            append(&lines, "10:1 13:%d 12{26{1:%u 2'wait_%u'}}\n", i % 3 == 0, pick, i);
+        if (i % 50 == 0)
+            append(&lines, "10:1 1{11{1:65536 2{1'own' 2{1'by_%u' 3:1 5:3}}}}\n", i);
+        append(&lines,
+               "10:1 1{1:%u 2{1:%u 2:7 18{1:7 2:%u}} 2{1:%u 2:8 65536{1:1}} 2{1:%u 2:7 3{2'%s'}} "
+               "4{5'task%u' 1[%u] 2[1] 3[%u] 4[120] 6[0]}}\n",
+               i % 3, ns, pick, ns + 1, ns + 2, pick ? "B|7|a" : "E", i % 11, ns + 3, 7 + pick);
+    }
+    append(&lines, "10:2 2{2{1:8 3:7}}");
+    const blob traces[] = {packets(lines.data), read_file(phone)};
+    for (size_t i = 0; i < sizeof traces / sizeof *traces; i++) {
+        const tt_options plain = {.size = sizeof plain, .threads = 1, .no_caches = true};
+        const tt_options split = {.size = sizeof split, .threads = 4, .block_size = 512};
+        assert_string_equal(all_tables(traces[i], &split), all_tables(traces[i], &plain));
+    }
 }
 
 static void a_cut_keeps_the_packets_before_it(void **state)
@@ -263,6 +322,14 @@ static void a_damaged_packet_is_reported_and_passed(void **state)
         packets("10:1 1{4{5'a' 1[1] 2[0] 3[7] 4[120] 6[1]}}"),
         packets("10:1 1{4{5'a' 1[1] 2[0] 3[7]}}"),
         packets("10:1 1{2{1:1 327{1'../up'}}}"),
+        packets("10:1 1{2{1:1 11{1'fast' 2:0}}}"),
+        packets("10:1 1{2{1:1 20{1:7}}}"),
+        packets("10:1 1{2{1:1 11{1:1.5}}}"),
+        packets("10:1 1{2{1:1 11:4}}"),
+        packets("10:1 1{2{1'soon' 11{1:1}}}"),
+        packets("8:1 10:1 11{9:3 23:7}"),
+        packets("8'soon' 10:1 11{9:3}"),
+        packets("8:1 10:1 11:3"),
         packets("50'not compressed'"),
         compressed_packet(compressed_packet(good, false), false),
         cut_stream,
@@ -274,6 +341,7 @@ static void a_damaged_packet_is_reported_and_passed(void **state)
         append_bytes(&bytes, good.data, good.len);
         tt_trace *trace = load_bytes(bytes.data, bytes.len, NULL);
         assert_int_equal(tt_table_rows(table_of(trace, "slice")), 2);
+        assert_int_equal(tt_trace_summary(trace)->events, 2);
         assert_int_equal(tt_trace_summary(trace)->unparsed, 1);
         assert_contains(cell_text(table_of(trace, "_unparsed"), 0, "text"),
                         formatted("at byte %zu", good.len));
@@ -324,9 +392,12 @@ int main(void)
         cmocka_unit_test(bundles_have_clocks_symbols_and_descriptions),
         cmocka_unit_test(every_kind_of_loss_is_recorded),
         cmocka_unit_test(built_in_messages_have_distinct_numbers),
+        cmocka_unit_test(every_built_in_message_gives_a_row),
+        cmocka_unit_test(a_damaged_event_leaves_the_rest_of_its_bundle),
         cmocka_unit_test(text_is_not_taken_for_packets),
         cmocka_unit_test(a_first_packet_may_be_longer_than_what_is_shown),
         cmocka_unit_test(compression_and_the_budget_change_nothing),
+        cmocka_unit_test(threads_blocks_and_caches_change_nothing),
         cmocka_unit_test(a_cut_keeps_the_packets_before_it),
         cmocka_unit_test(a_damaged_packet_is_reported_and_passed),
         cmocka_unit_test(each_allocation_may_fail),

@@ -46,6 +46,27 @@ static void markers_become_slices(void **state)
          "1,2,0,0,H:draw\n2,2,1,0,H:open app\n"},
         {"7 B|7|H:draw|M62|user=root\n7 S|7|H:a 1|428|M62\n7 E|7|M62\n7 F|7|H:a 1|428|M62",
          "1,2,0,0,H:draw\n2,2,1,0,H:a 1\n"},
+        {"7 S|7|load|0\n7 S|7|load|0\n7 F|7|load|0", "1,2,0,0,load\n",
+         "1 async begins ignored, as their slice was open\n"},
+        {"7 B|7|a|args\n7 B|7|42\n7 E|7|a\n7 E|7|42", "1,2,0,0,a|args\n2,2,0,1,42\n"},
+        /* A driver's end with no begin, inside its own slice and inside an app's. */
+        {"7 B|7|commit\n7 E|7|power_on\n7 B|7|inner\n7 E|7|inner\n7 E|7|commit",
+         "1,4,0,0,commit\n3,1,0,1,inner\n", "1 slice ends with no begin\n"},
+        {"7 B|7|ioctl\n7 E|7|power_on\n7 E|7", "1,2,0,0,ioctl\n", "1 slice ends with no begin\n"},
+        {"7 B|7|plane_1\n7 E|7|plane_2\n7 E|7", "1,2,0,0,plane_1\n",
+         "1 slice ends with no begin\n"},
+        /* Misspelt ends, which show by their look, or as the slice begins again or its parent ends. */
+        {"7 B|7|commit\n7 E|7|comit\n7 B|7|next\n7 E|7|next", "1,1,0,0,commit\n3,1,0,0,next\n",
+         "1 slices closed by an end that gives another name\n"},
+        {"7 B|7|ioctl\n7 B|7|commit\n7 E|7|comit\n7 E|7", "1,3,0,0,ioctl\n2,1,0,1,commit\n",
+         "1 slices closed by an end that gives another name\n"},
+        {"7 B|7|flush\n7 E|7|done\n7 B|7|flush\n7 E|7|done\n7 I|7|last",
+         "1,1,0,0,flush\n3,,0,0,flush\n5,0,0,0,last\n",
+         "1 slices that never end\n1 slice ends with no begin\n"
+         "1 slices closed by an end that gives another name\n"},
+        {"7 B|7|outer\n7 B|7|flush\n7 E|7|done\n7 I|7|tick\n7 E|7|outer",
+         "1,4,0,0,outer\n2,1,0,1,flush\n4,0,0,1,tick\n",
+         "1 slices closed by an end that gives another name\n"},
         {"7 S|7|load\n7 C|7|depth|many\n7 B|x|a\n7 Before\n7 End", "",
          "3 markers that lack a part\n"},
     };
@@ -81,9 +102,33 @@ static void a_window_keeps_whole_slices_that_start_in_it(void **state)
         marker_trace("7 B|7|a\n7 C|7|n|1\n7 B|7|b\n7 C|7|n|2\n7 E\n7 B|7|c\n7 E\n7 E");
     const tt_options options = {.size = sizeof options, .abs_window = {true, true, 3, 4}};
     tt_trace *trace = load_bytes(text, strlen(text), &options);
-    assert_string_equal(table_csv(table_of(trace, "slice"), "name,dur_ns,depth"), "b,2,1\n");
+    assert_string_equal(table_csv(table_of(trace, "slice"), "name,dur_ns,depth,id,parent_id"), "b,2,1,1,0\n");
     assert_string_equal(table_csv(table_of(trace, "counter"), "value"), "2\n");
     assert_string_equal(notes_text(trace), "");
+    tt_trace_free(trace);
+}
+
+static void slices_name_their_parents(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_text(
+        marker_trace("7 B|7|a\n8 B|7|b\n7 B|7|c\n7 I|7|d\n7 E\n7 B|7|e\n7 E\n7 E\n7 I|7|f"));
+    assert_string_equal(table_csv(table_of(trace, "slice"), "name,id,parent_id"),
+                        "a,0,\nb,1,\nc,2,0\nd,3,2\ne,4,0\nf,5,\n");
+    tt_trace_free(trace);
+}
+
+static void a_reused_id_gets_a_track_of_its_own(void **state)
+{
+    (void)state;
+    tt_trace *trace =
+        load_text("old-8 [000] 1.000000: tracing_mark_write: B|7|a\n"
+                  "old-8 [000] 2.000000: sched_process_exit: comm=old pid=8 prio=120\n"
+                  "app-7 [000] 3.000000: sched_process_fork: comm=app pid=7 child_comm=app child_pid=8\n"
+                  "new-8 [000] 4.000000: tracing_mark_write: B|7|b\n"
+                  "new-8 [000] 5.000000: tracing_mark_write: E\n");
+    assert_string_equal(table_csv(table_of(trace, "slice"), "name,track_id,depth,dur_ns"),
+                        "a,0,0,\nb,1,0,1000000000\n");
     tt_trace_free(trace);
 }
 
@@ -172,6 +217,8 @@ int main(void)
         cmocka_unit_test(markers_become_slices),
         cmocka_unit_test(counters_and_names_come_from_markers),
         cmocka_unit_test(a_window_keeps_whole_slices_that_start_in_it),
+        cmocka_unit_test(slices_name_their_parents),
+        cmocka_unit_test(a_reused_id_gets_a_track_of_its_own),
         cmocka_unit_test(markers_may_be_print_events),
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(an_id_map_agrees_with_an_array),
