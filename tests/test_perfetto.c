@@ -2,7 +2,7 @@
 #include "support/proto.h"
 
 #include "import/perfetto/kernel_schema.h"
-#include "import/reader.h"
+#include "io/perfetto_packets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -219,7 +219,7 @@ static void text_is_not_taken_for_packets(void **state)
     };
     (void)state;
     for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        if (tt_is_perfetto(tt_str_of(texts[i])))
+        if (tt_starts_with_packet(tt_str_of(texts[i])))
             fail_msg("text %zu", i);
 }
 

@@ -7,9 +7,9 @@
 #include "base/error.h"
 #include "base/workers.h"
 #include "import/perfetto/android.h"
-#include "import/perfetto/framing.h"
 #include "import/perfetto/kernel.h"
 #include "io/container.h"
+#include "io/perfetto_packets.h"
 #include "tracks/task_facts.h"
 
 enum {
@@ -73,7 +73,7 @@ static tt_status read_packet(perfetto_job *job, tt_error *failure, tt_error *err
     tt_str packet = {0};
     uint64_t offset = 0;
     tt_status status =
-        tt_next_packet(inside ? &job->compressed : &job->file, &packet, &offset, failure);
+        tt_take_packet(inside ? &job->compressed : &job->file, &packet, &offset, failure);
     if (!packet.ptr)
         return inside ? leave_compressed(job, status, failure, err)
                       : end_file(job, status, failure, err);
