@@ -10,7 +10,8 @@ static const char frames[] = "8:10 10:1 76{3{1:1 2:70 4:5 5'main'}}\n8:26 10:1 7
 
 static const char log_lines[] =
     "10:1 6{1{1:1 2:5000} 1{1:6 2:100}}\n"
-    "10:2 39{1{2:5 3:6 5:5030 6'Input' 7:6 8'late, \"very\"\n'} 1{2:5 3:5 5:5010 6'gc' 7:4 8'007'}}\n"
+    "10:2 39{1{2:5 3:6 5:5030 6'Input' 7:6 8'late, \"very\"\n'} 1{2:5 3:5 5:5010 6'gc' 7:4 "
+    "8'007'}}\n"
     "10:2 39{1{2:9 3:9 5:5020 6'am_kill' 9{1'pid' 2:-7} 9{1'why' 4'idle'}} 1{5:1 8'before boot'}}";
 
 static const char memory[] = "8:10 10:1 9{1{1:5 2:100 3:4 10:-900} 1{1:6 3:8}}\n"
@@ -32,9 +33,10 @@ static void the_log_is_on_the_traces_clock(void **state)
 {
     (void)state;
     tt_trace *trace = load_packets(log_lines);
-    assert_string_equal(table_csv(table_of(trace, "android_log"), NULL),
-                        "ts_ns,pid,tid,prio,tag,message\n110,5,5,4,gc,007\n"
-                        "120,9,9,,am_kill,pid=-7 why=idle\n130,5,6,6,Input,\"late, \"\"very\"\"\"\n");
+    assert_string_equal(
+        table_csv(table_of(trace, "android_log"), NULL),
+        "ts_ns,pid,tid,prio,tag,message\n110,5,5,4,gc,007\n"
+        "120,9,9,,am_kill,pid=-7 why=idle\n130,5,6,6,Input,\"late, \"\"very\"\"\"\n");
     assert_contains(notes_text(trace), "1 events skipped, as they have no usable time");
     tt_trace_free(trace);
 }
@@ -56,8 +58,8 @@ static void memory_is_counted_in_bytes(void **state)
 static void they_neither_stretch_a_trace_nor_escape_its_window(void **state)
 {
     (void)state;
-    const blob bytes = packets(
-        formatted("%s\n%s\n10:3 1{2{1:40 13{}} 2{1:125 13{}}}", frames, log_lines));
+    const blob bytes =
+        packets(formatted("%s\n%s\n10:3 1{2{1:40 13{}} 2{1:125 13{}}}", frames, log_lines));
     const tt_options options = {.size = sizeof options, .abs_window = {true, true, 45, 115}};
     tt_trace *trace = load_bytes(bytes.data, bytes.len, &options);
     assert_int_equal(tt_trace_summary(trace)->start_ns, 40);

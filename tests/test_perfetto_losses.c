@@ -69,10 +69,10 @@ static void nothing_spans_a_missing_bundle(void **state)
 {
     (void)state;
     for (int previous_end = 20; previous_end <= 21; previous_end++) {
-        tt_trace *trace = load_packets(formatted(
-            "10:1 1{10:0 %s %s %s}\n10:1 1{10:%d %s %s %s}", mark(10, "B|20|mix"),
-            mark(11, "S|20|load|1"), wake(20), previous_end, run_mixer(30), mark(40, "E|20"),
-            mark(41, "F|20|load|1")));
+        tt_trace *trace = load_packets(formatted("10:1 1{10:0 %s %s %s}\n10:1 1{10:%d %s %s %s}",
+                                                 mark(10, "B|20|mix"), mark(11, "S|20|load|1"),
+                                                 wake(20), previous_end, run_mixer(30),
+                                                 mark(40, "E|20"), mark(41, "F|20|load|1")));
         const bool whole = previous_end == 20;
         assert_string_equal(table_csv(table_of(trace, "sched_latency"), "latency_ns"),
                             whole ? "10\n" : "");
@@ -129,9 +129,9 @@ static void an_earlier_recording_is_in_tables_but_not_in_analyses(void **state)
 static void another_machine_is_counted_and_left_out(void **state)
 {
     (void)state;
-    tt_trace *trace = load_packets(formatted(
-        "10:1 1{%s %s}\n10:2 98:4 1{%s}\n10:2 98:4 2{2{1:20 3:99}}", run_mixer(5),
-        mark(6, "I|20|here"), run_mixer(7)));
+    tt_trace *trace =
+        load_packets(formatted("10:1 1{%s %s}\n10:2 98:4 1{%s}\n10:2 98:4 2{2{1:20 3:99}}",
+                               run_mixer(5), mark(6, "I|20|here"), run_mixer(7)));
     assert_string_equal(table_csv(table_of(trace, "sched_switch"), "__ts_ns"), "5\n");
     assert_string_equal(table_csv(table_of(trace, "track"), "pid"), "20\n20\n");
     assert_string_equal(notes_text(trace), "2 packets skipped, as they are of another machine\n");

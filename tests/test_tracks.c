@@ -55,7 +55,8 @@ static void markers_become_slices(void **state)
         {"7 B|7|ioctl\n7 E|7|power_on\n7 E|7", "1,2,0,0,ioctl\n", "1 slice ends with no begin\n"},
         {"7 B|7|plane_1\n7 E|7|plane_2\n7 E|7", "1,2,0,0,plane_1\n",
          "1 slice ends with no begin\n"},
-        /* Misspelt ends, which show by their look, or as the slice begins again or its parent ends. */
+        /* Misspelt ends, which show by their look, or as the slice begins again or its parent ends.
+         */
         {"7 B|7|commit\n7 E|7|comit\n7 B|7|next\n7 E|7|next", "1,1,0,0,commit\n3,1,0,0,next\n",
          "1 slices closed by an end that gives another name\n"},
         {"7 B|7|ioctl\n7 B|7|commit\n7 E|7|comit\n7 E|7", "1,3,0,0,ioctl\n2,1,0,1,commit\n",
@@ -102,7 +103,8 @@ static void a_window_keeps_whole_slices_that_start_in_it(void **state)
         marker_trace("7 B|7|a\n7 C|7|n|1\n7 B|7|b\n7 C|7|n|2\n7 E\n7 B|7|c\n7 E\n7 E");
     const tt_options options = {.size = sizeof options, .abs_window = {true, true, 3, 4}};
     tt_trace *trace = load_bytes(text, strlen(text), &options);
-    assert_string_equal(table_csv(table_of(trace, "slice"), "name,dur_ns,depth,id,parent_id"), "b,2,1,1,0\n");
+    assert_string_equal(table_csv(table_of(trace, "slice"), "name,dur_ns,depth,id,parent_id"),
+                        "b,2,1,1,0\n");
     assert_string_equal(table_csv(table_of(trace, "counter"), "value"), "2\n");
     assert_string_equal(notes_text(trace), "");
     tt_trace_free(trace);
@@ -121,12 +123,12 @@ static void slices_name_their_parents(void **state)
 static void a_reused_id_gets_a_track_of_its_own(void **state)
 {
     (void)state;
-    tt_trace *trace =
-        load_text("old-8 [000] 1.000000: tracing_mark_write: B|7|a\n"
-                  "old-8 [000] 2.000000: sched_process_exit: comm=old pid=8 prio=120\n"
-                  "app-7 [000] 3.000000: sched_process_fork: comm=app pid=7 child_comm=app child_pid=8\n"
-                  "new-8 [000] 4.000000: tracing_mark_write: B|7|b\n"
-                  "new-8 [000] 5.000000: tracing_mark_write: E\n");
+    tt_trace *trace = load_text(
+        "old-8 [000] 1.000000: tracing_mark_write: B|7|a\n"
+        "old-8 [000] 2.000000: sched_process_exit: comm=old pid=8 prio=120\n"
+        "app-7 [000] 3.000000: sched_process_fork: comm=app pid=7 child_comm=app child_pid=8\n"
+        "new-8 [000] 4.000000: tracing_mark_write: B|7|b\n"
+        "new-8 [000] 5.000000: tracing_mark_write: E\n");
     assert_string_equal(table_csv(table_of(trace, "slice"), "name,track_id,depth,dur_ns"),
                         "a,0,0,\nb,1,0,1000000000\n");
     tt_trace_free(trace);

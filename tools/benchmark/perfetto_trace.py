@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Write a Perfetto trace like an Android phone's: compact sched, other kernel events, atrace
-markers and track events. The same arguments always give the same packets."""
+markers, track events and a frame. The same arguments always give the same packets."""
 import argparse
 import random
 import struct
@@ -130,10 +130,26 @@ def rare_packets() -> Iterator[bytes]:
     yield packet(5, ftrace_stats_34=message(cpus_2=message(cpu_1=0, overrun_3=0)))
 
 
+def android_packets() -> Iterator[bytes]:
+    """A late frame with an error logged during it, and polled memory."""
+    wall_ns = 1_700_000_000_000_000_000
+    yield packet(6, snapshot_6=message(clocks_1=[message(id_1=1, ns_2=wall_ns), message(id_1=6, ns_2=START_NS)]))
+    frame = message(token_2=9, pid_4=600, layer_5="browser#0")
+    for offset_ns, event in ((0, message(expected_3=message(cookie_1=1) + frame)), (STEP_NS, message(end_5=message(cookie_1=1))),
+                             (0, message(actual_4=message(cookie_1=2, jank_9=64) + frame)), (3 * STEP_NS, message(end_5=message(cookie_1=2)))):
+        yield packet(6, timestamp_8=START_NS + offset_ns, frame_76=event)
+    line = message(pid_2=600, tid_3=601, time_5=wall_ns + STEP_NS, tag_6="View", prio_7=6, message_8="slow", arguments_9=message(name_1="n", int_2=1))
+    yield packet(7, log_39=message(events_1=line))
+    yield packet(8, timestamp_8=START_NS, process_stats_9=message(processes_1=message(pid_1=600, rss_3=2048)))
+    yield packet(8, timestamp_8=START_NS, system_stats_7=message(meminfo_1=message(key_1=3, kib_2=4096)))
+    yield packet(1, timestamp_8=START_NS, service_69=message(started_2=1))
+
+
 def packets(events: int) -> Iterator[bytes]:
     rng = random.Random(1)
     yield packet(1, system_info_45=message(utsname_1=message(release_3="5.15.78")))
     yield from rare_packets()
+    yield from android_packets()
     streams = CPUS + WRITERS
     running = [0] * CPUS
     per_stream = max(4, events // streams // 4 * 4)
