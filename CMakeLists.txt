@@ -47,7 +47,7 @@ foreach(sources library_sources command_sources)
     list(FILTER ${sources} EXCLUDE REGEX "/(src/sql/|src/api/query|tools/cli/query)[^/]*$")
   endif()
   if(NOT TRACETAB_REPORT)
-    list(FILTER ${sources} EXCLUDE REGEX "/(src/report/|tools/cli/report)[^/]*$")
+    list(FILTER ${sources} EXCLUDE REGEX "/(src/report/|src/api/report|tools/cli/report)[^/]*$")
   endif()
 endforeach()
 

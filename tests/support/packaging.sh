@@ -12,7 +12,7 @@ fail() {
 
 # Runs a command, and shows its output only if it fails.
 quietly() {
-    "$@" >quiet.log 2>&1 || fail "$*"$'\n'"$(cat quiet.log)"
+    "$@" >quiet.log 2>&1 || fail "$*"$'\n'"$(grep -v "^\[ *[0-9]*%\]" quiet.log)"
 }
 
 # Usage: converts COMMAND
