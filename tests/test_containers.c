@@ -1,3 +1,4 @@
+#include "base/scan.h"
 #include "support/support.h"
 #include "support/unwrap.h"
 
@@ -378,6 +379,31 @@ static void half_a_surrogate_pair_loses_nothing_else(void **state)
                       "c"));
 }
 
+static void json_escapes_are_decoded(void **state)
+{
+    (void)state;
+    assert_holds(
+        text("{\"systemTraceEvents\": \"\\u003Cidle>\\t\\/\\u00e9\\ud83d\\ude00\\ud83dx\\udc00\"}"),
+        "JSON, ", text("<idle>\t/\xc3\xa9\xf0\x9f\x98\x80\xef\xbf\xbdx\xef\xbf\xbd\n"));
+}
+
+static void vector_searches_agree_at_every_place(void **state)
+{
+    (void)state;
+    for (size_t len = 0; len < 50; len++) {
+        for (size_t at = 0; at <= len; at++) {
+            char *bytes = memset(malloc(len + !len), '<', len);
+            if (at < len)
+                bytes[at] = '/';
+            const tt_str searched = {bytes, len};
+            assert_int_equal(tt_find_either(searched, '"', '/'), at);
+            assert_int_equal(tt_find_either(searched, '/', '"'), at);
+            assert_int_equal(tt_find_pair(searched, '<', '/'), at && at < len ? at - 1 : len);
+            free(bytes);
+        }
+    }
+}
+
 static void foreign_files_are_named(void **state)
 {
     static const struct {
@@ -526,6 +552,8 @@ int main(void)
         cmocka_unit_test(damage_is_named),
         cmocka_unit_test(corrupt_data_gives_the_same_in_any_pieces),
         cmocka_unit_test(half_a_surrogate_pair_loses_nothing_else),
+        cmocka_unit_test(json_escapes_are_decoded),
+        cmocka_unit_test(vector_searches_agree_at_every_place),
         cmocka_unit_test(foreign_files_are_named),
         cmocka_unit_test(compression_can_be_opened_alone),
         cmocka_unit_test(limits_are_named),

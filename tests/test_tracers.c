@@ -88,7 +88,7 @@ static void trace_cmds_graph_has_return_values(void **state)
         {"funcgraph_exit:    3.581 us   |  } /* f */ (0) (ret=0x1)", "funcgraph_exit",
          "duration_ns=3581;func=f;ret=0x1;depth=0"},
         {"funcgraph_exit: func=0xff10 calltime=0xa0 rettime=0xb0 overrun=0x0 depth=1",
-         "funcgraph_exit", "func=0xff10;calltime=0xa0;rettime=0xb0;depth=1;overrun=0"},
+         "funcgraph_exit", "func=0xff10;calltime=0xa0;rettime=0xb0;depth=1;overrun=0x0"},
     };
     (void)state;
     check_spellings(header, cases, sizeof cases / sizeof *cases);

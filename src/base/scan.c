@@ -97,3 +97,53 @@ size_t tt_find_newlines(tt_isa isa, tt_str text, uint32_t *offsets)
         isa == TT_ISA_PORTABLE ? find_portable(text, 0, offsets) : find_vector(text, offsets);
     return (size_t)(end - offsets);
 }
+
+/* The compiler turns these into SSE2 or NEON, which every x86-64 and arm64 CPU has. */
+typedef char lanes __attribute__((vector_size(16)));
+typedef signed char lane_hits __attribute__((vector_size(16)));
+
+static inline lanes load_lanes(const char *bytes)
+{
+    lanes loaded;
+    memcpy(&loaded, bytes, sizeof loaded);
+    return loaded;
+}
+
+/* The first lane that is set, or sizeof hits. */
+static inline size_t first_hit(lane_hits hits)
+{
+    uint64_t halves[2];
+    memcpy(halves, &hits, sizeof halves);
+    if (!(halves[0] | halves[1]))
+        return sizeof hits;
+    return (size_t)(halves[0] ? __builtin_ctzll(halves[0]) : 64 + __builtin_ctzll(halves[1])) / 8;
+}
+
+size_t tt_find_either(tt_str text, char one, char other)
+{
+    size_t at = 0;
+    for (; at + sizeof(lanes) <= text.len; at += sizeof(lanes)) {
+        const lanes bytes = load_lanes(text.ptr + at);
+        const size_t hit = first_hit((lane_hits)((bytes == one) | (bytes == other)));
+        if (hit < sizeof(lanes))
+            return at + hit;
+    }
+    while (at < text.len && text.ptr[at] != one && text.ptr[at] != other)
+        at++;
+    return at;
+}
+
+size_t tt_find_pair(tt_str text, char first, char second)
+{
+    size_t at = 0;
+    for (; at + sizeof(lanes) < text.len; at += sizeof(lanes)) {
+        const size_t hit = first_hit((lane_hits)((load_lanes(text.ptr + at) == first) &
+                                                 (load_lanes(text.ptr + at + 1) == second)));
+        if (hit < sizeof(lanes))
+            return at + hit;
+    }
+    for (; at + 1 < text.len; at++)
+        if (text.ptr[at] == first && text.ptr[at + 1] == second)
+            return at;
+    return text.len;
+}

@@ -4,7 +4,6 @@
 /* How a line of the call graph starts, as in "+ 51.236 us   |    vfs_read(count=16)" or "|  }". */
 #define GRAPH_CALL "{duration_ns:micros}|{depth:indent}{func}({args:optional})"
 #define GRAPH_BRACE "{duration_ns:micros}|{depth:indent}}}"
-#define CALL_TIMES "calltime={calltime:hex} rettime={rettime:hex}"
 
 #define HWLAT_SAMPLE                                                                               \
     "#{seqnum:int}{_:blanks}inner/outer(us): {duration:int}/{outer_duration:int}{_:blanks}"        \
@@ -87,12 +86,8 @@ const tt_builtin tt_tracer_classes[] = {
              GRAPH_BRACE " /* {func:symbol} */ ({_:int})",
              GRAPH_BRACE "{_} (ret={ret:word})",
              GRAPH_BRACE " ({_:int})",
-             "func={func:symbol} depth={depth:int} overrun={overrun:int} " CALL_TIMES,
-             "func={func:symbol} retval={ret:word} depth={depth:int} "
-             "overrun={overrun:int} " CALL_TIMES,
-             "func={func:symbol} " CALL_TIMES " overrun={overrun:int} depth={depth:int}",
-             "<-- {func:symbol} ({depth:int}) (start: {calltime:hex}  end: {rettime:hex}) over: "
-             "{_:int}",
+             "func={func:symbol} retval={ret:word} depth={depth:int}",
+             "<-- {func:symbol} ({depth:int})",
          }},
     {.name = "kernel_stack",
      .role = TT_ROLE_TRACER,

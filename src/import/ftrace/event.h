@@ -83,10 +83,10 @@ tt_status tt_read_new_event(tt_line_reader *reader, tt_text_event event, uint32_
 /* Also takes the call chain below the event. */
 tt_status tt_read_perf_event(tt_line_reader *reader, const tt_text_event *event, tt_error *err);
 
-/* The same text means another thing in perf's dialect, so the memos have it under another hash. */
-static inline uint32_t tt_perf_hash(tt_str key)
+/* The same text may mean another thing in each dialect, so the memos have it under another hash. */
+static inline uint32_t tt_dialect_hash(tt_dialect dialect, tt_str key)
 {
-    return ~tt_memo_hash(key);
+    return tt_memo_hash(key) + (uint32_t)dialect;
 }
 
 #endif

@@ -8,16 +8,23 @@
 
 #include "base/number.h"
 
+static bool is_number_char(char c)
+{
+    return tt_is_digit(c) || c == '.';
+}
+
 /* Each take_any_ function leaves text alone if its column is not there. */
 static void take_any_time(tt_str *text, tt_timestamp *time)
 {
     tt_str rest = tt_str_trim_start(*text);
-    const tt_str number = rest;
-    const bool is_absolute = tt_str_take_while(&rest, tt_is_digit).len && tt_str_starts(rest, ".");
+    tt_str number = tt_str_take_while(&rest, is_number_char);
+    const bool is_absolute = tt_str_take(&rest, " |");
     int64_t ns = 0;
-    rest = number;
-    if (tt_take_fixed(&rest, is_absolute ? 9 : 3, &ns) &&
-        tt_str_take(&rest, is_absolute ? " |" : " us |")) {
+    /* A duration also ends in " us", but has decimals. */
+    const bool is_relative =
+        !is_absolute && tt_str_take(&rest, " us |") && !memchr(number.ptr, '.', number.len);
+    if ((is_absolute || is_relative) && tt_take_fixed(&number, is_absolute ? 9 : 3, &ns) &&
+        !number.len) {
         *time = (tt_timestamp){ns, TT_TIME_OTHER};
         *text = rest;
     }
@@ -38,7 +45,7 @@ static bool take_any_cpu(tt_str *text, tt_value *values)
 static bool take_column(tt_str *text, tt_str *column)
 {
     enum {
-        WIDEST = 24
+        WIDEST = 32
     };
     const char *bar = memchr(text->ptr, '|', text->len < WIDEST ? text->len : WIDEST);
     if (!bar)
@@ -48,41 +55,41 @@ static bool take_column(tt_str *text, tt_str *column)
     return !tt_str_starts(*column, "/*");
 }
 
-static void take_any_task(tt_str *text, tt_value *values)
+static bool read_task(tt_str column, tt_value *values)
 {
-    tt_str rest = *text;
-    tt_str column;
-    const char *dash = take_column(&rest, &column) ? memrchr(column.ptr, '-', column.len) : NULL;
-    if (!dash)
-        return;
-    tt_str pid = tt_str_span(dash + 1, tt_str_end(column));
+    const char *dash = memrchr(column.ptr, '-', column.len);
+    tt_str pid = dash ? tt_str_span(dash + 1, tt_str_end(column)) : column;
     uint64_t number = 0;
-    if (!tt_take_uint(&pid, &number) || pid.len || number > UINT32_MAX)
-        return;
+    if (!dash || !tt_take_uint(&pid, &number) || pid.len || number > UINT32_MAX)
+        return false;
     values[TT_CONTEXT_COMM] = tt_text(tt_str_span(column.ptr, dash));
     values[TT_CONTEXT_PID] = tt_uint(number);
-    *text = rest;
-}
-
-static void take_any_flags(tt_str *text, tt_value *values)
-{
-    tt_str rest = *text;
-    tt_str column;
-    if (!take_column(&rest, &column) || column.len < 3 || column.len > 8 ||
-        memchr(column.ptr, ' ', column.len))
-        return;
-    values[TT_CONTEXT_FLAGS] = tt_text(column);
-    *text = rest;
-}
-
-static bool take_any_duration(tt_str *text)
-{
-    tt_str rest = *text;
-    tt_str column;
-    if (!take_column(&rest, &column) || (column.len && !tt_str_ends(column, " us")))
-        return false;
-    *text = rest;
     return true;
+}
+
+static bool read_flags(tt_str column, tt_value *values)
+{
+    const bool is_flags =
+        column.len >= 3 && column.len <= 8 && !memchr(column.ptr, ' ', column.len);
+    if (is_flags)
+        values[TT_CONTEXT_FLAGS] = tt_text(column);
+    return is_flags;
+}
+
+/* Takes the task and the flags. If a duration follows, *call is what follows that. */
+static bool take_columns(tt_str *text, tt_value *values, tt_str *call)
+{
+    tt_str column;
+    for (*call = *text; take_column(call, &column); *text = *call) {
+        if (!column.len || tt_str_ends(column, " us"))
+            return true;
+        const bool has_flags = values[TT_CONTEXT_FLAGS].kind != TT_NULL;
+        const bool has_task = values[TT_CONTEXT_PID].kind != TT_NULL;
+        if (has_flags || !((!has_task && read_task(column, values)) || read_flags(column, values)))
+            break;
+    }
+    *call = *text;
+    return false;
 }
 
 /* A comment holds a marker's bare text, or any other event as the kernel prints it. */
@@ -107,15 +114,16 @@ bool tt_parse_graph_header(tt_str line, tt_header *header)
 {
     *header = (tt_header){.dialect = TT_DIALECT_GRAPH};
     take_any_time(&line, &header->time);
+    const char *columns = line.ptr;
     const bool has_cpu = take_any_cpu(&line, header->context.values);
-    take_any_task(&line, header->context.values);
-    take_any_flags(&line, header->context.values);
-    header->event = tt_str_trim_end(line);
-    const bool has_duration = take_any_duration(&line);
+    tt_str call;
+    const bool has_duration = take_columns(&line, header->context.values, &call);
     if (!has_cpu && !has_duration)
         return false;
+    header->prefix = tt_str_span(columns, line.ptr);
+    header->event = tt_str_trim_end(line);
 
-    tt_str call = tt_str_trim(line);
+    call = tt_str_trim(call);
     if (tt_str_take(&call, "/* ")) {
         call.len -= tt_str_ends(call, " */") ? 3 : 0;
         header->event = tt_str_trim_start(call);
@@ -127,7 +135,7 @@ bool tt_parse_graph_header(tt_str line, tt_header *header)
     header->graph_start =
         is_exit ? tt_str_of("funcgraph_exit: | ") : tt_str_of("funcgraph_entry: | ");
     header->graph_start.len -= has_duration ? strlen("| ") : 0;
-    return is_exit || is_call(call) || (has_cpu && has_duration && call.len);
+    return is_exit || (has_cpu && has_duration && call.len) || is_call(call);
 }
 
 bool tt_is_graph_decoration(tt_str line)

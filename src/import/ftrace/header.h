@@ -13,8 +13,8 @@ enum {
 };
 
 typedef enum {
-    TT_DIALECT_FTRACE, /* the kernel and trace-cmd */
-    TT_DIALECT_GRAPH,  /* the kernel's function_graph tracer, whose lines do not name events */
+    TT_DIALECT_FTRACE = 0, /* the kernel and trace-cmd */
+    TT_DIALECT_GRAPH,      /* the kernel's function_graph tracer, whose lines do not name events */
     TT_DIALECT_PERF,
 } tt_dialect;
 
@@ -23,7 +23,10 @@ typedef struct {
     tt_context context;
     tt_timestamp time;
     tt_str event; /* the rest of the line */
-    /* The line up to its timestamp, if any line that starts so has this context. Else empty. */
+    /*
+     * The text that alone decides the context: the line up to its timestamp, or the columns after
+     * that in a graph. Empty if the rest of the line had a say.
+     */
     tt_str prefix;
     tt_str graph_start; /* what makes a graph line's event read as trace-cmd prints it */
     char flags[TT_FLAGS_ROOM];

@@ -96,8 +96,10 @@ static tt_status keep_context(tt_line_reader *reader, tt_header *header, tt_text
         return tt_decoder_context(decoder, &header->context, &event->context, err);
 
     tt_arena *arena = &decoder->recorder->arena;
-    const uint32_t hash = header->dialect == TT_DIALECT_PERF ? tt_perf_hash(header->prefix)
-                                                             : tt_memo_hash(header->prefix);
+    const uint32_t hash = tt_dialect_hash(header->dialect, header->prefix);
+    event->context = tt_memo_find(&decoder->contexts, header->prefix, hash);
+    if (event->context)
+        return TT_OK;
     tt_memo_entry *entry = tt_memo_add(&decoder->contexts, arena, header->prefix, hash);
     if (!entry)
         return tt_arena_failure(arena, err);
@@ -135,7 +137,11 @@ static tt_status check_last_line(tt_line_reader *reader, const tt_header *header
     if (status != TT_OK)
         return status;
     const bool lone_word = route.payload.ptr == text.ptr && !memchr(text.ptr, ' ', text.len);
-    *whole = !reader->cut && !lone_word && tt_payload_fits(decoder, kind, route.payload);
+    /* Kernels order the graph's raw fields in too many ways for layouts to vouch for them. */
+    const bool is_raw_call =
+        tt_str_starts(kind->name, "funcgraph_") && tt_str_find(route.payload, " depth=");
+    *whole = !reader->cut && !lone_word &&
+             (is_raw_call || tt_payload_fits(decoder, kind, route.payload));
     decoder->recorder->block.ends_open = *whole;
     return TT_OK;
 }
@@ -146,7 +152,7 @@ static tt_status read_line(tt_line_reader *reader, uint32_t number, tt_str line,
     tt_header header;
     if (!tt_parse_header(line, &header))
         return read_other_line(reader, number, line, err);
-    reader->in_perf = header.dialect == TT_DIALECT_PERF;
+    reader->dialect = header.dialect;
     tt_status status =
         header.dialect == TT_DIALECT_GRAPH ? name_graph_event(reader, &header, err) : TT_OK;
     bool whole = ended;
@@ -161,8 +167,9 @@ static tt_status read_line(tt_line_reader *reader, uint32_t number, tt_str line,
     status = keep_context(reader, &header, &event, err);
     if (status != TT_OK)
         return status;
-    return reader->in_perf ? tt_read_perf_event(reader, &event, err)
-                           : read_event(reader, &event, tt_memo_hash(event.text), err);
+    return header.dialect == TT_DIALECT_PERF
+               ? tt_read_perf_event(reader, &event, err)
+               : read_event(reader, &event, tt_memo_hash(event.text), err);
 }
 
 /* After a power cut, the next boot's first line may follow a run of NUL bytes with no newline. */
@@ -235,7 +242,8 @@ static tt_status read_batch(tt_line_reader *reader, uint32_t count, tt_error *er
     }
 
     tt_status status = TT_OK;
-    while (status == TT_OK && reader->next_line < first + count && !reader->in_perf) {
+    while (status == TT_OK && reader->next_line < first + count &&
+           reader->dialect == TT_DIALECT_FTRACE) {
         const uint32_t number = reader->next_line++;
         guess *g = &guesses[number - first];
         g->event.context = g->prefix.len && !reader->next_instance.len
@@ -255,8 +263,8 @@ static tt_status read_perf_line(tt_line_reader *reader, tt_error *err)
     g.event.context = NULL;
     if (split_line(reader, number, &g) && g.event.time.form == TT_TIME_PRECISE &&
         !reader->next_instance.len)
-        g.event.context =
-            tt_memo_find(&reader->decoder->contexts, g.prefix, tt_perf_hash(g.prefix));
+        g.event.context = tt_memo_find(&reader->decoder->contexts, g.prefix,
+                                       tt_dialect_hash(TT_DIALECT_PERF, g.prefix));
     return g.event.context ? tt_read_perf_event(reader, &g.event, err)
                            : read_any_line(reader, number, true, err);
 }
@@ -267,9 +275,9 @@ static tt_status read_lines(tt_line_reader *reader, uint32_t ended_lines, tt_err
     tt_status status = TT_OK;
     while (status == TT_OK && reader->next_line < ended_lines) {
         const uint32_t left = ended_lines - reader->next_line;
-        if (!may_guess)
+        if (!may_guess || reader->dialect == TT_DIALECT_GRAPH)
             status = read_any_line(reader, reader->next_line++, true, err);
-        else if (reader->in_perf)
+        else if (reader->dialect == TT_DIALECT_PERF)
             status = read_perf_line(reader, err);
         else
             status = read_batch(reader, left < BATCH_LINES ? left : BATCH_LINES, err);

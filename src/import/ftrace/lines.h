@@ -28,7 +28,7 @@ typedef struct {
     /* These three only guess what the next line is like. */
     tt_last_time last_time;
     bool saw_prefix;
-    bool in_perf;
+    tt_dialect dialect;
 
     tt_str text; /* the block being read */
     uint32_t line_count;

@@ -235,7 +235,7 @@ tt_status tt_read_perf_event(tt_line_reader *reader, const tt_text_event *event,
         reader->findings.has_switch_without_cpu |=
             tt_str_find(event->text, ":sched_switch") != NULL;
     const chain below = take_chain(reader, event->text);
-    const uint32_t hash = tt_perf_hash(below.key);
+    const uint32_t hash = tt_dialect_hash(TT_DIALECT_PERF, below.key);
     const tt_record *record = tt_memo_find(&reader->decoder->records, below.key, hash);
     return record ? tt_add_row(reader, event, record, err)
                   : read_new_perf_event(reader, event, &below, hash, err);

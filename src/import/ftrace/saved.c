@@ -133,6 +133,12 @@ static bool take_file_name(tt_str *line)
 tt_str tt_strip_line_prefix(tt_str line)
 {
     tt_str_take(&line, "\xef\xbb\xbf"); /* a second file's byte-order mark */
+    /* Only dmesg's time and grep's "12-" have no colon. A line of function_graph seldom has one. */
+    if (!tt_str_starts(line, "[") && !tt_str_starts(line, "<") &&
+        !memchr(line.ptr, ':', line.len)) {
+        take_line_number(&line);
+        return line;
+    }
     bool from_grep = false;
     while (line.len && !tt_is_blank(line.ptr[0])) {
         if (take_bracketed_stamp(&line) || take_wall_time(&line)) {

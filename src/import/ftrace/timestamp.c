@@ -2,22 +2,42 @@
 
 #include "base/number.h"
 
+/* Takes decimals as nanoseconds. Those past the ninth are dropped. */
+static uint64_t take_fraction(tt_str *text)
+{
+    static const uint32_t scales[] = {1000000000, 100000000, 10000000, 1000000, 100000,
+                                      10000,      1000,      100,      10,      1};
+    const tt_str decimals = tt_str_take_while(text, tt_is_digit);
+    const size_t count = decimals.len < 9 ? decimals.len : 9;
+    uint64_t fraction = 0;
+    for (size_t i = 0; i < count; i++)
+        fraction = fraction * 10 + (uint64_t)(decimals.ptr[i] - '0');
+    return fraction * scales[count];
+}
+
 bool tt_take_time(tt_str *text, tt_timestamp *time)
 {
     tt_str rest = *text;
-    tt_str after = rest;
-    tt_str_take_while(&after, tt_is_digit);
-    const bool in_micros = tt_str_starts(after, "us") && after.len > 3;
-    const bool in_seconds = tt_str_take(&after, ".");
-    if (!tt_take_fixed(&rest, in_micros ? 3 : in_seconds ? 9 : 0, &time->value))
+    uint64_t whole = 0;
+    uint64_t unit = 1;
+    uint64_t fraction = 0;
+    if (!tt_take_uint(&rest, &whole))
         return false;
-    const size_t decimals = in_seconds ? after.len - rest.len : 0;
-    time->form = decimals == 6 || decimals == 9 ? TT_TIME_PRECISE
-                 : in_micros || in_seconds      ? TT_TIME_OTHER
-                                                : TT_TIME_TICKS;
-    if (in_micros)
+    time->form = TT_TIME_TICKS;
+    if (tt_str_take(&rest, ".")) {
+        const size_t before = rest.len;
+        fraction = take_fraction(&rest);
+        unit = TT_NS_PER_SECOND;
+        time->form =
+            before - rest.len == 6 || before - rest.len == 9 ? TT_TIME_PRECISE : TT_TIME_OTHER;
+    } else if (tt_str_starts(rest, "us") && rest.len > 3) {
         rest = tt_str_from(rest, 3); /* the unit, and a mark for the gap to the next line */
-    if (!tt_str_take(&rest, ":") || (rest.len && !tt_is_blank(rest.ptr[0])))
+        unit = 1000;
+        time->form = TT_TIME_OTHER;
+    }
+    if (__builtin_mul_overflow(whole, unit, &time->value) ||
+        __builtin_add_overflow(time->value, fraction, &time->value) || !tt_str_take(&rest, ":") ||
+        (rest.len && !tt_is_blank(rest.ptr[0])))
         return false;
     *text = rest;
     return true;

@@ -1,4 +1,5 @@
 /* Systrace HTML: a trace viewer, then the trace in one of three kinds of block. */
+#include "base/scan.h"
 #include "io/containers/html_marks.h"
 #include "io/containers/kinds.h"
 #include "io/containers/sniff.h"
@@ -82,7 +83,7 @@ static tt_status in_text_block(html_reader *reader, tt_str bytes, tt_output *out
 {
     (void)err;
     const tt_str searched = tt_str_head(bytes, tt_output_room(out) + HELD_BACK);
-    const char *tag = tt_str_find(searched, end_tag);
+    const char *tag = tt_str_find(tt_str_from(searched, tt_find_pair(searched, '<', '/')), end_tag);
     if (!tag) {
         copy_before(reader, out, bytes, bytes, "  </script>");
         return TT_OK;

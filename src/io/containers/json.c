@@ -1,12 +1,14 @@
 /*
  * The top-level strings "systemTraceEvents" and "androidProcessDump" of a JSON trace. No JSON
- * library hands over a string in pieces, so this follows quotes and brackets itself, and json-c
- * decodes the rarer escapes. That way memory stays flat, and a cut file keeps its rows.
+ * library hands over a string in pieces, so this follows quotes and brackets itself.
+ * That way memory stays flat, and a cut file keeps its rows.
  */
+#include "base/number.h"
+#include "base/scan.h"
 #include "io/containers/kinds.h"
 #include "io/containers/sniff.h"
 
-#include <json_tokener.h>
+#include <utf8proc.h>
 
 static const char trace_key[] = "\"systemTraceEvents\"";
 static const char dump_key[] = "\"androidProcessDump\"";
@@ -14,7 +16,10 @@ static const char dump_key[] = "\"androidProcessDump\"";
 enum {
     SHORT_ESCAPE = sizeof "\\n" - 1,
     UNICODE_ESCAPE = sizeof "\\u0000" - 1,
-    PAIR_ESCAPE = 2 * UNICODE_ESCAPE,
+    HIGH_SURROGATE = 0xd800,
+    LOW_SURROGATE = 0xdc00,
+    SURROGATES = 0x400, /* of each kind */
+    REPLACEMENT = 0xfffd,
     LOOKAHEAD = sizeof dump_key, /* more than the other key or any escape */
 };
 
@@ -28,7 +33,6 @@ typedef enum {
 
 typedef struct {
     tt_filter filter;
-    json_tokener *tokener;
     json_place place;
     int64_t depth;
     bool is_dump; /* the last key was dump_key */
@@ -45,15 +49,11 @@ static tt_status fail_without_trace(tt_error *err)
 
 static tt_status start(tt_filter *filter, tt_error *err)
 {
-    json_reader *reader = (json_reader *)filter;
     tt_str opening;
     const tt_status status = tt_peek_start(filter->input, &opening, err);
     if (status != TT_OK)
         return status;
-    if (tt_str_starts(tt_skip_white(opening), "["))
-        return fail_without_trace(err);
-    reader->tokener = json_tokener_new();
-    return reader->tokener ? TT_OK : tt_fail_memory(err);
+    return tt_str_starts(tt_skip_white(opening), "[") ? fail_without_trace(err) : TT_OK;
 }
 
 /* Steps over one character outside the strings, or over a wanted key. */
@@ -75,12 +75,10 @@ static void follow_structure(json_reader *reader, tt_str *text)
         reader->place = reader->place == AFTER_KEY && c == ':' ? AFTER_COLON : IN_STRUCTURE;
 }
 
-/* The start of text that holds no quote or backslash; only so much, to bound the search. */
+/* The start of text that holds no quote or backslash. */
 static tt_str plain_run(tt_str text)
 {
-    text = tt_str_head(text, 256);
-    tt_str unquoted = tt_str_take_until(&text, '"');
-    return tt_str_take_until(&unquoted, '\\');
+    return (tt_str){text.ptr, tt_find_either(text, '"', '\\')};
 }
 
 static void skip_string(json_reader *reader, tt_str *text)
@@ -93,36 +91,52 @@ static void skip_string(json_reader *reader, tt_str *text)
     *text = tt_str_from(*text, len);
 }
 
-static size_t escape_length(tt_str text)
+/* "\u003c", of which text may hold just the start. */
+static bool take_code_unit(tt_str *text, uint64_t *unit)
 {
-    if (!tt_str_starts(text, "\\u"))
-        return SHORT_ESCAPE;
-    const bool high_surrogate = text.len >= UNICODE_ESCAPE && (text.ptr[2] | 0x20) == 'd' &&
-                                text.ptr[3] >= '8' && (text.ptr[3] | 0x20) <= 'b';
-    if (!high_surrogate)
-        return UNICODE_ESCAPE;
-    const tt_str next = tt_str_from(text, UNICODE_ESCAPE);
-    return next.len < SHORT_ESCAPE || tt_str_starts(next, "\\u") ? PAIR_ESCAPE : UNICODE_ESCAPE;
+    tt_str digits = tt_str_head(*text, UNICODE_ESCAPE);
+    if (digits.len < UNICODE_ESCAPE || !tt_str_take(&digits, "\\u") ||
+        !tt_take_hex(&digits, unit) || digits.len)
+        return false;
+    *text = tt_str_from(*text, UNICODE_ESCAPE);
+    return true;
 }
 
-static tt_status decode_escape(json_reader *reader, tt_str *text, tt_output *out, tt_error *err)
+/* False if the text is cut where the second half of a surrogate pair may have been. */
+static bool join_surrogates(tt_str *text, uint64_t *code)
 {
-    const size_t len = escape_length(*text);
+    if (*code - HIGH_SURROGATE >= 2 * (uint64_t)SURROGATES)
+        return true;
+    tt_str rest = *text;
+    uint64_t low = 0;
+    if (*code < LOW_SURROGATE && take_code_unit(&rest, &low) && low - LOW_SURROGATE < SURROGATES) {
+        *code = 0x10000 + (*code - HIGH_SURROGATE) * SURROGATES + (low - LOW_SURROGATE);
+        *text = rest;
+        return true;
+    }
+    *code = REPLACEMENT;
+    return text->len >= UNICODE_ESCAPE || (text->len && text->ptr[0] != '\\');
+}
+
+static tt_status decode_escape(tt_str *text, tt_output *out, tt_error *err)
+{
+    static const char letters[] = "n\"\\/bfrt";
+    static const char meanings[] = "\n\"\\/\b\f\r\t";
+    const size_t len = tt_str_starts(*text, "\\u") ? UNICODE_ESCAPE : SHORT_ESCAPE;
     if (text->len < len)
         return tt_fail_cut(err, "JSON");
-    char quoted[PAIR_ESCAPE + 2] = "\"";
-    memcpy(quoted + 1, text->ptr, len);
-    quoted[len + 1] = '"';
-    *text = tt_str_from(*text, len);
-
-    json_tokener_reset(reader->tokener);
-    json_object *string = json_tokener_parse_ex(reader->tokener, quoted, (int)len + 2);
-    if (!string)
-        return tt_fail(err, TT_ERR_DAMAGED, "the JSON has a bad escape: %.*s", (int)len,
-                       quoted + 1);
-    tt_output_add(
-        out, (tt_str){json_object_get_string(string), (size_t)json_object_get_string_len(string)});
-    json_object_put(string);
+    const char *letter = memchr(letters, text->ptr[1], sizeof letters - 1);
+    if (letter) {
+        *out->at++ = meanings[letter - letters];
+        *text = tt_str_from(*text, len);
+        return TT_OK;
+    }
+    uint64_t code = 0;
+    if (!take_code_unit(text, &code))
+        return tt_fail(err, TT_ERR_DAMAGED, "the JSON has a bad escape: %.*s", (int)len, text->ptr);
+    if (!join_surrogates(text, &code))
+        return tt_fail_cut(err, "JSON");
+    out->at += utf8proc_encode_char((utf8proc_int32_t)code, (utf8proc_uint8_t *)out->at);
     return TT_OK;
 }
 
@@ -140,9 +154,10 @@ static tt_status unescape(json_reader *reader, tt_str *text, tt_output *out, tt_
     if (tt_str_take(text, "\\n"))
         *out->at++ = '\n';
     else if (text->ptr[0] == '\\')
-        status = decode_escape(reader, text, out, err);
+        status = decode_escape(text, out, err);
     else
-        *text = tt_str_from(*text, tt_output_add(out, plain_run(*text)));
+        *text = tt_str_from(*text,
+                            tt_output_add(out, plain_run(tt_str_head(*text, tt_output_room(out)))));
     reader->found |= !reader->is_dump;
     reader->line_open = out->at > begin && out->at[-1] != '\n';
     return status;
@@ -191,11 +206,4 @@ static tt_status step(tt_filter *filter, tt_output *out, tt_error *err)
     return status;
 }
 
-static void release(tt_source *source)
-{
-    const json_reader *reader = (json_reader *)source;
-    if (reader->tokener)
-        json_tokener_free(reader->tokener);
-}
-
-const tt_filter_kind tt_json_filter = {sizeof(json_reader), start, step, release};
+const tt_filter_kind tt_json_filter = {sizeof(json_reader), start, step};
