@@ -10,7 +10,7 @@
 static const char four_waits[] =
     "1000 0 wake 5; 2000 0 run 0 5; 3000 0 run 5 0; 4000 0 wake 5; 7000 0 run 0 5;"
     "8000 0 run 5 0; 9000 1 run 0 7; 10000 1 wake 5; 11000 1 wake 6; 15000 1 run 7 6;"
-    "16000 1 wake 6; 30000 1 run 6 5; 31000 1 run 5 6";
+    "16000 1 wake 6; 30000 1 preempt 6 5; 31000 1 run 5 6";
 
 static tt_latency *measure(tt_trace *trace, tt_latency_options options)
 {

@@ -5,26 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-    const char *what;
-    const char *steps;
-    const char *rows;
-    int64_t window[2]; /* none if it ends at 0 */
-} table_case;
-
-static void check_cases(const char *table, const char *columns, const table_case *cases,
-                        size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        const tt_options options = windowed(cases[i].window[0], cases[i].window[1]);
-        tt_trace *trace = load_script(cases[i].steps, cases[i].window[1] ? &options : NULL);
-        const char *rows = table_csv(table_of(trace, table), columns);
-        if (strcmp(rows, cases[i].rows) != 0)
-            fail_msg("%s:\n%s", cases[i].what, rows);
-        tt_trace_free(trace);
-    }
-}
-
 static void waits_run_from_wakeup_to_switch(void **state)
 {
     static const table_case cases[] = {
@@ -37,9 +17,12 @@ static void waits_run_from_wakeup_to_switch(void **state)
          "10,14,4,sh,5,105,0,0\n"},
         {"a preemption is no wait", "1 0 wake 5; 2 0 run 0 5; 3 0 run 5 6; 9 0 run 6 5",
          "1,2,1,t5,5,105,0,0\n"},
-        {"a task on a CPU", "1 0 run 0 5; 2 1 wake 5; 3 0 run 5 6; 9 0 run 6 5",
+        {"a task on a CPU", "1 0 run 0 5; 2 1 wake 5; 3 0 preempt 5 6; 9 0 run 6 5",
          "2,9,7,t5,5,105,0,1\n"},
-        {"a task on a CPU before the first switch", "2 1 wake 5; 3 0 run 5 6; 9 0 run 6 5",
+        {"a task that is woken as it goes to sleep",
+         "1 0 run 0 5; 2 1 waking 5; 3 0 run 5 6; 9 0 run 6 5", "2,9,7,t5,5,105,0,0\n"},
+        {"an unfinished wait is no row", "1 0 run 0 6; 2 0 wake 5; 9 0 tick: n=1", ""},
+        {"a task on a CPU before the first switch", "2 1 wake 5; 3 0 preempt 5 6; 9 0 run 6 5",
          "2,9,7,t5,5,105,0,1\n"},
         {"a gap on the CPU that runs it", "1 1 wake 5; 0 0 lost; 9 0 run 6 5", ""},
         {"a gap on the CPU it was queued on", "1 1 wake 5; 0 1 lost; 5 1 run 7 0; 9 0 run 6 5", ""},
@@ -62,25 +45,34 @@ static void waits_run_from_wakeup_to_switch(void **state)
                 sizeof cases / sizeof *cases);
 }
 
-static void slices_end_only_where_the_trace_shows_it(void **state)
+static void slices_reach_the_edges_and_say_so(void **state)
 {
     static const table_case cases[] = {
         {"in order of start", "1 0 run 0 5; 2 1 run 0 6; 4 1 run 6 0; 9 0 run 5 0",
-         "1,8,0,5,t5,105,S\n2,2,1,6,t6,106,S\n4,,1,0,t0,100,\n9,,0,0,t0,100,\n"},
-        {"a gap", "1 0 run 0 5; 0 0 lost; 5 0 run 5 6; 7 0 run 6 0",
-         "1,,0,5,t5,105,\n5,2,0,6,t6,106,S\n7,,0,0,t0,100,\n"},
-        {"a missing switch", "1 0 run 0 5; 5 0 run 7 6", "1,,0,5,t5,105,\n5,,0,6,t6,106,\n"},
+         "1,1,1,0,t0,120,S,1\n1,8,0,5,t5,105,S,0\n2,2,1,6,t6,106,S,0\n4,5,1,0,t0,100,,1\n9,0,0,0,"
+         "t0,100,,1\n"},
+        {"a gap", "1 0 run 0 5; 2 0 tick: n=1; 0 0 lost; 4 0 tick: n=1; 5 0 run 5 6; 7 0 run 6 0",
+         "1,1,0,5,t5,105,,1\n4,1,0,5,t5,120,S,1\n5,2,0,6,t6,106,S,0\n7,0,0,0,t0,100,,1\n"},
+        {"a missing switch", "1 0 run 0 5; 5 0 run 7 6", "1,0,0,5,t5,105,,1\n5,0,0,6,t6,106,,1\n"},
+        {"a CPU with no event slept, and one with no switch ran its events' thread",
+         "1 2 run 0 5; 5 1 @hog-9 tick: n=1",
+         "1,4,0,0,swapper,,,1\n1,4,1,9,hog,,,1\n1,4,2,5,t5,105,,1\n"},
+        {"a first switch from a thread that was elsewhere", "1 0 run 0 5; 2 0 run 5 6; 4 1 run 5 7",
+         "1,1,0,5,t5,105,S,0\n2,2,0,6,t6,106,,1\n4,0,1,7,t7,107,,1\n"},
+        {"a thread has its last name throughout",
+         "1 0 run 0 5; 2 0 @t5-5 task_rename: pid=5 oldcomm=t5 newcomm=ls oom_score_adj=0",
+         "1,1,0,5,ls,105,,1\n"},
         {"clipped to the window",
          "1 0 run 0 5; 5 0 run 5 6; 9 0 run 6 0",
-         "3,2,0,5,t5,105,S\n5,2,0,6,t6,106,\n",
+         "3,2,0,5,t5,105,S,1\n5,2,0,6,t6,106,,1\n",
          {3, 7}},
         {"a raw state",
          "1 0 run 0 5; 3 0 sched_switch: prev_comm=t5 prev_pid=5 prev_prio=1 prev_state=256 "
          "next_comm=t6 next_pid=6 next_prio=1",
-         "1,2,0,5,t5,105,R+\n3,,0,6,t6,1,\n"},
+         "1,2,0,5,t5,105,R+,0\n3,0,0,6,t6,1,,1\n"},
     };
     (void)state;
-    check_cases("sched_slice", "start_ns,dur_ns,cpu,tid,name,prio,end_state", cases,
+    check_cases("sched_slice", "start_ns,dur_ns,cpu,tid,name,prio,end_state,clipped", cases,
                 sizeof cases / sizeof *cases);
 }
 
@@ -143,6 +135,9 @@ static void a_trace_without_the_events_is_told_which(void **state)
     static const char *const cases[][2] = {
         {"sched_latency", "enable sched_switch and sched_wakeup"},
         {"sched_slice", "enable sched_switch"},
+        {"thread_state", "enable sched_switch and sched_wakeup"},
+        {"process", "record-tgid"},
+        {"signal", "enable cpu_frequency"},
         {"cpu_frequency_residency", "enable cpu_frequency"},
         {"cpu_idle_residency", "enable cpu_idle"},
     };
@@ -246,7 +241,7 @@ static void assert_measured_rows_are_true(tt_trace *cut, tt_trace *whole, const 
     const char *truth = table_csv(table_of(whole, table), columns);
     char *rows = table_csv(table_of(cut, table), columns);
     for (const char *row = NULL; (row = strsep(&rows, "\n"));)
-        if (!strstr(row, ",,"))
+        if (strncmp(row, "1,", 2) != 0) /* not clipped */
             assert_contains(truth, row);
 }
 
@@ -259,7 +254,9 @@ static void no_loss_makes_up_an_interval(void **state)
         const size_t from = 100 + random_below(&random, capture.len / 2);
         const size_t to = from + random_below(&random, capture.len / 2);
         tt_trace *cut = load_text(with_gap(capture, seed % BOARD_CPUS, from, to));
-        assert_measured_rows_are_true(cut, whole, "sched_slice", "start_ns,dur_ns,cpu,tid");
+        assert_measured_rows_are_true(cut, whole, "sched_slice", "clipped,start_ns,dur_ns,cpu,tid");
+        assert_measured_rows_are_true(cut, whole, "thread_state",
+                                      "clipped,start_ns,dur_ns,tid,state");
         assert_measured_rows_are_true(cut, whole, "sched_latency", "start_ns,end_ns,tid");
         tt_trace_free(cut);
         tt_trace_free(whole);
@@ -269,7 +266,13 @@ static void no_loss_makes_up_an_interval(void **state)
 
 static tt_status build_all(const tt_options *options, void *path)
 {
-    static const char *const names[] = {"sched_latency", "sched_slice", "cpu_frequency_residency",
+    static const char *const names[] = {"thread",
+                                        "process",
+                                        "thread_state",
+                                        "signal",
+                                        "sched_latency",
+                                        "sched_slice",
+                                        "cpu_frequency_residency",
                                         "cpu_idle_residency"};
     tt_trace *trace = NULL;
     const tt_table *table = NULL;
@@ -293,7 +296,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(waits_run_from_wakeup_to_switch),
-        cmocka_unit_test(slices_end_only_where_the_trace_shows_it),
+        cmocka_unit_test(slices_reach_the_edges_and_say_so),
         cmocka_unit_test(frequencies_hold_until_they_change),
         cmocka_unit_test(idle_states_include_awake),
         cmocka_unit_test(an_overrun_hides_each_cpu_until_its_first_event),

@@ -1,4 +1,7 @@
-/** Wakeup latency: how long tasks waited for a CPU. The waits are the table `sched_latency`. */
+/**
+ * How long tasks waited for a CPU, and what was in the way. Waits after a wakeup are the table
+ * `sched_latency`, and preemptions are the `preempted` rows of `thread_state`.
+ */
 #ifndef TRACETAB_LATENCY_H
 #define TRACETAB_LATENCY_H
 
@@ -29,7 +32,7 @@ typedef struct {
     uint64_t count;
 } tt_latency_bucket;
 
-/** A task that held the CPU during a wait. The idle task has tid 0. */
+/** A task that held the CPU on which the waiting task was queued. The idle task has tid 0. */
 typedef struct {
     tt_value name;
     int64_t tid;
@@ -42,12 +45,14 @@ typedef struct {
     tt_value name;
     int64_t tid;
     int64_t prio;
-    uint32_t cpu;
-    const tt_occupant *occupants; /**< Longest first. */
+    uint32_t cpu;                 /**< Where the wait ended. */
+    const tt_occupant *occupants; /**< Longest first; at most 8. */
     size_t occupant_count;
+    size_t more_occupants; /**< How many others there were. */
+    bool preempted;        /**< It began with a preemption, and not with a wakeup. */
 } tt_long_wait;
 
-/** Wakeups of a task that was already on a CPU are left out throughout. */
+/** Up to `already_running`, this is of finished waits after a wakeup. */
 typedef struct {
     tt_statistics overall;
     const tt_latency_group *tasks; /**< Longest wait first. */
@@ -58,7 +63,17 @@ typedef struct {
     size_t bucket_count;
     const tt_long_wait *worst; /**< Longest first. */
     size_t worst_count;
-    uint64_t already_running; /**< How many wakeups were left out. */
+    uint64_t already_running; /**< Wakeups that were left out, since the task had a CPU. */
+
+    tt_statistics preemption; /**< Clipped to the window. Unfinished ones count too. */
+    const tt_latency_group *preempted_tasks; /**< Longest preemption first. */
+    size_t preempted_task_count;
+    const tt_long_wait *worst_preemptions; /**< Finished ones, longest first. */
+    size_t worst_preemption_count;
+
+    uint64_t unfinished; /**< Waits of either kind that the trace or the window ends in. */
+    const tt_long_wait *worst_unfinished; /**< Longest first. */
+    size_t worst_unfinished_count;
 } tt_latency;
 
 /** Zero means the default throughout. NULL options are all defaults. */
@@ -67,18 +82,19 @@ typedef struct {
     const char *task; /**< Only the tasks with this name or tid. */
     bool has_cpu;
     uint32_t cpu; /**< Only the waits that ended on this CPU. */
-    size_t worst; /**< How many of the longest waits to list. Default: 10; at most 1,000. */
+    size_t worst; /**< How many waits each list may have. Default: 10; at most 1,000. */
 } tt_latency_options;
 
 /** Say that only latency will be measured, so that other payloads need no parsing. */
 TT_API tt_status tt_latency_prepare(tt_parser *parser, tt_error *err);
 
 /**
- * Measure the waits that end in the trace's window. Like tt_trace_table(), it may add notes.
+ * Measure the waits in the trace's window, of the process that tt_options.process names if it is
+ * set. Like tt_trace_table(), it may add notes.
  *
- * @param latency  Free it with tt_latency_free(). Its names belong to the trace.
- * @return TT_ERR_NOT_FOUND if the trace lacks the events, which the message names, or the task
- *         or CPU.
+ * @param latency  Free it with tt_latency_free(). Its names belong to the trace. NULL on failure.
+ * @return TT_ERR_NOT_FOUND if the trace lacks the events, which the message names, or the task,
+ *         process or CPU.
  */
 TT_API tt_status tt_latency_measure(tt_trace *trace, const tt_latency_options *options,
                                     tt_latency **latency, tt_error *err);

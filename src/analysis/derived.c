@@ -1,15 +1,21 @@
 #include "analysis/derived.h"
 
-#include "analysis/schedule/replay.h"
-#include "analysis/schedule/tables.h"
+#include "analysis/calls.h"
+#include "analysis/model/tables.h"
 #include "base/error.h"
 #include "base/suggest.h"
 
 static const tt_derived derived_tables[] = {
-    {"sched_latency", TT_WAIT_EVENTS, tt_build_sched_latency},
-    {"sched_slice", TT_RUN_EVENTS, tt_build_sched_slice},
-    {"cpu_frequency_residency", TT_FREQUENCY_EVENTS, tt_build_frequency_residency},
+    {"thread", TT_PROCESS_EVENTS, tt_build_thread, .overridable = true},
+    {"process", TT_PROCESS_EVENTS, tt_build_process, .overridable = true},
+    {"thread_state", TT_STATE_EVENTS, tt_build_thread_state, .overridable = true},
+    {"sched_latency", TT_WAIT_EVENTS, tt_build_sched_latency, TT_THREAD_EVENTS},
+    {"sched_slice", TT_RUN_EVENTS, tt_build_sched_slice, TT_THREAD_EVENTS},
+    {"signal", TT_SIGNAL_EVENTS, tt_build_signal, TT_THREAD_EVENTS, .overridable = true},
+    {"cpu_frequency_residency", TT_FREQUENCY_EVENTS, tt_build_frequency_residency, TT_IDLE_EVENTS},
     {"cpu_idle_residency", TT_IDLE_EVENTS, tt_build_idle_residency},
+    {"function_call", TT_FUNCTION_CALL_EVENTS, tt_build_function_call, .overridable = true},
+    {"binder_call", TT_BINDER_CALL_EVENTS, tt_build_binder_call, .overridable = true},
 };
 
 const tt_derived *tt_derived_at(size_t index)

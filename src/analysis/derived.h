@@ -12,6 +12,7 @@ typedef struct {
     const char *needs; /* the event tables and derived tables that it reads, between spaces */
     tt_derived_build *build;
     const char *uses; /* more that improve it, but need not be selected; or NULL */
+    bool overridable; /* a user's class may have its name, as one could before it was added */
 } tt_derived;
 
 /* Ends with a row whose name is NULL. A Perfetto trace lists these unasked. */

@@ -10,4 +10,10 @@
  */
 size_t tt_add_name(tt_map *names, tt_str name);
 
+/* Adds a name to a buffer of them, for tt_fail_near(). */
+void tt_add_candidate(tt_buffer *candidates, tt_str name);
+
+/* TT_ERR_NOT_FOUND, as in `no task "adio"; did you mean "audio"?`. Frees the candidates. */
+tt_status tt_fail_near(tt_buffer *candidates, const char *what, const char *wanted, tt_error *err);
+
 #endif

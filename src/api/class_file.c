@@ -5,20 +5,39 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "classes/outline.h"
-#include "table/trace.h"
 
 enum {
     LONGEST_EXAMPLE = 200
 };
 
+/* They are parsed whatever is selected, so it does not matter whether that is said before or after.
+ */
+static tt_status need_signal_events(tt_parser *parser, tt_error *err)
+{
+    size_t count = 0;
+    const tt_signal_rule *rules = tt_user_signals(parser->trace, &count);
+    for (size_t i = 0; i < count; i++) {
+        const tt_class *known = tt_registry_find(&parser->registry, tt_str_of(rules[i].event));
+        const char *table = known ? known->spec.name : rules[i].event;
+        if (tt_map_add(&parser->registry.needed, tt_str_of(table)) == TT_MAP_NONE)
+            return tt_fail_memory(err);
+    }
+    return TT_OK;
+}
+
 tt_status tt_parser_load_classes(tt_parser *parser, const char *path, tt_error *err)
 {
+    if (!parser || !path)
+        return tt_fail(err, TT_ERR_ARGUMENT, "tt_parser_load_classes() needs a parser and a path");
     tt_buffer text = {.alloc = parser->registry.alloc};
     tt_status status = tt_parser_expect_unread(parser, err);
     if (status == TT_OK)
         status = tt_read_file(path, TT_MAX_CLASS_FILE, &text, err);
     if (status == TT_OK)
-        status = tt_read_class_file(&parser->registry, tt_buffer_str(&text), path, err);
+        status =
+            tt_read_class_file(&parser->registry, parser->trace, tt_buffer_str(&text), path, err);
+    if (status == TT_OK)
+        status = need_signal_events(parser, err);
     tt_buffer_free(&text);
     return status;
 }

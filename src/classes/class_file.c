@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/number.h"
-#include "table/table.h"
 
 typedef struct {
     size_t line;
@@ -11,6 +10,7 @@ typedef struct {
 
 typedef struct {
     tt_registry *registry;
+    tt_trace *trace;
     tt_arena *scratch;
     tt_error *err;
     const char *line_start;
@@ -25,6 +25,8 @@ typedef struct {
     const char *layouts[TT_MAX_CLASS_LAYOUTS];
     tt_declared_field *columns;
     size_t column_count;
+
+    tt_signal_rule signal; /* or the signal being read, if its name is set */
 } reader;
 
 void tt_buffer_add_escaped(tt_buffer *buffer, tt_str text)
@@ -153,9 +155,64 @@ static tt_status end_class(reader *r)
     return r->columns ? pin_columns(r, added) : TT_OK;
 }
 
+typedef struct {
+    const tt_allocator *alloc;
+    tt_vector rules;
+} rule_list;
+
+static void free_rules(void *state)
+{
+    rule_list *list = state;
+    tt_vector_free(&list->rules, list->alloc);
+    tt_free(list->alloc, list);
+}
+
+const tt_signal_rule *tt_user_signals(const tt_trace *trace, size_t *count)
+{
+    const rule_list *list = trace->root->signals.state;
+    *count = list ? list->rules.count : 0;
+    return list ? list->rules.items : NULL;
+}
+
+static tt_status add_user_signal(tt_trace *trace, const tt_signal_rule *rule, tt_error *err)
+{
+    rule_list *list = trace->signals.state;
+    if (!list) {
+        list = tt_alloc(trace->alloc, sizeof *list);
+        if (!list)
+            return tt_fail_memory(err);
+        *list = (rule_list){trace->alloc};
+        trace->signals = (tt_attachment){list, free_rules};
+    }
+    if (list->rules.count == TT_MAX_SIGNAL_RULES)
+        return tt_fail(err, TT_ERR_LIMIT, "more than the limit of %d signals", TT_MAX_SIGNAL_RULES);
+    tt_signal_rule *added = tt_vector_push(&list->rules, trace->alloc, sizeof *added);
+    if (!added)
+        return tt_fail_memory(err);
+    *added = *rule;
+    return TT_OK;
+}
+
+static tt_status end_signal(reader *r)
+{
+    if (r->signal.event && r->signal.value)
+        return add_user_signal(r->trace, &r->signal, r->err);
+    r->at = r->name_at;
+    return tt_fail(r->err, TT_ERR_FORMAT, "this signal needs a line \"%s\"",
+                   r->signal.event ? "value FIELD" : "event NAME");
+}
+
+static tt_status end_block(reader *r)
+{
+    const tt_status status = r->signal.name ? end_signal(r) : end_class(r);
+    r->spec.name = NULL;
+    r->signal = (tt_signal_rule){0};
+    return status;
+}
+
 static tt_status read_class(reader *r, tt_str line)
 {
-    const tt_status status = end_class(r);
+    const tt_status status = end_block(r);
     if (status != TT_OK)
         return status;
     r->spec = (tt_class_spec){.size = sizeof r->spec, .layouts = r->layouts};
@@ -167,7 +224,8 @@ static tt_status read_class(reader *r, tt_str line)
 
 static tt_status fail_repeated(const reader *r, const char *keyword)
 {
-    return tt_fail(r->err, TT_ERR_FORMAT, "a class has only one \"%s\" line", keyword);
+    return tt_fail(r->err, TT_ERR_FORMAT, "a %s has only one \"%s\" line",
+                   r->signal.name ? "signal" : "class", keyword);
 }
 
 static tt_status read_word(reader *r, tt_str line)
@@ -269,6 +327,117 @@ static tt_status read_columns(reader *r, tt_str line)
     return status;
 }
 
+/* A signal's texts last as long as the trace. */
+static tt_status keep_text(reader *r, tt_str word, const char **text)
+{
+    const tt_status status = unescape(r, word, text);
+    if (status != TT_OK)
+        return status;
+    *text = tt_arena_copy(&r->trace->arena, tt_str_of(*text));
+    return *text ? TT_OK : tt_fail_memory(r->err);
+}
+
+static tt_status read_signal_part(reader *r, tt_str line, const char *keyword, const char **part)
+{
+    if (*part)
+        return fail_repeated(r, keyword);
+    tt_str word;
+    const tt_status status = take_only_word(r, line, "a name", &word);
+    return status == TT_OK ? keep_text(r, word, part) : status;
+}
+
+static tt_status read_signal(reader *r, tt_str line)
+{
+    tt_status status = end_block(r);
+    if (status == TT_OK) {
+        status = read_signal_part(r, line, "signal", &r->signal.name);
+        r->name_at = r->at;
+    }
+    return status;
+}
+
+static tt_status read_event(reader *r, tt_str line)
+{
+    return read_signal_part(r, line, "event", &r->signal.event);
+}
+
+static tt_status read_value(reader *r, tt_str line)
+{
+    return read_signal_part(r, line, "value", &r->signal.value);
+}
+
+static tt_status read_key_of(reader *r, tt_str line, tt_keyed_by keyed_by)
+{
+    r->signal.keyed_by = keyed_by;
+    return read_signal_part(r, line, "key\", \"cpu\" or \"task", &r->signal.key);
+}
+
+static tt_status read_key(reader *r, tt_str line)
+{
+    return read_key_of(r, line, TT_KEYED_BY_FIELD);
+}
+
+static tt_status read_cpu(reader *r, tt_str line)
+{
+    return read_key_of(r, line, TT_KEYED_BY_CPU);
+}
+
+static tt_status read_task(reader *r, tt_str line)
+{
+    return read_key_of(r, line, TT_KEYED_BY_TASK);
+}
+
+/* 0 if the word is no comparison. */
+static unsigned comparison_of(tt_str word)
+{
+    static const char *const signs[] = {
+        [TT_PASS_BELOW] = "<", [TT_PASS_EQUAL] = "=",    [TT_PASS_BELOW | TT_PASS_EQUAL] = "<=",
+        [TT_PASS_ABOVE] = ">", [TT_PASS_UNEQUAL] = "!=", [TT_PASS_ABOVE | TT_PASS_EQUAL] = ">=",
+    };
+    for (unsigned passes = 1; passes < sizeof signs / sizeof *signs; passes++)
+        if (tt_str_is(word, signs[passes]))
+            return passes;
+    return tt_str_is(word, "==") ? TT_PASS_EQUAL : 0;
+}
+
+static tt_status read_filter_values(reader *r, tt_str line, tt_signal_filter *filter)
+{
+    const bool orders = filter->passes != TT_PASS_EQUAL && filter->passes != TT_PASS_UNEQUAL;
+    tt_status status = TT_OK;
+    for (size_t count = 0; status == TT_OK; count++) {
+        tt_str word = take_word(r, &line);
+        if (!word.len)
+            return count ? TT_OK : tt_fail(r->err, TT_ERR_FORMAT, "expected a value");
+        if (orders && (count || tt_value_by_look(word).kind == TT_TEXT))
+            return tt_fail(r->err, TT_ERR_FORMAT, "expected one number to compare with");
+        if (count == TT_MAX_FILTER_VALUES)
+            return tt_fail(r->err, TT_ERR_LIMIT, "more than the limit of %d values",
+                           TT_MAX_FILTER_VALUES);
+        if (word.len >= 2 && tt_str_starts(word, "\"") && tt_str_ends(word, "\""))
+            word = (tt_str){word.ptr + 1, word.len - 2};
+        status = keep_text(r, word, &filter->values[count]);
+    }
+    return status;
+}
+
+static tt_status read_where(reader *r, tt_str line)
+{
+    if (r->signal.filter)
+        return fail_repeated(r, "where");
+    tt_signal_filter *filter = tt_arena_zeroed(&r->trace->arena, 1, sizeof *filter);
+    if (!filter)
+        return tt_fail_memory(r->err);
+    r->signal.filter = filter;
+    const tt_status status = keep_text(r, take_word(r, &line), &filter->field);
+    if (status != TT_OK)
+        return status;
+    filter->passes = comparison_of(take_word(r, &line));
+    if (!filter->passes)
+        return tt_fail(r->err, TT_ERR_FORMAT,
+                       "expected =, !=, <, <=, > or >= between blanks, as in \"where path = /\"");
+    return read_filter_values(r, line, filter);
+}
+
 static tt_status read_heading(reader *r, tt_str keyword, tt_str line)
 {
     const position start = r->at;
@@ -294,9 +463,21 @@ static tt_status read_line(reader *r, tt_str line)
     static const struct {
         const char *keyword;
         tt_status (*read)(reader *r, tt_str line);
+        const char *within; /* the keyword of its block, or NULL if it starts one */
     } settings[] = {
-        {"class", read_class},   {"word", read_word},       {"scope", read_scope},
-        {"layout", read_layout}, {"pattern", read_pattern}, {"columns", read_columns},
+        {"class", read_class},
+        {"word", read_word, "class"},
+        {"scope", read_scope, "class"},
+        {"layout", read_layout, "class"},
+        {"pattern", read_pattern, "class"},
+        {"columns", read_columns, "class"},
+        {"signal", read_signal},
+        {"event", read_event, "signal"},
+        {"value", read_value, "signal"},
+        {"key", read_key, "signal"},
+        {"cpu", read_cpu, "signal"},
+        {"task", read_task, "signal"},
+        {"where", read_where, "signal"},
     };
     const char *nul = memchr(line.ptr, '\0', line.len);
     if (nul) {
@@ -311,12 +492,14 @@ static tt_status read_line(reader *r, tt_str line)
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
         if (!tt_str_is(keyword, settings[i].keyword))
             continue;
-        if (!r->spec.name && settings[i].read != read_class)
-            return tt_fail(r->err, TT_ERR_FORMAT, "expected \"class NAME\" before this line");
+        const char *within = settings[i].within;
+        if (within && !(strcmp(within, "class") == 0 ? r->spec.name : r->signal.name))
+            return tt_fail(r->err, TT_ERR_FORMAT, "expected \"%s NAME\" before this line", within);
         return settings[i].read(r, line);
     }
-    return tt_fail(r->err, TT_ERR_FORMAT,
-                   "expected class, word, scope, layout, pattern or columns, not \"%.*s\"",
+    return tt_fail(r->err, TT_ERR_FORMAT, "expected %s, not \"%.*s\"",
+                   r->signal.name ? "signal, event, value, key, cpu, task, where or class"
+                                  : "class, word, scope, layout, pattern, columns or signal",
                    tt_str_quoted_len(keyword), keyword.ptr);
 }
 
@@ -338,15 +521,16 @@ static tt_status read_lines(reader *r, tt_str text)
         tt_str_take(&text, "\r");
         tt_str_take(&text, "\n");
     } while (text.len);
-    return r->has_heading ? end_class(r) : read_heading(r, text, text);
+    return r->has_heading ? end_block(r) : read_heading(r, text, text);
 }
 
-tt_status tt_read_class_file(tt_registry *registry, tt_str text, const char *name, tt_error *err)
+tt_status tt_read_class_file(tt_registry *registry, tt_trace *trace, tt_str text, const char *name,
+                             tt_error *err)
 {
     tt_store store;
     tt_store_init(&store, registry->alloc);
     tt_arena scratch = {.store = &store};
-    reader r = {.registry = registry, .scratch = &scratch, .err = err};
+    reader r = {.registry = registry, .trace = trace, .scratch = &scratch, .err = err};
     const tt_status status = read_lines(&r, text);
     tt_store_free(&store);
     if (status == TT_OK || status == TT_ERR_NOMEM)

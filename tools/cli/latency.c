@@ -105,22 +105,23 @@ static void print_occupants(const tt_long_wait *wait)
         printf(" %s", figure_of_duration((double)occupant->time_ns).text);
     }
     if (wait->occupant_count > OCCUPANTS_SHOWN)
-        printf(", %zu more", wait->occupant_count - OCCUPANTS_SHOWN);
+        printf(", %s more",
+               figure_of_count(wait->occupant_count + wait->more_occupants - OCCUPANTS_SHOWN).text);
 }
 
-static void print_worst(const invocation *call, const tt_trace *trace, const tt_latency *latency)
+static void print_waits(const invocation *call, const tt_trace *trace, const char *heading,
+                        const char *start, const tt_long_wait *waits, size_t count)
 {
-    int time_width = (int)strlen("woken at");
-    for (size_t i = 0; i < latency->worst_count; i++) {
-        const int width =
-            (int)strlen(figure_of_moment(call, trace, latency->worst[i].start_ns).text);
+    if (!count)
+        return;
+    int time_width = (int)strlen(start);
+    for (size_t i = 0; i < count; i++) {
+        const int width = (int)strlen(figure_of_moment(call, trace, waits[i].start_ns).text);
         time_width = width > time_width ? width : time_width;
     }
-    printf("\n%s%-*s %9s %8s  %*s %4s %4s  %s%s\n", style(STYLE_BOLD), NAME_WIDTH, "Longest waits",
-           "tid", "wait", time_width, "woken at", "prio", "CPU", "on that CPU meanwhile",
-           style(STYLE_PLAIN));
-    for (size_t i = 0; i < latency->worst_count; i++) {
-        const tt_long_wait *wait = &latency->worst[i];
+    printf("\n%s%-*s %9s %8s  %*s %4s %4s  %s%s\n", style(STYLE_BOLD), NAME_WIDTH, heading, "tid",
+           "wait", time_width, start, "prio", "CPU", "ran where it was queued", style(STYLE_PLAIN));
+    for (const tt_long_wait *wait = waits; wait < waits + count; wait++) {
         print_value(wait->name, NAME_WIDTH);
         printf(" %9" PRId64, wait->tid);
         print_duration((double)(wait->end_ns - wait->start_ns));
@@ -129,6 +130,29 @@ static void print_worst(const invocation *call, const tt_trace *trace, const tt_
         print_occupants(wait);
         putchar('\n');
     }
+}
+
+static void print_overall(const tt_statistics *overall)
+{
+    print_heading("");
+    printf("%-*s", NAME_WIDTH, "Overall");
+    print_statistics(overall);
+}
+
+static void print_preemption(const invocation *call, const tt_trace *trace,
+                             const tt_latency *latency, size_t rows)
+{
+    const tt_statistics *all = &latency->preemption;
+    printf("\nPreemption: %s wait%s", figure_of_count(all->count).text, plural(all->count));
+    if (!all->count) {
+        putchar('\n');
+        return;
+    }
+    printf(", %s in all\n", figure_of_duration(all->mean_ns * (double)all->count).text);
+    print_overall(all);
+    print_groups("Task", latency->preempted_tasks, latency->preempted_task_count, rows);
+    print_waits(call, trace, "Longest waits", "preempted at", latency->worst_preemptions,
+                latency->worst_preemption_count);
 }
 
 static void print_latency(const invocation *call, const tt_trace *trace,
@@ -147,16 +171,20 @@ static void print_latency(const invocation *call, const tt_trace *trace,
         printf(", leaving out %s wakeup%s of a running task",
                figure_of_count(latency->already_running).text, plural(latency->already_running));
     putchar('\n');
-    if (!latency->overall.count)
+    if (latency->overall.count) {
+        print_overall(&latency->overall);
+        print_groups("Task", latency->tasks, latency->task_count, rows);
+        print_groups("Priority", latency->priorities, latency->priority_count, SIZE_MAX);
+        print_histogram(latency);
+        print_waits(call, trace, "Longest waits", "woken at", latency->worst, latency->worst_count);
+    }
+    print_preemption(call, trace, latency, rows);
+    if (!latency->unfinished)
         return;
-
-    print_heading("");
-    printf("%-*s", NAME_WIDTH, "Overall");
-    print_statistics(&latency->overall);
-    print_groups("Task", latency->tasks, latency->task_count, rows);
-    print_groups("Priority", latency->priorities, latency->priority_count, SIZE_MAX);
-    print_histogram(latency);
-    print_worst(call, trace, latency);
+    printf("\nUnfinished: %s task%s still waiting at the end\n",
+           figure_of_count(latency->unfinished).text, plural(latency->unfinished));
+    print_waits(call, trace, "Longest so far", "since", latency->worst_unfinished,
+                latency->worst_unfinished_count);
 }
 
 exit_status run_latency(const invocation *call)

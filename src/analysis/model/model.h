@@ -34,7 +34,7 @@ typedef struct {
 
 typedef struct {
     tt_str key;           /* such as "0,3-5" */
-    const uint32_t *cpus; /* rising */
+    const uint32_t *cpus; /* rising; some may be beyond tt_model.cpu_count */
     size_t cpu_count;
 } tt_cluster;
 
@@ -61,5 +61,8 @@ bool tt_model_is_chosen(const tt_model *model, int64_t pid, int64_t tid, int64_t
 
 /* TT_ERR_NOT_FOUND, with near names, if tt_options.process names nothing in the trace. */
 tt_status tt_model_expect_process(const tt_model *model, tt_error *err);
+
+/* How much of the span a CPU's gaps take. Shares are of the span less this. */
+int64_t tt_model_lost_ns(const tt_model *model, uint32_t cpu, tt_interval span);
 
 #endif

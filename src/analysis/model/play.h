@@ -54,6 +54,7 @@ typedef struct {
 typedef struct {
     tt_interval time;
     const tt_thread *thread;
+    tt_str name; /* as the wakeup gave it; statistics use the thread's */
     int64_t prio;
     uint32_t cpu;
     bool was_running; /* the thread had a CPU and no need of the wakeup; statistics leave it out */
@@ -98,7 +99,7 @@ typedef struct {
     tt_str name;             /* lasts as long as the trace */
     tt_str key;              /* empty if it has none; lasts only as long as the play */
     int64_t cpu;             /* if the key is a CPU, else TT_UNKNOWN */
-    const tt_thread *thread; /* if it is a tid */
+    const tt_thread *thread; /* if it is a tid that other events tell of */
     const tt_cluster *cluster;
 } tt_signal;
 
@@ -144,8 +145,5 @@ tt_status tt_player_add_notes(const tt_player *player, tt_error *err);
 
 /* All of the above. */
 tt_status tt_play(tt_trace *trace, const tt_listener *listener, tt_error *err);
-
-/* How much of the span a CPU's gaps take. Shares are of the span less this. */
-int64_t tt_model_lost_ns(const tt_model *model, uint32_t cpu, tt_interval span);
 
 #endif

@@ -1,0 +1,144 @@
+/* The model from the inside, and the steps that make it. */
+#ifndef TT_ANALYSIS_MODEL_CENSUS_H
+#define TT_ANALYSIS_MODEL_CENSUS_H
+
+#include "analysis/model/dispatch.h"
+#include "analysis/model/model.h"
+#include "base/id_map.h"
+
+/* The events of a birth, in the kernel's order. A trace may have any of them. */
+typedef enum {
+    TT_BIRTH_UNSEEN,
+    TT_BIRTH_NEWTASK,
+    TT_BIRTH_FORK,
+    TT_BIRTH_WAKEUP,
+} tt_birth;
+
+typedef enum {
+    TT_ALIVE,
+    TT_EXITING,
+    TT_DEAD_OR_PARKED,
+    TT_DEAD,
+} tt_fate;
+
+/* A thread, with the evidence about it. */
+typedef struct tt_life {
+    tt_thread thread;
+    tt_str header_name;            /* the last that a line header gave */
+    const struct tt_life *forker;  /* or NULL */
+    struct tt_life *first_sibling; /* the oldest thread that shares its process by clone() */
+    int64_t switched_ns;           /* its last switch, in or out, or TT_UNKNOWN */
+    int64_t told_pid;              /* from a line header or a list of processes */
+    int64_t marker_pid;
+    int64_t pid;
+    uint32_t lives; /* in an id's first life, how many it has */
+    uint8_t birth;  /* a tt_birth */
+    uint8_t fate;   /* a tt_fate */
+    bool has_lived; /* it has run, or been woken from a sleep */
+    bool named_by_event;
+} tt_life;
+
+/* Besides TT_AWAKE and the kernel's idle states. */
+enum {
+    TT_IDLE_UNKNOWN = -3,
+    TT_IDLE_AT_SOME_DEPTH = -2,
+};
+
+/* An exit from idle is -1, which some tools print as 4294967295. */
+static inline int64_t tt_idle_state_of(int64_t state)
+{
+    return state < 0 || state == UINT32_MAX ? TT_AWAKE : state;
+}
+
+/* A time in which a CPU lost no events, and what its first events say of how it began. */
+typedef struct {
+    tt_interval time;
+    uint32_t cpu;
+    const tt_thread *thread; /* who was running, or NULL */
+    int64_t prio;
+    int64_t idle;
+
+    bool has_events;
+    bool has_switch;
+    bool has_idle_event;
+    bool has_several_threads;
+} tt_stretch;
+
+/* A stretch begins or ends once the events up to after_ns have been played. */
+typedef struct {
+    int64_t after_ns;
+    const tt_stretch *stretch;
+    bool ends;
+} tt_edge;
+
+typedef struct {
+    tt_life idle_task;
+    tt_life *current; /* of the last event, during the walk */
+    size_t first_stretch;
+    size_t end_stretch;
+    size_t next_stretch; /* during the walk */
+} tt_census_cpu;
+
+/* The public part comes first. */
+typedef struct {
+    tt_model model;
+    tt_trace *trace; /* the root */
+    tt_arena arena;
+    tt_census_cpu *cpus;
+    tt_vector lives;       /* tt_life * */
+    tt_id_map lives_by_id; /* an id's latest life during the walk, and afterwards its first */
+    tt_vector processes;   /* tt_process * */
+    tt_id_map processes_by_leader;
+    tt_vector clusters;  /* tt_cluster */
+    tt_vector stretches; /* tt_stretch, by CPU and then by time */
+    tt_vector edges;     /* tt_edge, in order */
+    tt_vector losses;    /* tt_interval, in order: when any CPU was losing events */
+    int64_t wanted_pid;  /* tt_options.process, if it is a number */
+    bool process_found;
+    bool process_guessed; /* only a thread of unknown process has that name or id */
+} tt_census;
+
+static inline const tt_census *tt_census_of(const tt_model *model)
+{
+    return (const tt_census *)model;
+}
+
+/* threads.c: walks all events for lives, names and the beginnings of stretches. */
+tt_status tt_find_threads(tt_census *census, tt_error *err);
+
+/* tt_model_thread() from the inside. */
+tt_life *tt_life_at(const tt_census *census, int64_t tid, int64_t ts_ns);
+
+/* A list of processes that has no time is taken to be from the trace's end. */
+static inline int64_t tt_fact_time(int64_t ts_ns)
+{
+    return ts_ns ? ts_ns : INT64_MAX;
+}
+
+/* processes.c */
+tt_status tt_find_processes(tt_census *census, tt_error *err);
+
+/* clusters.c */
+tt_status tt_find_clusters(tt_census *census, tt_error *err);
+
+/* stretches.c */
+tt_status tt_find_stretches(tt_census *census, tt_error *err);
+
+/* The CPU's stretch at a time that never goes back, or NULL in a gap. */
+static inline tt_stretch *tt_current_stretch(tt_census *census, tt_census_cpu *cpu, int64_t ts_ns)
+{
+    tt_stretch *all = census->stretches.items;
+    while (cpu->next_stretch < cpu->end_stretch && all[cpu->next_stretch].time.end_ns < ts_ns)
+        cpu->next_stretch++;
+    const bool inside =
+        cpu->next_stretch < cpu->end_stretch && all[cpu->next_stretch].time.start_ns <= ts_ns;
+    return inside ? &all[cpu->next_stretch] : NULL;
+}
+
+/* After the walk: what can be said of the stretches that had no switch or no idle event. */
+void tt_settle_stretches(tt_census *census);
+
+/* Where in this time some CPU first lost events, or TT_UNKNOWN if none did. */
+int64_t tt_first_loss(const tt_census *census, tt_interval time);
+
+#endif

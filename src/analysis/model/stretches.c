@@ -1,0 +1,167 @@
+/* Cutting each CPU's time at its gaps. */
+#include "analysis/gaps.h"
+#include "analysis/model/census.h"
+#include "base/error.h"
+
+static int by_cpu_and_start(const void *left, const void *right)
+{
+    const tt_gap *a = left;
+    const tt_gap *b = right;
+    return a->cpu != b->cpu ? tt_compare_ints(a->cpu, b->cpu)
+                            : tt_compare_ints(a->time.start_ns, b->time.start_ns);
+}
+
+/* gaps are in order of start. */
+static bool join_losses(tt_census *census, const tt_vector *gaps)
+{
+    tt_interval *last = NULL;
+    for (size_t i = 0; i < gaps->count; i++) {
+        const tt_interval gap = ((const tt_gap *)gaps->items)[i].time;
+        if (!last || gap.start_ns > last->end_ns) {
+            last = tt_vector_push(&census->losses, census->trace->alloc, sizeof *last);
+            if (!last)
+                return false;
+            *last = gap;
+        } else if (gap.end_ns > last->end_ns) {
+            last->end_ns = gap.end_ns;
+        }
+    }
+    return true;
+}
+
+static bool add_stretch(tt_census *census, uint32_t cpu, tt_interval time)
+{
+    if (time.start_ns > time.end_ns)
+        return true;
+    tt_stretch *added = tt_vector_push(&census->stretches, census->trace->alloc, sizeof *added);
+    if (added)
+        *added = (tt_stretch){time, cpu, .prio = TT_UNKNOWN, .idle = TT_IDLE_UNKNOWN};
+    return added != NULL;
+}
+
+/* gaps are by CPU. */
+static bool cut_stretches(tt_census *census, const tt_vector *gaps)
+{
+    const tt_gap *list = gaps->items;
+    const tt_trace *trace = census->trace;
+    size_t next = 0;
+    for (uint32_t cpu = 0; cpu < census->model.cpu_count; cpu++) {
+        tt_census_cpu *own = &census->cpus[cpu];
+        own->first_stretch = own->next_stretch = census->stretches.count;
+        tt_interval rest = {trace->capture_start_ns, trace->summary.end_ns};
+        for (; next < gaps->count && list[next].cpu == cpu; next++) {
+            const tt_interval gap = list[next].time;
+            const int64_t end_ns = gap.start_ns < rest.end_ns ? gap.start_ns : rest.end_ns;
+            if (!add_stretch(census, cpu, (tt_interval){rest.start_ns, end_ns}))
+                return false;
+            if (gap.end_ns > rest.start_ns)
+                rest.start_ns = gap.end_ns;
+        }
+        if (!add_stretch(census, cpu, rest))
+            return false;
+        own->end_stretch = census->stretches.count;
+    }
+    return true;
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const tt_edge *a = left;
+    const tt_edge *b = right;
+    if (a->after_ns != b->after_ns)
+        return tt_compare_ints(a->after_ns, b->after_ns);
+    if (a->stretch != b->stretch)
+        return a->stretch < b->stretch ? -1 : 1;
+    return a->ends - b->ends;
+}
+
+static bool add_edge(tt_census *census, tt_edge edge)
+{
+    tt_edge *added = tt_vector_push(&census->edges, census->trace->alloc, sizeof *added);
+    if (added)
+        *added = edge;
+    return added != NULL;
+}
+
+static bool list_edges(tt_census *census)
+{
+    const tt_stretch *all = census->stretches.items;
+    for (size_t i = 0; i < census->stretches.count; i++) {
+        const tt_interval time = all[i].time;
+        /* A gap may be too short for the clock to show. Events at that time count as before it. */
+        const bool touches =
+            i && all[i - 1].cpu == all[i].cpu && all[i - 1].time.end_ns == time.start_ns;
+        if (!add_edge(census, (tt_edge){time.start_ns - !touches, &all[i], false}) ||
+            (time.end_ns < census->trace->summary.end_ns &&
+             !add_edge(census, (tt_edge){time.end_ns, &all[i], true})))
+            return false;
+    }
+    tt_vector_sort(&census->edges, sizeof(tt_edge), by_time);
+    return true;
+}
+
+tt_status tt_find_stretches(tt_census *census, tt_error *err)
+{
+    const tt_trace *trace = census->trace;
+    tt_vector gaps = {0};
+    tt_status status = tt_find_gaps(trace, tt_trace_find(trace, tt_str_of("_lost")), &gaps, err);
+    if (status == TT_OK && !join_losses(census, &gaps))
+        status = tt_fail_memory(err);
+    tt_vector_sort(&gaps, sizeof(tt_gap), by_cpu_and_start);
+    if (status == TT_OK && !(cut_stretches(census, &gaps) && list_edges(census)))
+        status = tt_fail_memory(err);
+    tt_vector_free(&gaps, trace->alloc);
+    return status;
+}
+
+/* With no switch, the one thread that wrote all of a stretch's events held the CPU throughout. */
+static bool ran_throughout(const tt_stretch *stretch)
+{
+    const tt_life *life = (const tt_life *)stretch->thread;
+    if (!life || stretch->has_several_threads)
+        return false;
+    return life->thread.tid == TT_IDLE_TID ||
+           (life->switched_ns == TT_UNKNOWN && life->birth == TT_BIRTH_UNSEEN &&
+            life->fate == TT_ALIVE);
+}
+
+void tt_settle_stretches(tt_census *census)
+{
+    for (size_t i = 0; i < census->stretches.count; i++) {
+        tt_stretch *stretch = (tt_stretch *)census->stretches.items + i;
+        if (!stretch->has_events)
+            stretch->thread = &census->cpus[stretch->cpu].idle_task.thread;
+        else if (!stretch->has_switch && !ran_throughout(stretch))
+            stretch->thread = NULL;
+        if (!stretch->has_idle_event)
+            stretch->idle = stretch->has_events ? TT_AWAKE : TT_IDLE_AT_SOME_DEPTH;
+    }
+}
+
+int64_t tt_first_loss(const tt_census *census, tt_interval time)
+{
+    const tt_interval *losses = census->losses.items;
+    size_t low = 0;
+    for (size_t high = census->losses.count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (losses[middle].end_ns <= time.start_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == census->losses.count || losses[low].start_ns >= time.end_ns)
+        return TT_UNKNOWN;
+    return tt_interval_clamp(time, losses[low].start_ns);
+}
+
+int64_t tt_model_lost_ns(const tt_model *model, uint32_t cpu, tt_interval span)
+{
+    if (cpu >= model->cpu_count)
+        return 0;
+    const tt_census *census = tt_census_of(model);
+    const tt_stretch *all = census->stretches.items;
+    int64_t lost_ns = tt_interval_length(span);
+    for (size_t i = census->cpus[cpu].first_stretch; i < census->cpus[cpu].end_stretch; i++)
+        lost_ns -= tt_interval_overlap(span, all[i].time);
+    return lost_ns;
+}
