@@ -1,7 +1,6 @@
 /* Random queries give the same rows here as in SQLite on the exported file. */
-#include "support/support.h"
+#include "support/database.h"
 
-#include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tracetab/query.h>
@@ -134,19 +133,6 @@ static const char setup[] =
     "create temp view narrow as select __line, i, d, r, t, h, up, __cpu from ev where d < 20;"
     "create temp table kept as select __line, i, d + 0 d, r, t, h, up * 1.0 up, __cpu from ev;";
 
-static char *rows_in_sqlite(sqlite3 *db, const char *sql)
-{
-    sqlite3_stmt *statement = NULL;
-    if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) != SQLITE_OK)
-        fail_msg("%s: %s", sql, sqlite3_errmsg(db));
-    blob lines = {0};
-    append(&lines, "%s", "");
-    while (sqlite3_step(statement) == SQLITE_ROW)
-        append(&lines, "%s\n", sqlite3_column_text(statement, 0));
-    assert_int_equal(sqlite3_finalize(statement), SQLITE_OK);
-    return lines.data;
-}
-
 static void assert_rows(const tt_table *result, const char *expected, const char *sql)
 {
     blob lines = {0};
@@ -201,7 +187,7 @@ static void plans_change_no_answer(void **state)
 
     for (unsigned round = 0; round < ROUNDS; round++) {
         const char *sql = random_query(&seed);
-        const char *expected = rows_in_sqlite(db, sql);
+        const char *expected = lines_from(db, sql);
         if (strstr(sql, "narrow") || strstr(sql, "kept"))
             sql = formatted("%s %s", setup, sql);
         assert_rows(ask(trace, sql), expected, sql);

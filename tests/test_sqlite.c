@@ -1,7 +1,6 @@
 /* The exported database. */
-#include "support/support.h"
+#include "support/database.h"
 
-#include <sqlite3.h>
 #include <string.h>
 #include <tracetab/query.h>
 
@@ -12,20 +11,6 @@ static sqlite3 *export_and_open(const tt_trace *trace, const tt_sqlite_options *
     sqlite3 *db = NULL;
     assert_int_equal(sqlite3_open_v2("trace.db", &db, SQLITE_OPEN_READONLY, NULL), SQLITE_OK);
     return db;
-}
-
-/* The first column of each row, as lines. */
-static char *lines_from(sqlite3 *db, const char *sql)
-{
-    sqlite3_stmt *statement = NULL;
-    if (sqlite3_prepare_v2(db, sql, -1, &statement, NULL) != SQLITE_OK)
-        fail_msg("%s: %s", sql, sqlite3_errmsg(db));
-    blob lines = {0};
-    append(&lines, "%s", "");
-    while (sqlite3_step(statement) == SQLITE_ROW)
-        append(&lines, "%s\n", sqlite3_column_text(statement, 0));
-    assert_int_equal(sqlite3_finalize(statement), SQLITE_OK);
-    return lines.data;
 }
 
 static char *awkward_text(void)

@@ -1,11 +1,11 @@
 #include "sql/functions.h"
 
+#include "analysis/model/cpu_list.h"
 #include "base/number.h"
 #include "sql/cells.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
-#include <stdio.h>
 
 tt_sql_extent tt_sql_extent_of(const tt_trace *trace)
 {
@@ -74,17 +74,11 @@ static bool test_mask(tt_str text, uint64_t cpu, bool *has)
 /* The kernel's %*pbl, which is also a cluster's key: "0,3-5". */
 static bool test_list(tt_str text, uint64_t cpu, bool *has)
 {
-    *has = false;
-    do {
-        uint64_t first = 0;
-        if (!tt_take_uint(&text, &first))
-            return false;
-        uint64_t last = first;
-        if (tt_str_take(&text, "-") && !tt_take_uint(&text, &last))
-            return false;
-        *has |= cpu >= first && cpu <= last;
-    } while (tt_str_take(&text, ","));
-    return text.len == 0;
+    tt_cpu_set set;
+    if (!tt_parse_cpu_list(text, &set))
+        return false;
+    *has = cpu < TT_MAX_CPUS && tt_cpu_set_has(&set, (uint32_t)cpu);
+    return true;
 }
 
 static void has_cpu(sqlite3_context *context, int argc, sqlite3_value **arguments)

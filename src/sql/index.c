@@ -1,6 +1,7 @@
 #include "sql/index.h"
 
 #include "base/number.h"
+#include "sql/tokens.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,19 +31,14 @@ struct tt_sql_index {
     size_t first_leaf;
 };
 
-static bool is_space(char c)
-{
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
 /* What SQLite makes of text that it compares with a number: " +007" equals 7. */
 static tt_value as_number(tt_value value)
 {
     tt_str text = tt_value_str(value);
-    tt_str_take_while(&text, is_space);
+    tt_str_take_while(&text, tt_sql_is_space);
     if (text.len == 0 || tt_is_letter(text.ptr[0]))
         return value;
-    while (is_space(text.ptr[text.len - 1]))
+    while (tt_sql_is_space(text.ptr[text.len - 1]))
         text.len--;
     tt_str_take(&text, "+");
 
@@ -136,7 +132,7 @@ static void place_rows(tt_sql_index *index, const uint32_t *group_of)
         end += groups[sequence[i]].count;
         groups[sequence[i]].first = end;
     }
-    for (uint32_t row = end; groups && row-- > 0;)
+    for (uint32_t row = end; row-- > 0;)
         index->rows[--groups[group_of[row]].first] = row;
 }
 
@@ -229,7 +225,7 @@ tt_sql_index *tt_sql_index_new(const tt_sql_schema *schema, const tt_sql_index_s
     index->rows = tt_alloc(alloc, rows * sizeof *index->rows);
     uint32_t *by_row = tt_alloc(alloc, rows * sizeof *by_row); /* each step's working memory */
     bool ok = index->rows && by_row && count_groups(index, by_row);
-    if (ok)
+    if (ok && index->groups.items)
         place_rows(index, by_row);
     ok = ok && (spec->order == TT_SQL_NO_COLUMN || sort_groups(index, by_row));
     ok = ok && (spec->end[0] == TT_SQL_NO_COLUMN || find_ends(index, by_row));

@@ -208,19 +208,6 @@ tt_status tt_sql_run(const tt_sql_request *request, const tt_table **result, siz
     return status;
 }
 
-tt_status tt_sql_begin_call(bool has_inputs, const tt_table **result, size_t *mistake,
-                            tt_error *err)
-{
-    if (result)
-        *result = NULL;
-    if (mistake)
-        *mistake = SIZE_MAX;
-    if (has_inputs && result)
-        return TT_OK;
-    (void)tt_fail(err, TT_ERR_ARGUMENT, "a query needs a trace, SQL and a place for its result");
-    return TT_ERR_ARGUMENT;
-}
-
 tt_status tt_query_run(tt_trace *trace, const char *sql, const tt_query_options *options,
                        const tt_table **result, size_t *mistake, tt_error *err)
 {

@@ -182,11 +182,12 @@ static tt_status replace_source(tt_sql_snapshots *self, tt_buffer *statement, tt
     status = tt_sql_offer_rows(self->db, self->session, &schema, name, err);
 
     tt_buffer changed = {.alloc = statement->alloc};
-    tt_buffer_add(&changed, tt_str_span(statement->data, from->text.ptr));
+    const tt_str old = tt_buffer_str(statement);
+    tt_buffer_add(&changed, tt_str_span(old.ptr, from->text.ptr));
     tt_buffer_printf(&changed, " %s ", name);
     if (from->is_named && !from->has_alias)
         tt_buffer_add(&changed, from->text);
-    tt_buffer_add(&changed, tt_str_span(tt_str_end(from->text), statement->data + statement->len));
+    tt_buffer_add(&changed, tt_str_span(tt_str_end(from->text), tt_str_end(old)));
     tt_buffer_free(statement);
     *statement = changed;
     *was_replaced = true;

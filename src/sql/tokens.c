@@ -41,15 +41,10 @@ static void unquote(tt_sql_token *token)
     token->name[len] = '\0';
 }
 
-static bool is_space(char c)
-{
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
 static void skip_space(tt_str *sql)
 {
     for (;;) {
-        tt_str_take_while(sql, is_space);
+        tt_str_take_while(sql, tt_sql_is_space);
         if (tt_str_take(sql, "--"))
             skip_past(sql, "\n");
         else if (tt_str_take(sql, "/*"))

@@ -19,6 +19,11 @@ typedef struct {
     char name[1024]; /* without its quotes; empty if it is no name, or too long to be a table's */
 } tt_sql_token;
 
+static inline bool tt_sql_is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
 /* Takes the next token off sql, passing over spaces and comments. */
 bool tt_sql_take_token(tt_str *sql, tt_sql_token *token);
 
