@@ -80,6 +80,40 @@ static void async_events_that_tie_are_in_nesting_order(void **state)
     }
 }
 
+static void signals_are_counters(void **state)
+{
+    (void)state;
+    const char *json = exported(
+        load_text(formatted("%s%s%s", event_line("1.0", 0, "cpu_frequency: state=903000 cpu_id=4"),
+                            event_line("2.0", 0, "sched_overutilized: overutilized=1"),
+                            event_line("3.0", 0, "e: a=1"))));
+    assert_contains(json, "{'ph':'C','ts':1000000,'pid':4194304,'tid':4194304,'cat':'signal',"
+                          "'name':'cpu_frequency[4]','args':{'value':903000}}");
+    assert_contains(json, "'name':'overutilized','args':{'value':1}}");
+}
+
+static bool collect(void *bytes, const void *data, size_t len)
+{
+    append_bytes(bytes, data, len);
+    return true;
+}
+
+static void a_sink_gets_the_same_bytes(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_path("testdata/generated/phone.pftrace");
+    tt_error err;
+    blob bytes = {0};
+    const int fd = capture_fd();
+    assert_ok(tt_write_chrome(trace, fd, &err), &err);
+    assert_ok(tt_write_chrome_to(trace, &(tt_sink){collect, &bytes}, &err), &err);
+    assert_string_equal(bytes.data, captured(fd).data);
+    assert_int_equal(tt_write_chrome_to(trace, NULL, NULL), TT_ERR_ARGUMENT);
+    assert_int_equal(tt_write_chrome(NULL, 1, NULL), TT_ERR_ARGUMENT);
+    assert_int_equal(tt_write_chrome_path(trace, NULL, NULL), TT_ERR_ARGUMENT);
+    tt_trace_free(trace);
+}
+
 static void threads_change_nothing(void **state)
 {
     (void)state;
@@ -110,6 +144,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_row_has_its_event),
         cmocka_unit_test(async_events_that_tie_are_in_nesting_order),
+        cmocka_unit_test(signals_are_counters),
+        cmocka_unit_test(a_sink_gets_the_same_bytes),
         cmocka_unit_test(threads_change_nothing),
         cmocka_unit_test(the_command_exports_whole_or_not_at_all),
     };

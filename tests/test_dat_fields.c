@@ -144,6 +144,118 @@ static void classes_get_what_the_kernel_would_print(void **state)
         check_case(&cases[i], NULL);
 }
 
+static void odd_formats_lose_no_field(void **state)
+{
+    static const struct {
+        const char *layout;
+        field_case event;
+    } cases[] = {
+        {"wait={wait:int}",
+         {"e", "int wait:4", "\"wait=%u\", jiffies_to_msecs(REC->wait)", "4:5", "wait_raw=5"}},
+        {"a={a:int} age={age:int}",
+         {"e", "int a:4;int when:4", "\"a=%d age=%d\", REC->a, (jiffies - REC->when) / REC->a",
+          "4:1;4:2", "a=1;when=2"}},
+        {"a={a:int}",
+         {"e", "int a:4;int b:4", "\"a=%d ms=%d\", REC->a, to_ms(REC->b)", "4:1;4:2", "a=1;b=2"}},
+        {"a={first:int}",
+         {"e", "int a:4;int b:4", "\"%s\", describe(p, REC->a, REC->b)", "4:1;4:2", "first=1;b=2"}},
+        {"a={first:int}", {"e", "int a:4;int b:4", "\"%d %d\", REC->a", "4:1;4:2", "first=1;b=2"}},
+        {"a={a:int} ok={ok:int}", {"e", "int a:4", "\"a=%d ok=1\", REC->a", "4:1", "a=1;ok=1"}},
+        {"{a} {b:int}",
+         {"e", "char a[4]:4;int b:4", "\"%-8s %d\", REC->a, REC->b", "4'x;4:2", "a=x;b=2"}},
+        {"cpu={cpu:int}",
+         {"e", "unsigned long __probe_ip:L;int cpu:4",
+          "\"(%lx) cpu=%d\", REC->__probe_ip, REC->cpu", "L:0xc0001000;4:3",
+          "cpu=3;ip=start+0x0/0x80"}},
+        {NULL,
+         {"thermal_power_allocator", "__data_loc u32[] req_power:4;u32 n:4",
+          "\"req_power={%s} total_req_power=%u\", "
+          "__print_u32_array(__get_dynamic_array(req_power), REC->n), REC->n",
+          "4:0x80010;4:2;4:600;4:300", "req_power0=600;req_power1=300;total_req_power=2",
+          "thermal_governor"}},
+    };
+    (void)state;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        check_case(&cases[i].event, cases[i].layout);
+}
+
+/* Each record must give what the line that the kernel prints for it gives. */
+static void tracers_and_system_calls_give_their_text(void **state)
+{
+    static const struct {
+        field_case event;
+        const char *line;
+    } cases[] = {
+        {{"function", "unsigned long ip:L;unsigned long parent_ip:L;unsigned long args[]:0", "\"\"",
+          "L:0xc0001000;L:0xc0001080", "ip=start;parent_ip=tracing_mark_write"},
+         "start <-tracing_mark_write"},
+        {{"function", "unsigned long ip:L;unsigned long parent_ip:L;unsigned long args[]:0", "\"\"",
+          "L:0xc0001000;L:0xc0001000;L:1;L:64", "ip=start;parent_ip=start;args=0x1, 0x40"},
+         "start(0x1, 0x40) <-start"},
+        {{"func_repeats",
+          "unsigned long ip:L;unsigned long parent_ip:L;u16 count:2;u16 top_delta_ts:2;u32 "
+          "bottom_delta_ts:4",
+          "\"\"", "L:0xc0001000;L:0xc0001000;2:9;2:0;4:1",
+          "ip=start;parent_ip=start;count=9;last_ts=0.000000"},
+         "start <-start (repeats: 9, last_ts:     0.000000)"},
+        {{"fgraph_retaddr_entry", "unsigned long func:L;int depth:4;unsigned long retaddr:L",
+          "\"\"", "L:0xc0002000;4:1;L:0xc0001010", "func=pump [mod];caller=start+0x10/0x80;depth=1",
+          "funcgraph_entry"},
+         "funcgraph_entry:    |    pump [mod]() { /* <-start+0x10/0x80 */"},
+        {{"funcgraph_exit",
+          "unsigned long func:L;unsigned long retval:L;int depth:4;u64 calltime:8;u64 rettime:8",
+          "\"\"", "L:0xc0001000;L:0xfffffff0;4:0;8:100;8:350",
+          "func=start;ret=-16;depth=0;duration_ns=250"},
+         "funcgraph_exit: 0.250 us |  } /* start ret=-16 */"},
+        {{"funcgraph_exit",
+          "unsigned long func:L;unsigned long retval:L;int depth:4;u64 calltime:8;u64 rettime:8",
+          "\"\"", "L:0xc0001000;L:16;4:0;8:100;8:350",
+          "func=start;ret=0x10;depth=0;duration_ns=250"},
+         "funcgraph_exit: 0.250 us |  } /* start = 0x10 */"},
+        {{"timerlat", "u32 seqnum:4;int context:4;u64 timer_latency:8", "\"\"", "4:7;4:1;8:850",
+          "seqnum=7;context=thread;timer_latency=850"},
+         "#7     context thread timer_latency       850 ns"},
+        {{"osnoise",
+          "u64 noise:8;u64 runtime:8;u64 max_sample:8;u32 hw_count:4;u32 nmi_count:4;u32 "
+          "irq_count:4;u32 softirq_count:4;u32 thread_count:4",
+          "\"\"", "8:190;8:1000000;8:9;4:1;4:2;4:3;4:4;4:5",
+          "runtime=1000000;noise=190;max_sample=9;hw_count=1;nmi_count=2;irq_count=3;softirq_count="
+          "4;thread_count=5"},
+         "1000000        190  99.98100       9      1      2      3      4      5"},
+        {{"hwlat",
+          "u64 duration:8;u64 outer_duration:8;u64 nmi_total_ts:8;s64 tv_sec:8;long tv_nsec:L;u32 "
+          "nmi_count:4;u32 seqnum:4;u32 count:4",
+          "\"\"", "8:14;8:13;8:6;8:1500;L:20;4:2;4:1;4:3",
+          "seqnum=1;duration=14;outer_duration=13;tv_sec=1500;tv_nsec=20;count=3;nmi_total_ts=6;"
+          "nmi_count=2"},
+         "#1     inner/outer(us):   14/13    ts:1500.000000020 count:3 nmi-total:6 nmi-count:2"},
+        {{"context_switch",
+          "u32 prev_pid:4;u32 next_pid:4;u32 next_cpu:4;u8 prev_prio:1;u8 prev_state:1;u8 "
+          "next_prio:1;u8 next_state:1",
+          "\"\"", "4:7;4:8;4:2;1:120;1:3;1:94;1:0",
+          "prev_pid=7;prev_prio=120;prev_state=T;next_cpu=2;next_pid=8;next_prio=94;next_state=R"},
+         "context_switch: 7:120:T  ==> 8:94:R [002]"},
+        {{"sys_enter_chdir", "int __syscall_nr:4;__data_loc char[] __filename_val:4",
+          "\"\\\"%s\\\"\", __get_str(__filename_val)", "4:80;4:0x60010;6'/data",
+          "filename_val=/data"}},
+        {{"sys_enter_write", "int __syscall_nr:4;u64 buf:8;__data_loc char[] __buf_val:4",
+          "\"buf: 0x%08lx (%s)\", REC->buf, __print_dynamic_array(__buf_val, 1)",
+          "4:1;8:0x55;4:0x30018;1:0x68;1:0;1:10", "buf=0x55;buf_val=68:00:0a"},
+         "sys_write(buf: 0x55 (68:00:0a) \"h..\")"},
+    };
+    (void)state;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        const field_case *c = &cases[i].event;
+        check_case(c, NULL);
+        if (!cases[i].line)
+            continue;
+        tt_trace *text = load_text(event_line("1.0", 0, cases[i].line));
+        assert_string_equal(fields_text(table_of(text, c->table ? c->table : c->event), 0),
+                            c->cells);
+        tt_trace_free(text);
+    }
+}
+
 static void arguments_are_worked_out_as_in_c(void **state)
 {
     static const char *const cases[][3] = {
@@ -191,6 +303,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(other_events_get_the_kernels_fields),
         cmocka_unit_test(classes_get_what_the_kernel_would_print),
+        cmocka_unit_test(odd_formats_lose_no_field),
+        cmocka_unit_test(tracers_and_system_calls_give_their_text),
         cmocka_unit_test(arguments_are_worked_out_as_in_c),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

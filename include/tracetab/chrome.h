@@ -1,6 +1,6 @@
 /**
  * A trace as Trace Event JSON, which Perfetto's UI and chrome://tracing open: its slices,
- * counters and names, and a track for each CPU that shows what ran.
+ * counters, signals and names, and a track for each CPU that shows what ran.
  *
  * The calls build derived tables. A parser with a selection must be told of those: see
  * tt_parser_need_chrome().

@@ -14,6 +14,7 @@ const char *const tt_chrome_table_names[TT_CHROME_TABLES] = {
     [TT_CHROME_ANNOTATIONS] = "slice_annotation",
     [TT_CHROME_COUNTERS] = "counter",
     [TT_CHROME_RUNS] = "sched_slice",
+    [TT_CHROME_SIGNALS] = "signal",
 };
 
 /* The events of one table. Workers format its rows side by side, and write them in order. */
@@ -68,6 +69,9 @@ static tt_status write_sections(const tt_chrome *chrome, const tt_output *output
         {tt_chrome_add_slices, tables[TT_CHROME_SLICES]->row_count},
         {tt_chrome_add_counters, tables[TT_CHROME_COUNTERS]->row_count},
         {tt_chrome_add_runs, tables[TT_CHROME_RUNS]->row_count},
+        /* A user's class may have taken the name. */
+        {tt_chrome_add_signals,
+         tables[TT_CHROME_SIGNALS]->holds_events ? 0 : tables[TT_CHROME_SIGNALS]->row_count},
     };
     const size_t threads = chrome->trace->options.threads;
     tt_status status = TT_OK;

@@ -381,6 +381,62 @@ tt_status tt_chrome_add_counters(const tt_chrome *chrome, size_t first, size_t e
 }
 
 enum {
+    SIGNAL_START,
+    SIGNAL_NAME,
+    SIGNAL_KEY,
+    SIGNAL_VALUE,
+    SIGNAL_COLUMNS
+};
+
+/* A counter of the global process, such as cpu_frequency[4]. label is scratch. */
+static void add_signal(const tt_chrome *chrome, const tt_array *signal, size_t i, tt_buffer *label,
+                       tt_buffer *out)
+{
+    if (signal[SIGNAL_VALUE].values[i].kind == TT_NULL)
+        return;
+    label->len = 0;
+    tt_buffer_add(label, tt_value_str(signal[SIGNAL_NAME].values[i]));
+    tt_number_text scratch;
+    tt_str key = {0};
+    key.ptr = tt_value_text(signal[SIGNAL_KEY].values[i], &scratch, &key.len);
+    if (key.ptr) {
+        tt_buffer_add_char(label, '[');
+        tt_buffer_add(label, key);
+        tt_buffer_add_char(label, ']');
+    }
+    out->failed |= label->failed;
+    tt_json json = open_event(chrome, out, 'C', signal[SIGNAL_START].ints[i], chrome->global_pid,
+                              chrome->global_pid);
+    tt_json_raw(&json, "cat", tt_str_of("\"signal\""));
+    tt_json_text(&json, "name", tt_buffer_str(label));
+    close_sample(&json, signal[SIGNAL_VALUE].values[i]);
+}
+
+tt_status tt_chrome_add_signals(const tt_chrome *chrome, size_t first, size_t end,
+                                const tt_output_part *part, tt_error *err)
+{
+    static const tt_binding bindings[] = {
+        [SIGNAL_START] = {"start_ns", TT_AS_INT},
+        [SIGNAL_NAME] = {"name", TT_AS_VALUE},
+        [SIGNAL_KEY] = {"key", TT_AS_VALUE},
+        [SIGNAL_VALUE] = {"value", TT_AS_VALUE},
+    };
+    tt_buffer label = {.alloc = chrome->trace->alloc};
+    tt_batch_reader *reader = NULL;
+    tt_status status = read_rows(chrome->tables[TT_CHROME_SIGNALS], bindings, SIGNAL_COLUMNS, first,
+                                 end, &reader, err);
+    for (const tt_batch *batch; status == TT_OK && (batch = tt_batch_next(reader));) {
+        for (size_t i = 0; i < batch->rows && status == TT_OK; i++) {
+            add_signal(chrome, batch->columns, i, &label, part->text);
+            status = tt_output_part_trim(part, err);
+        }
+    }
+    tt_batch_reader_free(reader);
+    tt_buffer_free(&label);
+    return status;
+}
+
+enum {
     RUN_START,
     RUN_DUR,
     RUN_CPU,

@@ -15,6 +15,7 @@ tt_chrome_formatter tt_chrome_add_slices;
 tt_chrome_formatter tt_chrome_add_async_ends; /* its rows count back from the last slice */
 tt_chrome_formatter tt_chrome_add_counters;
 tt_chrome_formatter tt_chrome_add_runs;
+tt_chrome_formatter tt_chrome_add_signals;
 
 /* The one event that comes first, and so has no comma. */
 void tt_chrome_add_first(const tt_chrome *chrome, tt_buffer *out);

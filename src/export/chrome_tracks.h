@@ -10,6 +10,7 @@ typedef enum {
     TT_CHROME_ANNOTATIONS,
     TT_CHROME_COUNTERS,
     TT_CHROME_RUNS,
+    TT_CHROME_SIGNALS,
     TT_CHROME_TABLES,
 } tt_chrome_table;
 

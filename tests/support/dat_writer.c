@@ -221,17 +221,20 @@ static bool is_compressed(const dat_file *file)
 
 static void add_chunk(const dat_file *file, blob *out, blob content)
 {
-    char packed[16384];
-    uLongf size = sizeof packed;
+    const size_t room = ZSTD_compressBound(content.len) + compressBound(content.len);
+    char *packed = malloc(room);
+    assert_non_null(packed);
+    uLongf size = room;
     if (strcmp(file->codec, "zlib") == 0)
         assert_int_equal(compress((Bytef *)packed, &size, (Bytef *)content.data, content.len),
                          Z_OK);
     else
-        size = ZSTD_compress(packed, sizeof packed, content.data, content.len, 1);
-    assert_true(size <= sizeof packed);
+        size = ZSTD_compress(packed, room, content.data, content.len, 1);
+    assert_true(size <= room);
     dat_number(file, out, size, 4);
     dat_number(file, out, content.len, 4);
     append_bytes(out, packed, size);
+    free(packed);
 }
 
 /* Returns where the section starts, for end_section(). */
@@ -317,6 +320,18 @@ static blob cpu_statistics(const dat_file *file)
     return text;
 }
 
+/* Also adds the option that points to it. */
+static void add_section(const dat_file *file, unsigned id, blob content, blob *out, blob *options)
+{
+    const size_t start = start_section(file, out, id, is_compressed(file));
+    if (is_compressed(file))
+        add_chunk(file, out, content);
+    else
+        add_blob(out, content);
+    end_section(file, out, start);
+    add_number_option(file, options, id, start, 8);
+}
+
 static void finish_v7(const dat_file *file, const blob *sections, blob *out)
 {
     add_string(out, file->codec);
@@ -325,15 +340,11 @@ static void finish_v7(const dat_file *file, const blob *sections, blob *out)
     dat_number(file, out, 0, 8);
     blob options = {0};
     add_blob(&options, file->options);
-    for (unsigned i = 0; i < SECTIONS; i++) {
-        const size_t start = start_section(file, out, 16 + i, is_compressed(file));
-        if (is_compressed(file))
-            add_chunk(file, out, sections[i]);
-        else
-            add_blob(out, sections[i]);
-        end_section(file, out, start);
-        add_number_option(file, &options, 16 + i, start, 8);
-    }
+    for (unsigned i = 0; i < SECTIONS; i++)
+        add_section(file, 16 + i, sections[i], out, &options);
+    if (file->modules)
+        add_section(file, 25, (blob){formatted("%s", file->modules), strlen(file->modules)}, out,
+                    &options);
     add_number_option(file, &options, 8, DAT_CPUS, 4);
     add_option(file, &options, 2, cpu_statistics(file));
     add_options(file, out, options, &link);

@@ -27,6 +27,7 @@ typedef struct {
     const char *symbols;
     const char *strings;
     const char *tasks;
+    const char *modules; /* in version 7 */
     const char *latency_text;
     blob options;
     blob formats;

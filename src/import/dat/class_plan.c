@@ -167,6 +167,8 @@ static bool add_unprintable_fields(planner *p)
 static void conform_from(tt_dat_plan *plan, size_t first, const tt_class *event_class)
 {
     for (tt_cell *cell = plan->cells + first; cell < plan->cells + plan->cell_count; cell++) {
+        if (cell->field && tt_format_is_probe_address(cell->field))
+            tt_str_take(&cell->name, "probe_"); /* text has ip, func and ret_ip */
         const tt_class_key *key = tt_class_find_key(event_class, cell->name);
         const bool is_integer = cell->kind == TT_CELL_SIGNED || cell->kind == TT_CELL_UNSIGNED ||
                                 cell->kind == TT_CELL_ARGUMENT;
