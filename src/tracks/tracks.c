@@ -95,7 +95,7 @@ tt_track *tt_tracks_add(tt_tracks *tracks, tt_track_kind kind, int64_t pid, int6
         .id = last ? last->id + 1 : 0,
         .nature = {.kind = kind, .pid = pid, .tid = tid},
         .named_ns = TT_UNKNOWN,
-        .exit_ns = INT64_MAX,
+        .seen_ns = INT64_MAX,
     };
     *(last ? &last->next : &tracks->first_track) = track;
     tracks->last_track = track;
@@ -127,7 +127,7 @@ tt_task *tt_tracks_task(tt_tracks *tracks, int64_t tid)
         return task;
     task = tt_tracks_take(tracks, sizeof *task);
     if (task)
-        *task = (tt_task){.named_ns = TT_UNKNOWN, .tgid = TT_UNKNOWN};
+        *task = (tt_task){.tgid = TT_UNKNOWN};
     return tt_tracks_index(tracks, &tracks->tasks, (uint64_t)tid, task);
 }
 

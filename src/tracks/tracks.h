@@ -45,10 +45,11 @@ typedef struct tt_track {
     struct tt_track *parent;
     uint32_t id;
     bool described;
+    bool from_markers; /* a marker made it */
     tt_track_nature nature;
     const tt_value *name;
     int64_t named_ns;
-    int64_t exit_ns; /* of a thread's, when the thread exited, or INT64_MAX */
+    int64_t seen_ns; /* of its last slice event, or INT64_MAX; it tells which life of an id is meant */
 
     struct tt_open_slice *open; /* these are for pairing; open is the innermost */
     size_t stray_ends;
@@ -57,9 +58,7 @@ typedef struct tt_track {
 
 /* What is known of one thread id. */
 typedef struct {
-    const tt_value *name;
-    int64_t named_ns;
-    const tt_value *process_name; /* if the id is also a process's */
+    const tt_value *name; /* these two are the last that a list of processes told */
     int64_t tgid;
     size_t facts_end[2]; /* just past its last tt_task_fact as a thread, and as a process */
     tt_track *track;
@@ -252,14 +251,6 @@ static inline void tt_track_rename(tt_track *track, const tt_value *name, int64_
     if (name && ts_ns >= track->named_ns) {
         track->name = name;
         track->named_ns = ts_ns;
-    }
-}
-
-static inline void tt_task_rename(tt_task *task, const tt_value *name, int64_t ts_ns)
-{
-    if (ts_ns >= task->named_ns) {
-        task->name = name;
-        task->named_ns = ts_ns;
     }
 }
 

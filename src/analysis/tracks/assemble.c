@@ -106,6 +106,8 @@ static void add_thread_marker(assembler *a, const tt_step *step, int64_t pid, tt
     if (!task->track) {
         const int64_t tgid = tt_step_int(step, TGID);
         task->track = tt_tracks_thread(a->tracks, tgid == TT_UNKNOWN ? pid : tgid, tid);
+        if (task->track)
+            task->track->from_markers = true;
     }
     event->track = task->track;
     if (a->spots.gaps.count)
@@ -186,7 +188,6 @@ static void on_exit_of_thread(assembler *a, const tt_step *step)
         return;
     const tt_track_nature *ids = &task->track->nature;
     tt_id_map_remove(&a->tracks->threads, tt_id_pair(ids->pid, ids->tid));
-    task->track->exit_ns = step->ts_ns;
     task->track = NULL;
 }
 
@@ -218,7 +219,7 @@ static tt_status walk_markers(assembler *a, tt_error *err)
     return status;
 }
 
-bool tt_has_markers(const tt_trace *trace)
+static bool has_markers(const tt_trace *trace)
 {
     const tt_table *markers = tt_trace_find(trace, tt_str_of("tracing_mark_write"));
     const tt_table *prints = tt_trace_find(trace, tt_str_of("print"));
@@ -235,7 +236,7 @@ static tt_status assemble(tt_tracks *tracks, tt_error *err)
         .name = {.alloc = tracks->trace->alloc},
     };
     a.next_event = tt_merger_next(&a.events);
-    const tt_status status = tt_has_markers(tracks->trace) ? walk_markers(&a, err) : TT_OK;
+    const tt_status status = has_markers(tracks->trace) ? walk_markers(&a, err) : TT_OK;
     add_track_events_until(&a, INT64_MAX);
     tt_slicer_finish(&a.slicer);
     tracks->failed |= a.events.failed || a.annotations.failed;

@@ -4,8 +4,6 @@
 
 #include "tracks/tracks.h"
 
-bool tt_has_markers(const tt_trace *trace);
-
 /*
  * Walks the markers and track events together in time order, whatever the window, unless that was
  * done before. Afterwards the model has all slices and counter samples, and their tracks.

@@ -237,6 +237,7 @@ static int64_t end_slice(tt_slicer *slicer, tt_track *track, const tt_slice_even
 
 static int64_t add_on_track(tt_slicer *slicer, tt_track *track, const tt_slice_event *event)
 {
+    track->seen_ns = event->ts_ns;
     return event->phase == TT_SLICE_END ? end_slice(slicer, track, event)
                                         : begin_slice(slicer, track, event);
 }

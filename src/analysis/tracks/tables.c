@@ -1,5 +1,6 @@
 #include "analysis/derived.h"
 
+#include "analysis/model/events.h"
 #include "analysis/tracks/assemble.h"
 #include "base/error.h"
 
@@ -92,7 +93,7 @@ static const char marker_tables[] = "tracing_mark_write print";
 const tt_derived tt_track_tables[] = {
     {"slice", marker_tables, tt_build_slices},
     {"counter", marker_tables, build_counters},
-    {"track", marker_tables, build_tracks},
+    {"track", marker_tables, build_tracks, TT_PROCESS_EVENTS},
     {"slice_annotation", marker_tables, tt_build_annotations},
     {"frame", "", tt_build_frames},
     {"android_log", "", tt_build_android_log},

@@ -1,65 +1,58 @@
+/* Tracks that no descriptor named take their names from the model's threads and processes. */
 #include "analysis/tracks/assemble.h"
 
-#include "table/walk.h"
+#include "analysis/model/model.h"
 
-/* Any event may tell the name of the task that it ran in. */
-static tt_status learn_names(tt_tracks *tracks, tt_error *err)
+static const tt_value *name_or_null(tt_tracks *tracks, tt_str name)
 {
-    static const tt_binding bindings[] = {{"__pid", TT_AS_INT}, {"__comm", TT_AS_VALUE}};
-    tt_walk *walk = NULL;
-    tt_status status = tt_walk_new(tracks->trace, &walk, err);
-    if (status == TT_OK)
-        status = tt_walk_add_rest(walk, bindings, 2, NULL, err);
-    for (const tt_step *step; status == TT_OK && (step = tt_walk_next(walk));) {
-        const tt_str comm = tt_value_str(tt_step_value(step, 1));
-        if (tt_step_int(step, 0) == TT_UNKNOWN || !comm.len || tt_str_is(comm, "<...>"))
-            continue;
-        tt_task *task = tt_tracks_task(tracks, tt_step_int(step, 0));
-        if (task && !(task->name && tt_str_equal(tt_value_str(*task->name), comm)))
-            tt_task_rename(task, tt_tracks_text(tracks, comm), step->ts_ns);
-    }
-    tt_walk_free(walk);
-    return status;
+    return name.len ? tt_tracks_text(tracks, name) : NULL;
 }
 
-/* Gives a track the ids of its ancestors, a name from its task, and its process as a parent. */
-static void complete_track(tt_tracks *tracks, tt_track *track)
+static void complete_thread(tt_tracks *tracks, const tt_model *model, tt_track *track)
+{
+    const tt_thread *thread = tt_model_thread(model, track->nature.tid, track->seen_ns);
+    if (thread && !track->name)
+        track->name = name_or_null(tracks, thread->name);
+    /* A driver's marker may give any pid. */
+    if (thread && thread->process && track->from_markers)
+        track->nature.pid = thread->process->pid;
+}
+
+/* Gives a track the ids of its ancestors, a name, and its process as a parent. */
+static void complete_track(tt_tracks *tracks, const tt_model *model, tt_track *track)
 {
     tt_track_nature *nature = &track->nature;
     const tt_track *owner = tt_track_owner(track);
     nature->pid = owner->nature.pid;
     if (nature->tid == TT_UNKNOWN)
         nature->tid = owner->nature.tid;
-    if (nature->kind == TT_TRACK_THREAD && !track->name) {
-        const tt_task *task = tt_id_map_find(&tracks->tasks, (uint64_t)nature->tid);
-        track->name = task ? task->name : NULL;
-    }
+    if (nature->kind == TT_TRACK_THREAD)
+        complete_thread(tracks, model, track);
     if (nature->pid == TT_UNKNOWN)
         return;
 
-    const tt_task *leader = tt_id_map_find(&tracks->tasks, (uint64_t)nature->pid);
-    const tt_value *process_name = NULL;
-    if (leader)
-        process_name = leader->process_name ? leader->process_name : leader->name;
-    if (nature->kind == TT_TRACK_PROCESS) {
-        track->name = track->name ? track->name : process_name;
-        return;
-    }
-    tt_track *process = process_name ? tt_tracks_process(tracks, nature->pid)
-                                     : tt_id_map_find(&tracks->processes, (uint64_t)nature->pid);
-    if (!track->parent && process && !process->parent)
-        track->parent = process;
+    const tt_process *process = tt_model_process(model, nature->pid, track->seen_ns);
+    const tt_value *process_name = process ? name_or_null(tracks, process->name) : NULL;
+    tt_track *home = track;
+    if (nature->kind != TT_TRACK_PROCESS)
+        home = process_name ? tt_tracks_process(tracks, nature->pid)
+                            : tt_id_map_find(&tracks->processes, (uint64_t)nature->pid);
+    if (home && !home->name)
+        home->name = process_name;
+    if (home && home != track && !track->parent && !home->parent)
+        track->parent = home;
 }
 
 tt_status tt_complete_tracks(tt_tracks *tracks, tt_error *err)
 {
-    if (tracks->completed)
+    if (tracks->completed || !tracks->first_track)
         return TT_OK;
-    const tt_status status = tt_has_markers(tracks->trace) ? learn_names(tracks, err) : TT_OK;
+    const tt_model *model = NULL;
+    const tt_status status = tt_trace_model(tracks->trace, &model, err);
     if (status != TT_OK)
         return status;
     for (tt_track *track = tracks->first_track; track; track = track->next)
-        complete_track(tracks, track);
+        complete_track(tracks, model, track);
     tracks->completed = true;
     return tt_tracks_status(tracks, err);
 }

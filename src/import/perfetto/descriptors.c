@@ -34,8 +34,6 @@ enum {
     TREE_PROCESS_UID = 5,
     TREE_THREAD_NAME = 2,
     TREE_THREAD_TGID = 3,
-
-    BEFORE_EVERY_EVENT = -1, /* a task's name from a kernel event is the better one */
 };
 
 typedef struct {
@@ -71,7 +69,7 @@ static void learn_thread(tt_perfetto *p, int64_t tid, int64_t pid, const tt_valu
 {
     tt_task *task = tt_tracks_task(p->tracks, tid);
     if (task && name)
-        tt_task_rename(task, name, BEFORE_EVERY_EVENT);
+        task->name = name;
     if (task && pid > 0)
         task->tgid = pid;
     add_fact(p, (tt_task_fact){0, tid, pid > 0 ? pid : TT_UNKNOWN, TT_UNKNOWN, TT_UNKNOWN}, name);
@@ -83,8 +81,6 @@ static void learn_process(tt_perfetto *p, int64_t pid, int64_t parent_pid, int64
     tt_task *leader = tt_tracks_task(p->tracks, pid);
     if (leader && pid > 0)
         leader->tgid = pid;
-    if (leader && name)
-        leader->process_name = name;
     add_fact(p, (tt_task_fact){0, pid, pid, parent_pid, uid, .is_process = true}, name);
 }
 
