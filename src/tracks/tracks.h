@@ -49,7 +49,8 @@ typedef struct tt_track {
     tt_track_nature nature;
     const tt_value *name;
     int64_t named_ns;
-    int64_t seen_ns; /* of its last slice event, or INT64_MAX; it tells which life of an id is meant */
+    int64_t
+        seen_ns; /* of its last slice event, or INT64_MAX; it tells which life of an id is meant */
 
     struct tt_open_slice *open; /* these are for pairing; open is the innermost */
     size_t stray_ends;

@@ -166,7 +166,7 @@ static void on_marker(assembler *a, const tt_step *step)
         .ts_ns = step->ts_ns,
         .name = named ? &name : NULL,
         .thread_ns = TT_UNKNOWN,
-        .phase = marker.phase,
+        .phase = (uint8_t)marker.phase,
         .is_marker = true,
     };
     if (is_thread)
@@ -180,8 +180,8 @@ static void on_switch(assembler *a, const tt_step *step)
     tt_blind_spots_switch(&a->spots, step->cpu, step->ts_ns);
 }
 
-/* A later thread with this id gets a track of its own. */
-static void on_exit_of_thread(assembler *a, const tt_step *step)
+/* A thread exited or was born, so later markers under its id go to a new track. */
+static void on_change_of_life(assembler *a, const tt_step *step)
 {
     tt_task *task = tt_id_map_find(&a->tracks->tasks, (uint64_t)tt_step_int(step, TID));
     if (!task || !task->track)
@@ -195,23 +195,30 @@ static tt_status walk_markers(assembler *a, tt_error *err)
 {
     static const struct source {
         const char *table;
-        size_t columns;
         step_handler handle;
+        tt_binding tid; /* for all but markers */
     } sources[] = {
-        {"tracing_mark_write", MARKER_COLUMNS, on_marker},
-        {"print", MARKER_COLUMNS, on_marker},
-        {"sched_process_exit", TID + 1, on_exit_of_thread},
-        {"sched_switch", 0, on_switch},
+        {"tracing_mark_write", on_marker},
+        {"print", on_marker},
+        {"sched_process_exit", on_change_of_life, {"__pid", TT_AS_INT}},
+        {"sched_process_free", on_change_of_life, {"pid", TT_AS_INT}},
+        {"sched_process_fork", on_change_of_life, {"child_pid", TT_AS_INT}},
+        {"task_newtask", on_change_of_life, {"pid", TT_AS_INT}},
+        {"sched_switch", on_switch, {"__pid", TT_AS_INT}},
     };
     const tt_trace *trace = a->tracks->trace;
     tt_walk *walk = NULL;
     tt_status status = tt_blind_spots_start(&a->spots, trace, err);
     if (status == TT_OK)
         status = tt_walk_new(trace, &walk, err);
-    for (size_t i = 0; i < sizeof sources / sizeof *sources && status == TT_OK; i++)
-        if (sources[i].handle != on_switch || a->spots.gaps.count)
-            status = tt_walk_add(walk, tt_trace_find(trace, tt_str_of(sources[i].table)),
-                                 marker_bindings, sources[i].columns, &sources[i], err);
+    for (size_t i = 0; i < sizeof sources / sizeof *sources && status == TT_OK; i++) {
+        const struct source *source = &sources[i];
+        const tt_table *table = tt_trace_find(trace, tt_str_of(source->table));
+        if (source->handle == on_marker)
+            status = tt_walk_add(walk, table, marker_bindings, MARKER_COLUMNS, source, err);
+        else if (source->handle != on_switch || a->spots.gaps.count)
+            status = tt_walk_add(walk, table, &source->tid, 1, source, err);
+    }
     for (const tt_step *step; status == TT_OK && !a->tracks->failed && (step = tt_walk_next(walk));)
         ((const struct source *)step->source->tag)->handle(a, step);
     tt_walk_free(walk);

@@ -89,13 +89,14 @@ static tt_status build_tracks(tt_trace *trace, tt_error *err)
 }
 
 static const char marker_tables[] = "tracing_mark_write print";
+static const char life_tables[] = "sched_process_free sched_process_fork task_newtask";
 
 const tt_derived tt_track_tables[] = {
-    {"slice", marker_tables, tt_build_slices},
-    {"counter", marker_tables, build_counters},
+    {"slice", marker_tables, tt_build_slices, life_tables},
+    {"counter", marker_tables, build_counters, life_tables},
     {"track", marker_tables, build_tracks, TT_PROCESS_EVENTS},
-    {"slice_annotation", marker_tables, tt_build_annotations},
-    {"frame", "", tt_build_frames},
-    {"android_log", "", tt_build_android_log},
+    {"slice_annotation", marker_tables, tt_build_annotations, life_tables},
+    {"frame", "", tt_build_frames, .overridable = true},
+    {"android_log", "", tt_build_android_log, .overridable = true},
     {NULL},
 };

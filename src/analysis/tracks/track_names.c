@@ -8,6 +8,17 @@ static const tt_value *name_or_null(tt_tracks *tracks, tt_str name)
     return name.len ? tt_tracks_text(tracks, name) : NULL;
 }
 
+/* A pid that only markers give may be no process of the model's, but a thread has that id. */
+static const tt_value *name_of_process(tt_tracks *tracks, const tt_model *model, int64_t pid,
+                                       int64_t ts_ns)
+{
+    const tt_process *process = tt_model_process(model, pid, ts_ns);
+    if (process && process->name.len)
+        return name_or_null(tracks, process->name);
+    const tt_thread *leader = tt_model_thread(model, pid, ts_ns);
+    return leader ? name_or_null(tracks, leader->name) : NULL;
+}
+
 static void complete_thread(tt_tracks *tracks, const tt_model *model, tt_track *track)
 {
     const tt_thread *thread = tt_model_thread(model, track->nature.tid, track->seen_ns);
@@ -31,8 +42,7 @@ static void complete_track(tt_tracks *tracks, const tt_model *model, tt_track *t
     if (nature->pid == TT_UNKNOWN)
         return;
 
-    const tt_process *process = tt_model_process(model, nature->pid, track->seen_ns);
-    const tt_value *process_name = process ? name_or_null(tracks, process->name) : NULL;
+    const tt_value *process_name = name_of_process(tracks, model, nature->pid, track->seen_ns);
     tt_track *home = track;
     if (nature->kind != TT_TRACK_PROCESS)
         home = process_name ? tt_tracks_process(tracks, nature->pid)

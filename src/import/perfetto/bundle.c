@@ -26,6 +26,7 @@ enum {
     SYMBOL_TEXT = 2,
 
     INFO_UTSNAME = 1,
+    INFO_PAGE_SIZE = 6,
     UTSNAME_RELEASE = 3,
 };
 
@@ -87,7 +88,9 @@ void tt_decode_system_info(tt_perfetto *p, const tt_message *info)
     tt_message_open(info, INFO_UTSNAME, &utsname);
     const unsigned version = tt_kernel_version(tt_message_bytes(&utsname, UTSNAME_RELEASE));
     if (version)
-        p->kernel->version = version;
+        p->kernel->machine.version = version;
+    if (tt_message_uint(info, INFO_PAGE_SIZE))
+        p->kernel->machine.page_size = (uint32_t)tt_message_uint(info, INFO_PAGE_SIZE);
 }
 
 static void include_time(timestamps *times, uint64_t timestamp)
@@ -227,7 +230,7 @@ static bool hand_over(tt_perfetto *p, const tt_message *bundle, tt_bundle waitin
     waiting.place = p->place;
     waiting.sequence = p->sequence->id;
     waiting.epoch = p->sequence->epoch;
-    waiting.version = p->kernel->version;
+    waiting.machine = p->kernel->machine;
     waiting.last_definition = last_definition(p->kernel);
     if (!w->last_definition)
         w->last_definition = &p->kernel->first_definition;

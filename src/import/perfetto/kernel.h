@@ -27,9 +27,9 @@ typedef struct {
 } tt_kernel_cpu;
 
 struct tt_kernel_reader {
-    tt_kernel_worker *worker;       /* whose turn it is */
-    tt_vector cpus;                 /* tt_kernel_cpu */
-    unsigned version;               /* as tt_kernel_version() gives it */
+    tt_kernel_worker *worker; /* whose turn it is */
+    tt_vector cpus;           /* tt_kernel_cpu */
+    tt_kernel_machine machine;
     tt_definition first_definition; /* defines nothing */
     tt_definition *last_definition;
     tt_id_map descriptions;   /* the last tt_definition of each event, by field number */

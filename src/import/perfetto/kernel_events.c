@@ -220,9 +220,9 @@ static tt_status merge_streams(bundle_reader *b, tt_error *err)
 static void catch_up(tt_kernel_worker *w, const tt_bundle *bundle)
 {
     w->bundle = bundle;
-    if (w->version != bundle->version)
-        tt_memo_clear(&w->known); /* a task's state has other letters */
-    w->version = bundle->version;
+    if (memcmp(&w->machine, &bundle->machine, sizeof w->machine) != 0)
+        tt_memo_clear(&w->known); /* the same bytes now give other cells */
+    w->machine = bundle->machine;
     while (w->last_definition != bundle->last_definition) {
         tt_definition *definition = w->last_definition->next;
         if (definition->is_symbol)

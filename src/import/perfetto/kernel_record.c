@@ -27,6 +27,12 @@ enum {
     WOKEN_COMM = 1,
     TARGET_CPU = 5,
 
+    TIMER_EXPIRES = 3,
+    TIMER_NOW = 4,
+    GRAPH_CALL_TIME = 1,
+    GRAPH_RETURN_TIME = 5,
+    FILEMAP_INDEX = 3,
+
     KEPT_NUMBERS = 8,
 };
 
@@ -64,6 +70,15 @@ static tt_value symbol_or_address(const tt_kernel_worker *w, uint64_t number)
     return symbol && symbol->epoch == w->bundle->epoch ? tt_text(symbol->text) : tt_hex(number);
 }
 
+/* The kernel has printed these by name since 5.13. */
+static tt_value rss_member(unsigned version, uint64_t number)
+{
+    static const char *const names[] = {"MM_FILEPAGES", "MM_ANONPAGES", "MM_SWAPENTS",
+                                        "MM_SHMEMPAGES"};
+    const bool is_named = (!version || version >= 513) && number < sizeof names / sizeof *names;
+    return is_named ? tt_text(tt_str_of(names[number])) : tt_int((int64_t)number);
+}
+
 static tt_value number_cell(tt_kernel_worker *w, tt_kernel_type type, uint64_t number)
 {
     char device_room[TT_DEVICE_ROOM];
@@ -83,8 +98,10 @@ static tt_value number_cell(tt_kernel_worker *w, tt_kernel_type type, uint64_t n
             w, tt_format_device(tt_device_number(major(number), minor(number)), device_room));
     case TT_KERNEL_HANDLED:
         return tt_text(tt_str_of(number ? "handled" : "unhandled"));
+    case TT_KERNEL_RSS_MEMBER:
+        return rss_member(w->machine.version, number);
     case TT_KERNEL_STATE:
-        return keep_text(w, tt_format_task_state(number, w->version, state_room));
+        return keep_text(w, tt_format_task_state(number, w->machine.version, state_room));
     default:
         return tt_uint(number);
     }
@@ -151,6 +168,29 @@ static void add_message(draft *d, tt_str message)
     }
 }
 
+static void add_difference(draft *d, const char *name, size_t later, size_t earlier)
+{
+    if (d->by_number[later].kind != TT_NULL && d->by_number[earlier].kind != TT_NULL)
+        tt_fields_add(&d->w->fields, tt_str_of(name),
+                      tt_int((int64_t)(d->by_number[later].u - d->by_number[earlier].u)),
+                      TT_SCALAR);
+}
+
+/* What the kernel works out as it prints an event, and so its class has a column for. */
+static void add_printed_fields(draft *d)
+{
+    const uint32_t field = d->schema->field;
+    const tt_value index = d->by_number[FILEMAP_INDEX];
+    if (field == TT_TIMER_START_FIELD)
+        add_difference(d, "timeout", TIMER_EXPIRES, TIMER_NOW);
+    else if (field == TT_GRAPH_EXIT_FIELD)
+        add_difference(d, "duration_ns", GRAPH_RETURN_TIME, GRAPH_CALL_TIME);
+    else if ((field == TT_FILEMAP_ADD_FIELD || field == TT_FILEMAP_DELETE_FIELD) &&
+             index.kind != TT_NULL)
+        tt_fields_add(&d->w->fields, tt_str_of("ofs"), tt_uint(index.u * d->w->machine.page_size),
+                      TT_SCALAR);
+}
+
 /* Gives the event's name. */
 static tt_str add_generic(tt_kernel_worker *w, tt_str bytes)
 {
@@ -198,7 +238,7 @@ static char marker_letter(const draft *d, tt_str name)
     if (d->schema->field == TT_ZERO_FIELD) {
         static const char letters[] = {[ZERO_BEGIN] = 'B', [ZERO_END] = 'E', [ZERO_COUNTER] = 'C'};
         tt_value_uint(field_named(fields, "flag"), &number);
-        return number < sizeof letters ? letters[number] : '\0';
+        return letters[number < sizeof letters ? number : 0];
     }
     if (!tt_str_is(name, "tracing_mark_write"))
         return '\0';
@@ -325,6 +365,7 @@ tt_status tt_decode_kernel_message(tt_kernel_worker *w, uint32_t field, tt_str k
         status = finish_draft(&d, add_generic(w, message), err);
     } else {
         add_message(&d, message);
+        add_printed_fields(&d);
         status = finish_draft(&d, schema->name, err);
     }
     /* A symbol's id means another symbol each time that its sequence is cleared. */

@@ -8,8 +8,12 @@ enum {
     TT_PRINT_FIELD = 3,
     TT_SCHED_SWITCH_FIELD = 4,
     TT_SCHED_WAKING_FIELD = 20,
+    TT_FILEMAP_ADD_FIELD = 97,
+    TT_FILEMAP_DELETE_FIELD = 98,
     TT_GENERIC_FIELD = 327,
     TT_ZERO_FIELD = 331,
+    TT_GRAPH_EXIT_FIELD = 438,
+    TT_TIMER_START_FIELD = 555,
 };
 
 /*
@@ -33,6 +37,7 @@ typedef enum {
     TT_KERNEL_SYMBOL = 'k', /* interned, or else an address */
     TT_KERNEL_DEVICE = 'd',
     TT_KERNEL_MAJOR_MINOR = 'm', /* a device, where a class has it as "8,0" */
+    TT_KERNEL_RSS_MEMBER = 'r',
     TT_KERNEL_HANDLED = 'h',
     TT_KERNEL_SOFTIRQ = 'q', /* it brings the field `action` */
     TT_KERNEL_STATE = 's',   /* a task's */

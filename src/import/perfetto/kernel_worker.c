@@ -80,7 +80,7 @@ tt_task_name *tt_kernel_task(tt_kernel_worker *w, int64_t pid)
 static tt_value flag_letters(tt_kernel_worker *w, unsigned flags)
 {
     char room[TT_FLAGS_ROOM];
-    const tt_str letters = tt_format_flags_as(w->version, flags, 0, room);
+    const tt_str letters = tt_format_flags_as(w->machine.version, flags, 0, room);
     return tt_cell_or_null(tt_kernel_name(w, (tt_str){letters.ptr, FLAG_LETTERS}));
 }
 

@@ -44,6 +44,12 @@ typedef struct tt_definition {
     bool is_symbol;
 } tt_definition;
 
+/* What the trace has told of its kernel so far. */
+typedef struct {
+    unsigned version; /* as tt_kernel_version() gives it */
+    uint32_t page_size;
+} tt_kernel_machine;
+
 /* A bundle that waits to be decoded. */
 typedef struct {
     size_t start; /* these four are in the worker's bytes */
@@ -55,7 +61,7 @@ typedef struct {
     uint32_t clock;
     uint32_t sequence;
     uint64_t epoch;
-    unsigned version;
+    tt_kernel_machine machine;
     tt_named_task running;
     const tt_definition *last_definition;
 } tt_bundle;
@@ -102,9 +108,9 @@ typedef struct {
     uint64_t unknown[TT_TALLY_KINDS]; /* events with no schema, by field number */
 
     tt_kernel_event latest;
-    tt_memo known; /* tt_kernel_event, for this generation of the recorder and this version */
+    tt_memo known; /* tt_kernel_event, for this generation of the recorder and this machine */
     uint32_t generation;
-    unsigned version;
+    tt_kernel_machine machine;
     tt_buffer text; /* scratch */
     tt_fields fields;
 } tt_kernel_worker;

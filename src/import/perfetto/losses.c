@@ -56,8 +56,6 @@ static tt_status record_kernel_loss(tt_perfetto *p, size_t cpu, tt_value count, 
 static bool misses_bundles(const tt_kernel_cpu *cpu, const tt_sequence *sequence,
                            const tt_bundle_outline *outline)
 {
-    if (!cpu->sequence)
-        return outline->previous == TT_PREVIOUS_UNTOLD && sequence->losses;
     if (cpu->sequence != sequence)
         return false;
     const bool moved_on = outline->previous_timestamp > cpu->last_timestamp;
@@ -89,9 +87,11 @@ tt_status tt_follow_cpu(tt_perfetto *p, tt_kernel_cpu *cpu, const tt_bundle_outl
                         tt_error *err)
 {
     tt_sequence *sequence = p->sequence;
-    cpu->perfetto_lost |= misses_bundles(cpu, sequence, outline);
+    const bool is_first = !cpu->sequence;
+    cpu->perfetto_lost |= is_first ? outline->previous == TT_PREVIOUS_UNTOLD && sequence->losses
+                                   : misses_bundles(cpu, sequence, outline);
     cpu->kernel_lost |= outline->kernel_lost;
-    if (!cpu->sequence) {
+    if (is_first) {
         cpu->first_ns = cpu->last_ns = TT_UNKNOWN;
         cpu->tells_start = outline->previous != TT_PREVIOUS_UNTOLD;
         cpu->whole_since_ns = outline->previous_ns;

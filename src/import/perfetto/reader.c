@@ -14,6 +14,7 @@
 
 enum {
     BLOCK_BYTES = 128 << 10, /* of bundles: some thousands of events */
+    USUAL_PAGE_SIZE = 4096,
 };
 
 typedef struct {
@@ -181,35 +182,36 @@ static void free_job(perfetto_job *job, const tt_allocator *alloc)
     tt_free(alloc, job);
 }
 
-tt_status tt_read_perfetto(const tt_load_job *load, tt_source *source, tt_error *err)
+tt_status tt_read_perfetto(const tt_load_job *job, tt_source *source, tt_error *err)
 {
-    tt_trace *trace = load->trace;
+    tt_trace *trace = job->trace;
     tt_tracks *tracks = NULL;
     tt_status status = tt_trace_tracks(trace, &tracks, err);
     if (status != TT_OK)
         return status;
-    perfetto_job *job = tt_alloc_zeroed(trace->alloc, 1, sizeof *job);
-    if (!job)
+    perfetto_job *shared = tt_alloc_zeroed(trace->alloc, 1, sizeof *shared);
+    if (!shared)
         return tt_fail_memory(err);
-    job->load = load;
-    job->file.source = source;
-    pthread_mutex_init(&job->turn, NULL);
-    job->kernel.latest_ns = job->kernel.tracing_start_ns = TT_UNKNOWN;
-    job->android.frame_edges = tt_log_of(trace, sizeof(tt_frame_edge));
-    tt_perfetto *p = &job->perfetto;
+    shared->load = job;
+    shared->file.source = source;
+    pthread_mutex_init(&shared->turn, NULL);
+    shared->kernel.latest_ns = shared->kernel.tracing_start_ns = TT_UNKNOWN;
+    shared->kernel.machine.page_size = USUAL_PAGE_SIZE;
+    shared->android.frame_edges = tt_log_of(trace, sizeof(tt_frame_edge));
+    tt_perfetto *p = &shared->perfetto;
     p->trace = trace;
     p->tracks = tracks;
-    p->kernel = &job->kernel;
-    p->android = &job->android;
+    p->kernel = &shared->kernel;
+    p->android = &shared->android;
     p->text.alloc = trace->alloc;
     p->clocks = (tt_clocks){.tracks = tracks, .trace_clock = TT_CLOCK_BOOTTIME};
 
     const uint64_t blocks = source->read_at ? source->size / BLOCK_BYTES + 1 : UINT64_MAX;
     const bool is_small =
         blocks < trace->options.threads && trace->options.block_size >= BLOCK_BYTES;
-    status = tt_run_workers(is_small ? (size_t)blocks : trace->options.threads, work, job, err);
+    status = tt_run_workers(is_small ? (size_t)blocks : trace->options.threads, work, shared, err);
     if (status == TT_OK)
-        status = finish(job, err);
-    free_job(job, trace->alloc);
+        status = finish(shared, err);
+    free_job(shared, trace->alloc);
     return status;
 }
