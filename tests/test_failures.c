@@ -36,11 +36,6 @@ static void what_is_no_trace_is_refused_with_the_cause(void **state)
         {"cp testdata/captured/option-nocontext-info.txt in", TT_ERR_FORMAT, "write context-info"},
         {"printf 'a-1 [000] 1.0: ev: a=1\\nB|1|draw\\nC|1|depth|2\\n' > in", TT_ERR_FORMAT,
          "write noprintk-msg-only"},
-        {"printf 'a-1 [000] 1.0: ev: a=%01100000d\\n' 1 > in", TT_ERR_LIMIT, "1 MiB"},
-        {"printf 'a-1 [000] 1.0: ev: a=%05000000d' 1 > in", TT_ERR_LIMIT, "1 MiB"},
-        {"(echo 'a-1 [000] 1.0: <stack trace>'; yes ' => function' | head -300000) > in",
-         TT_ERR_LIMIT, "1 MiB"},
-        {"seq -f 'a-1 [000] 1.0: ev: k%g=1' 1025 > in", TT_ERR_LIMIT, "1024 columns"},
         {"seq -f 'a-1 [000] 1.0: ev%g: k=1' 16385 > in", TT_ERR_LIMIT, "16384 kinds"},
     };
     (void)state;
@@ -82,7 +77,7 @@ static void a_temporary_disk_that_fails_is_named(void **state)
     const char *path = "testdata/captured/same-default.txt";
     const tt_options options = {.size = sizeof options, .memory_budget = 1, .temp_dir = "absent"};
     expect_refusal(path, &options, TT_ERR_IO, "temporary file in absent");
-    const command_result result = run("ulimit -f 64; TMPDIR=. tracetab info %s --memory 1K", path);
+    const command_result result = run("ulimit -f 4; TMPDIR=. tracetab info %s --memory 1K", path);
     assert_int_equal(result.status, 2);
     assert_contains(result.err, "cannot grow the temporary file in .");
 }

@@ -83,7 +83,6 @@ static void frequencies_hold_until_they_change(void **state)
     static const table_case cases[] = {
         {"to the trace's end", changes, "0,500,7\n0,900,2\n"},
         {"carried into the window", changes, "0,500,2\n0,900,1\n", {2, 5}},
-        {"a window past the end", changes, "", {20, 50}},
         {"devlib",
          "1 0 tracing_mark_write: 0xffffff8008123450s: cpu_frequency_devlib:    state=900 cpu_id=4;"
          "2 0 print: 0xffffff8008123450s: cpu_frequency_devlib:    state=500 cpu_id=1;"

@@ -65,7 +65,7 @@ static void csv_keeps_fields_that_come_after_its_header(void **state)
     write_text("in",
                "a-1 [000] 2.0: ev: v=1\na-1 [000] 2.5: other: v=2\na-1 [000] 1.0: ev: v=3 w=4\n");
     assert_string_equal(run("tracetab stream in -e ev | cut -d, -f5,9-").out,
-                        "__line,v,__instance,__other\n0,1,,\n2,3,,w=4\n");
+                        "__line,v,__instance,__other\n0,1,,\n2,3,,\"{\"\"w\"\":4}\"\n");
     assert_string_equal(run("tracetab stream in -e ev -c v,Time --normalize-time").out,
                         "v,Time\n1,0.000000\n3,-1.000000\n");
     assert_string_equal(run("tracetab stream in -e cpu_idle -c state").out, "state\n");
@@ -99,11 +99,12 @@ static void a_binary_trace_streams_in_time_order(void **state)
 /* Sends SIGINT once the command has read a line and a half from a pipe that stays open. */
 static command_result interrupt(const char *command)
 {
-    return run("rm -f fifo; mkfifo fifo; tracetab %s < fifo & exec 3> fifo\n"
-               "printf 'a-1 [000] 1.0: ev: v=12\\na-1 [000] 2.0: ev: v=3' >&3\n"
-               "while read -t 0 < fifo; do sleep 0.01; done\n"
-               "kill -INT $!; wait $!",
-               command);
+    return run(
+        "rm -f fifo; mkfifo fifo; env --default-signal=INT tracetab %s < fifo & exec 3> fifo\n"
+        "printf 'a-1 [000] 1.0: ev: v=12\\na-1 [000] 2.0: ev: v=3' >&3\n"
+        "while read -t 0 < fifo; do sleep 0.01; done\n"
+        "kill -INT $!; wait $!",
+        command);
 }
 
 static void ctrl_c_keeps_what_was_read(void **state)

@@ -102,7 +102,7 @@ static void windows_leave_time_and_line_alone(void **state)
         {{true, true, 1000000000, 2000000000}, {0}, "1.000000,1\n2.000000,2\n"},
         {{0}, {true, false, 103000000000, 0}, "3.000000,3\n"},
         {{true, true, 0, 2000000000}, {true, true, 102000000000, INT64_MAX}, "2.000000,2\n"},
-        {{true, false, INT64_MAX, 0}, {0}, ""},
+        {{true, true, 1, 2}, {0}, ""},
     };
     (void)state;
     blob text = {0};

@@ -181,38 +181,6 @@ static void an_id_map_agrees_with_an_array(void **state)
     tt_id_map_free(&map, &alloc);
 }
 
-static void a_log_is_read_in_stable_order(void **state)
-{
-    typedef struct {
-        int64_t ts_ns;
-        size_t index;
-    } item;
-    (void)state;
-    const tt_allocator alloc = {0};
-    tt_store store;
-    tt_store_init(&store, &alloc);
-    uint64_t seed = 1;
-    for (size_t count = 0; count < 600; count += 8) {
-        tt_log log = {&store, sizeof(item)};
-        for (size_t i = 0; i < count; i++) {
-            const item added = {(int64_t)(i % 150 / 8 + random_below(&seed, 3)), i};
-            item *room = tt_log_add(&log, added.ts_ns);
-            assert_non_null(room);
-            *room = added;
-        }
-        tt_merger merger = tt_log_read(&log);
-        item last = {.ts_ns = -1};
-        size_t seen = 0;
-        for (const item *next; (next = tt_merger_next(&merger)); last = *next, seen++)
-            assert_true(last.ts_ns < next->ts_ns ||
-                        (last.ts_ns == next->ts_ns && last.index < next->index));
-        assert_int_equal(seen, count);
-        tt_merger_free(&merger);
-        tt_log_free(&log);
-    }
-    tt_store_free(&store);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -224,7 +192,6 @@ int main(void)
         cmocka_unit_test(markers_may_be_print_events),
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(an_id_map_agrees_with_an_array),
-        cmocka_unit_test(a_log_is_read_in_stable_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,7 @@
-/** Tables as CSV: RFC 4180 with `\n`. Null is an empty cell, and empty text is `""`. */
+/**
+ * Tables as CSV: RFC 4180 with `\n`. Null is an empty cell, and empty text is `""`.
+ * In a table of one column a null is `""` too, since readers drop a blank line.
+ */
 #ifndef TRACETAB_CSV_H
 #define TRACETAB_CSV_H
 
@@ -24,10 +27,15 @@ typedef struct {
 TT_API tt_status tt_write_csv(const tt_table *table, const tt_csv_options *options, int fd,
                               tt_error *err);
 
+TT_API tt_status tt_write_csv_to(const tt_table *table, const tt_csv_options *options,
+                                 const tt_sink *sink, tt_error *err);
+
 /**
  * Write NAME.csv for each of the trace's tables, and datapackage.json, making the folder if need
- * be. No file is replaced until all are written. If the trace was loaded with no selection,
- * CSVs that the previous manifest listed and this trace lacks are removed.
+ * be. No file is replaced until all are written. A file in the way that was edited, or that
+ * tracetab did not write, gives TT_ERR_IO with EEXIST unless `force` is set. If the trace was
+ * loaded with no selection, unedited CSVs that the last manifest listed and this trace lacks are
+ * removed.
  */
 TT_API tt_status tt_write_csv_folder(const tt_trace *trace, const tt_csv_options *options,
                                      const char *folder_path, tt_error *err);

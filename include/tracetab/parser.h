@@ -1,8 +1,9 @@
 /**
  * Loading a trace in any form. Use a parser from one thread at a time, for one trace.
  *
- * Short way: tt_load(). Long way: tt_parser_new(), then any classes and selection, then
- * tt_parser_read_path(), tt_parser_read_fd() or tt_parser_feed(), then tt_parser_finish().
+ * Short way: tt_load(). Long way: tt_parser_new(), then any classes, selection and stream in any
+ * order, then tt_parser_read_path(), tt_parser_read_fd() or tt_parser_feed(), then
+ * tt_parser_finish().
  */
 #ifndef TRACETAB_PARSER_H
 #define TRACETAB_PARSER_H
@@ -11,7 +12,7 @@
 
 typedef struct tt_parser tt_parser;
 
-/** A span of time. Both ends are included; one that is not set is open. */
+/** A span of time. Both ends are included; one that is not set is open. It must meet the trace. */
 typedef struct {
     bool has_start;
     bool has_end;
@@ -21,7 +22,7 @@ typedef struct {
 
 /** Zero means the default throughout. NULL options are all defaults. */
 typedef struct {
-    size_t size; /**< sizeof(tt_options), so that the struct can grow. */
+    size_t size; /**< sizeof(tt_options); with 0, the members from clock_hz on are not read. */
     tt_allocator allocator;
     unsigned threads;     /**< Default: one for each CPU that the process may use. */
     size_t block_size;    /**< Bytes of text that a worker parses at a time. */
@@ -54,6 +55,18 @@ typedef enum {
 TT_API tt_status tt_load(const char *path, const tt_options *options, tt_trace **trace,
                          tt_error *err);
 
+/** The same from bytes, which are not kept. */
+TT_API tt_status tt_load_memory(const void *data, size_t len, const tt_options *options,
+                                tt_trace **trace, tt_error *err);
+
+/**
+ * Take a window of a loaded trace, as tt_options.window and abs_window would have. Either may be
+ * NULL. The events are shared, not copied, and `Time` keeps its zero. Free @p part with
+ * tt_trace_free(), before or after @p trace. Any thread may call this.
+ */
+TT_API tt_status tt_trace_window(tt_trace *trace, const tt_window *window,
+                                 const tt_window *abs_window, tt_trace **part, tt_error *err);
+
 TT_API tt_status tt_parser_new(const tt_options *options, tt_parser **parser, tt_error *err);
 
 /** A finished trace outlives its parser. NULL is allowed. */
@@ -75,6 +88,9 @@ TT_API tt_status tt_parser_select_scope(tt_parser *parser, tt_scope scope, tt_er
  */
 TT_API tt_status tt_parser_need(tt_parser *parser, const char *name, tt_error *err);
 
+/** The same, and the event is also taken out of markers, as tt_parser_select() would take it. */
+TT_API tt_status tt_parser_need_event(tt_parser *parser, const char *name, tt_error *err);
+
 /** Read a whole trace. A cut or damaged one is no failure: see tt_summary.damage. */
 TT_API tt_status tt_parser_read_path(tt_parser *parser, const char *path, tt_error *err);
 
@@ -89,7 +105,10 @@ TT_API tt_status tt_parser_read_fd(tt_parser *parser, int fd, const char *name, 
  */
 TT_API tt_status tt_parser_feed(tt_parser *parser, const void *data, size_t len, tt_error *err);
 
-/** End a read as if the input ended here. Safe in a signal handler and from any thread. */
+/**
+ * End a read as if the input ended here; bytes that are fed afterwards are dropped. Safe in a
+ * signal handler and from any thread.
+ */
 TT_API void tt_parser_interrupt(tt_parser *parser);
 
 /** End the input, order the rows and hand over the trace. Free it with tt_trace_free(). */

@@ -26,14 +26,19 @@ TT_API tt_status tt_parser_stream(tt_parser *parser, tt_event_callback callback,
 
 /** Write JSON Lines: for each event an object with `__event`, then its columns. */
 TT_API tt_status tt_parser_stream_json(tt_parser *parser, int fd, tt_error *err);
+TT_API tt_status tt_parser_stream_json_to(tt_parser *parser, const tt_sink *sink, tt_error *err);
 
 /**
  * Write the one selected table as CSV. The header cannot wait for later events, so it has the
- * first event's columns, and `__other` for any more that later ones have, as `key=value`.
- * Of the options, `verbatim` and `columns` apply; they must last until the parser is finished.
+ * first event's columns, and `__other` for any more that later ones have, as a JSON object.
+ * The options `verbatim`, `printable` and `columns` apply, and must last until the parser is
+ * finished.
  */
 TT_API tt_status tt_parser_stream_csv(tt_parser *parser, const tt_csv_options *options, int fd,
                                       tt_error *err);
+
+TT_API tt_status tt_parser_stream_csv_to(tt_parser *parser, const tt_csv_options *options,
+                                         const tt_sink *sink, tt_error *err);
 
 /** The name of the event's table. */
 TT_API const char *tt_event_name(const tt_event *event);

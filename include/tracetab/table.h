@@ -78,6 +78,9 @@ TT_API tt_status tt_table_find_column(const tt_table *table, const char *name, s
 
 TT_API tt_value tt_table_cell(const tt_table *table, size_t row, size_t column);
 
+/** The cell of the column with this name, or a null if there is no such column. */
+TT_API tt_value tt_table_named_cell(const tt_table *table, size_t row, const char *name);
+
 /**
  * Read a chunk of one column: up to @p capacity cells from row @p first on.
  *
@@ -94,5 +97,9 @@ TT_API size_t tt_table_read(const tt_table *table, size_t column, size_t first, 
  */
 TT_API size_t tt_table_read_ints(const tt_table *table, size_t column, size_t first,
                                  int64_t *numbers, bool *valid, size_t capacity);
+
+/** The same into an array of doubles. A cell that is null or text gives NaN. */
+TT_API size_t tt_table_read_reals(const tt_table *table, size_t column, size_t first, double *reals,
+                                  size_t capacity);
 
 #endif

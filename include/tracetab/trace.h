@@ -14,13 +14,13 @@ typedef struct {
     uint64_t unparsed;     /**< Rows of `_unparsed`. */
     uint64_t lost_events;  /**< As the kernel reported; a notice with no number counts 1. */
     uint64_t out_of_order; /**< Events that are earlier than the one before them. */
-    int64_t start_ns;      /**< The earliest timestamp; 0 with no events. */
-    int64_t end_ns;        /**< The latest. */
-    uint32_t cpus;         /**< As declared, or the highest seen plus one. */
-    uint32_t sched_cpus;   /**< The highest CPU with a sched_switch, plus one. */
-    const char *damage;    /**< Why the input ended early, or NULL if it is whole. */
-    bool may_be_cut;       /**< Text whose last line has no newline, or with fewer events than it
-                              declares. */
+    int64_t start_ns; /**< The earliest timestamp, a clock marker at 0 aside; 0 with no events. */
+    int64_t end_ns;   /**< The latest. */
+    uint32_t cpus;    /**< As declared, or the highest seen plus one. */
+    uint32_t sched_cpus; /**< The highest CPU with a sched_switch, plus one. */
+    const char *damage;  /**< Why the input ended early, or NULL if it is whole. */
+    bool may_be_cut;     /**< Text whose last line has no newline, or with fewer events than it
+                            declares. */
     /** Notices of a loss that give no number. With any, `lost_events` is only a lower bound. */
     uint64_t uncounted_losses;
     /** Why the events cannot be trusted as one recording, such as two boots joined, or NULL. */
@@ -55,12 +55,15 @@ TT_API const tt_table *tt_trace_table_at(const tt_trace *trace, size_t index);
 
 /**
  * Look a table up by its name; a unique word will not do. A class with no events gives an
- * empty table. A derived table is built on first use, so call this from one thread at a time.
+ * empty table. A derived table is built on first use. Any number of threads may call this.
  *
  * @return TT_OK, or TT_ERR_NOT_FOUND with the right name or near ones in the message.
  */
 TT_API tt_status tt_trace_table(tt_trace *trace, const char *name, const tt_table **table,
                                 tt_error *err);
+
+/** The name of each derived table in turn, then NULL. */
+TT_API const char *tt_derived_table_name(size_t index);
 
 /** Return false to stop the walk. */
 typedef bool (*tt_row_callback)(void *user, const tt_table *table, size_t row);

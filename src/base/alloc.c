@@ -1,5 +1,7 @@
 #include "base/alloc.h"
 
+#include "base/error.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,4 +91,21 @@ void tt_copy_options(void *out, size_t out_size, const void *options)
         return;
     const size_t size = *(const size_t *)options;
     memcpy(out, options, size && size < out_size ? size : out_size);
+}
+
+tt_status tt_read_options(void *out, size_t out_size, size_t first_size, const void *options,
+                          tt_error *err)
+{
+    memset(out, 0, out_size);
+    if (!options)
+        return TT_OK;
+    const size_t size = *(const size_t *)options ? *(const size_t *)options : first_size;
+    if (size % sizeof(size_t))
+        return tt_fail(err, TT_ERR_ARGUMENT, "%zu is not the size of an options struct", size);
+    for (size_t i = out_size; i < size; i++)
+        if (((const char *)options)[i])
+            return tt_fail(err, TT_ERR_ARGUMENT,
+                           "an option is set that this version of the library lacks");
+    memcpy(out, options, size < out_size ? size : out_size);
+    return TT_OK;
 }

@@ -30,4 +30,11 @@ static inline tt_status tt_fail_as(tt_error *err, const tt_error *cause)
     return cause->status;
 }
 
+/* For a public call that was given a NULL which its header does not allow; pass __func__. */
+static inline tt_status tt_fail_null(tt_error *err, const char *function)
+{
+    tt_fail(err, TT_ERR_ARGUMENT, "%s() was given a NULL", function);
+    return TT_ERR_ARGUMENT;
+}
+
 #endif

@@ -1,61 +1,36 @@
-/*
- * Memory that is freed all at once. Up to a budget it comes from the allocator. The rest is an
- * unlinked temporary file, mapped, so that readers follow the same pointers either way.
- */
+/* Memory that is handed out piece by piece, and freed all at once. */
 #ifndef TT_BASE_STORE_H
 #define TT_BASE_STORE_H
 
 #include "base/alloc.h"
+#include "base/error.h"
 #include "base/str.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum {
-    TT_HUGE_PAGE = 2 << 20,
-    TT_ROWS_PER_RELIEF = 64, /* for a loop that goes through the store in no fixed order */
-};
-
 typedef struct {
     const tt_allocator *alloc;
-    size_t budget;
-    const char *temp_dir;
+    atomic_size_t *usage; /* if set, kept up to date with `taken`, for a budget that stores share */
     pthread_mutex_t lock;
     tt_vector regions;
+    size_t region_len; /* of the last */
     char *free_start;
     size_t free_len;
-    size_t heap_bytes;
-    size_t file_bytes;
-    int file;
-    int statm;          /* tells how much of the file is resident */
-    size_t quiet_pages; /* what statm said when none was */
-    atomic_bool parked; /* the file is in use */
-    tt_error failure;   /* why the first failed request failed */
+    size_t taken; /* bytes handed out */
 } tt_store;
 
-/* A budget of SIZE_MAX never needs temp_dir. Both pointers are borrowed. */
-void tt_store_init_mapped(tt_store *store, const tt_allocator *alloc, size_t budget,
-                          const char *temp_dir);
+/* alloc is borrowed. */
 void tt_store_init(tt_store *store, const tt_allocator *alloc);
+
+/* A zeroed store is allowed, and so is one that was freed. */
 void tt_store_free(tt_store *store);
 
-/* Thread-safe. Aligned to a cache line and not zeroed. After NULL, return tt_store_failure(). */
+/* Takes back all that was handed out, and keeps the largest region for reuse. */
+void tt_store_rewind(tt_store *store);
+
+/* Thread-safe. Aligned to a cache line and not zeroed. NULL when out of memory. */
 void *tt_store_take(tt_store *store, size_t size);
-tt_status tt_store_failure(tt_store *store, tt_error *err);
-
-void tt_store_release_pages(tt_store *store);
-
-static inline bool tt_store_is_parked(const tt_store *store)
-{
-    return atomic_load_explicit(&store->parked, memory_order_relaxed);
-}
-
-/* Readers call this now and then, so that the pages of the file they touched do not pile up. */
-static inline void tt_store_relieve(tt_store *store)
-{
-    if (tt_store_is_parked(store))
-        tt_store_release_pages(store);
-}
 
 /* One thread's small allocations from a store. Start from {.store = store}. */
 typedef struct {
@@ -67,7 +42,7 @@ typedef struct {
 
 void *tt_arena_refill(tt_arena *arena, size_t size);
 
-/* Aligned to 8 bytes and not zeroed. After NULL, return tt_arena_failure(). */
+/* Aligned to 8 bytes and not zeroed. NULL when out of memory. */
 static inline void *tt_arena_take(tt_arena *arena, size_t size)
 {
     size = (size + 7) & ~(size_t)7;
@@ -84,9 +59,7 @@ void *tt_arena_zeroed(tt_arena *arena, size_t count, size_t size);
 /* A copy with a terminator. */
 char *tt_arena_copy(tt_arena *arena, tt_str text);
 
-static inline tt_status tt_arena_failure(const tt_arena *arena, tt_error *err)
-{
-    return tt_store_failure(arena->store, err) == TT_ERR_IO ? TT_ERR_IO : TT_ERR_NOMEM;
-}
+#define tt_arena_failure(arena, err) ((void)(arena), tt_fail_memory(err))
+#define tt_store_failure(store, err) ((void)(store), tt_fail_memory(err))
 
 #endif

@@ -252,10 +252,10 @@ static void release_stream(struct ArrowArrayStream *stream)
 tt_status tt_table_to_arrow(const tt_table *table, struct ArrowArrayStream *stream, tt_error *err)
 {
     *stream = (struct ArrowArrayStream){0};
-    stream_state *state = tt_alloc(table->store->alloc, sizeof *state);
+    stream_state *state = tt_alloc(table->trace->alloc, sizeof *state);
     if (!state)
         return tt_fail_memory(err);
-    *state = (stream_state){.alloc = *table->store->alloc, .table = table};
+    *state = (stream_state){.alloc = *table->trace->alloc, .table = table};
     *stream =
         (struct ArrowArrayStream){get_schema, get_next, get_last_error, release_stream, state};
     return TT_OK;

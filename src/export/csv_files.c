@@ -1,16 +1,14 @@
 /*
  * Each worker first takes files of its own, since writes to one file wait for each other. Then
- * they share what is left, formatting batches of rows at once and writing them in turn.
+ * they share what is left, formatting parts of a file side by side and writing them in order.
  */
 #include "export/csv_files.h"
 
-#include "base/error.h"
-#include "base/workers.h"
+#include "export/ordered.h"
+#include "table/read.h"
 
 enum {
-    BATCH_ROWS = 4096,
-    GROUP_ROWS = 2048,
-    EARLY_WRITE_BYTES = 2 << 20,
+    PART_ROWS = 2048,
 };
 
 typedef struct {
@@ -23,173 +21,136 @@ typedef struct {
 } csv_job;
 
 typedef struct {
-    const tt_csv_file *file;
-    bool verbatim;
-} csv_format;
-
-bool tt_plan_csv_line(const tt_column *columns, size_t count, tt_vector *pieces,
-                      const tt_allocator *alloc)
-{
-    tt_piece *piece = NULL;
-    for (size_t i = 0; i < count; i++) {
-        const tt_column_source source = columns[i].source;
-        const bool shared = source == TT_SOURCE_CONTEXT || source == TT_SOURCE_FIELD;
-        if (!piece || piece->source != source || !shared) {
-            piece = tt_vector_push(pieces, alloc, sizeof *piece);
-            if (!piece)
-                return false;
-            *piece = (tt_piece){.source = source, .first = i};
-        }
-        piece->end = i + 1;
-        piece->after = i + 1 < count ? ',' : '\n';
-    }
-    return true;
-}
-
-void tt_add_csv_header(tt_buffer *out, const tt_column *columns, size_t count, bool verbatim)
-{
-    for (size_t i = 0; i < count; i++) {
-        tt_add_csv_cell(out, tt_text(tt_str_of(columns[i].name)), verbatim);
-        tt_buffer_add_char(out, i + 1 < count ? ',' : '\n');
-    }
-}
-
-static void spell_cells(const tt_row_printer *printer, const tt_piece *piece, const tt_row *row,
-                        tt_buffer *out)
-{
-    const csv_format *format = printer->format;
-    const tt_column *columns = format->file->columns.items;
-    const size_t end = piece->end;
-    for (size_t i = piece->first; i < end;) {
-        /* Integers are most cells, and a run of them needs no more than this. */
-        char *next = tt_buffer_reserve(out, (end - i) * (TT_NUMBER_ROOM + 1));
-        if (!next)
-            return;
-        tt_value value = tt_null();
-        for (; i < end && (value = tt_row_cell(row, &columns[i], 0)).kind <= TT_INT; i++) {
-            next = value.kind == TT_INT ? tt_put_int(next, value.i) : next;
-            *next++ = ',';
-        }
-        tt_buffer_commit(out, next);
-        if (i++ < end) {
-            tt_add_csv_cell(out, value, format->verbatim);
-            tt_buffer_add_char(out, ',');
-        }
-    }
-    if (!out->failed)
-        out->data[out->len - 1] = piece->after;
-}
+    tt_worker_pool *pool;
+    csv_job *job;
+    tt_csv_file *file;
+    tt_row_printer *printer;
+} csv_worker;
 
 static tt_status plan_file(tt_csv_file *file, const tt_csv_options *options, tt_error *err)
 {
     const tt_table *table = file->table;
     const tt_allocator *alloc = table->trace->alloc;
-    const size_t count = options->column_count ? options->column_count : table->column_count;
+    /* Columns are picked for the tables that were asked for, not for _lost and _unparsed. */
+    const bool picks = options->column_count && !(file->path && tt_is_diagnostic_table(table));
+    const size_t count = picks ? options->column_count : table->column_count;
     if (!tt_vector_extend(&file->columns, alloc, sizeof(tt_column), count))
         return tt_fail_memory(err);
     tt_column *columns = file->columns.items;
     for (size_t i = 0; i < count; i++) {
         size_t column = i;
-        if (options->column_count) {
-            const tt_status status = tt_table_find_column(table, options->columns[i], &column, err);
-            if (status != TT_OK)
-                return status;
-        }
+        const tt_status status =
+            picks ? tt_table_find_column(table, options->columns[i], &column, err) : TT_OK;
+        if (status != TT_OK)
+            return status;
         columns[i] = table->columns[column];
     }
-    return tt_plan_csv_line(columns, count, &file->pieces, alloc) ? TT_OK : tt_fail_memory(err);
+    return tt_plan_csv_line(&file->columns, &file->pieces, alloc) ? TT_OK : tt_fail_memory(err);
 }
 
-static tt_status report_progress(tt_worker_pool *pool, csv_job *job, size_t rows, tt_error *err)
+static void format_cells(tt_row_printer *printer, tt_missing_texts *missing)
 {
+    const csv_worker *worker = printer->user;
+    const tt_column *columns = worker->file->columns.items;
+    tt_value *cells = tt_missing_cells(printer, missing);
+    if (!cells)
+        return;
+    for (size_t i = missing->piece->first; i < missing->piece->end; i++, cells += missing->count)
+        tt_gather_cells(worker->file->table, &columns[i], missing->keys, missing->count, cells);
+    tt_format_csv_cells(printer, missing, &worker->job->options);
+}
+
+static void read_group(const tt_table *table, size_t row, size_t count, tt_row_group *group)
+{
+    const size_t first = table->first_row + row;
+    group->count = count;
+    tt_read_row_part(table, TT_ROW_RECORD, first, count, group->record_keys);
+    if (!table->holds_events)
+        return;
+    tt_read_row_part(table, TT_ROW_CONTEXT, first, count, group->context_keys);
+    tt_read_row_part(table, TT_ROW_TS, first, count, group->ts_ns);
+    tt_read_row_part(table, TT_ROW_STEPS, first, count, group->steps);
+    tt_read_row_part(table, TT_ROW_LINE, first, count, group->lines);
+}
+
+static tt_status report_progress(const csv_worker *worker, size_t rows, tt_error *err)
+{
+    csv_job *job = worker->job;
     if (!job->options.progress)
         return TT_OK;
-    pthread_mutex_lock(&pool->lock);
+    pthread_mutex_lock(&worker->pool->lock);
     job->rows_done += rows;
     const bool go_on = job->options.progress(job->options.progress_user, job->rows_done, job->rows);
-    pthread_mutex_unlock(&pool->lock);
+    pthread_mutex_unlock(&worker->pool->lock);
     return go_on ? TT_OK : tt_fail(err, TT_STOPPED, "writing was stopped");
 }
 
-static tt_status write_in_turn(tt_worker_pool *pool, tt_csv_file *file, size_t batch,
-                               tt_buffer *text, tt_error *err)
+static tt_status start_file(const csv_worker *worker, tt_error *err)
 {
-    if (!tt_pool_await_ticket(pool, &file->turn, batch))
-        return TT_STOPPED; /* another worker has the reason */
-    return tt_buffer_flush(text, file->file.fd, file->path ? file->path : "the CSV", err);
+    tt_csv_file *file = worker->file;
+    tt_add_csv_header(&worker->printer->out, &file->columns, &worker->job->options);
+    if (!file->path)
+        return TT_OK;
+    file->output = (tt_output){.name = file->path, .file = &file->file};
+    return tt_new_file_stage(&file->file, worker->job->trace->alloc, file->path, file->staged_path,
+                             err);
 }
 
-static tt_status write_batch(tt_worker_pool *pool, csv_job *job, tt_csv_file *file, size_t batch,
-                             tt_row_printer *printer, tt_error *err)
+static tt_status write_part(const csv_worker *worker, size_t number, tt_error *err)
 {
-    const tt_table *table = file->table;
-    const size_t first = batch * BATCH_ROWS;
-    const size_t end =
-        table->row_count - first < BATCH_ROWS ? table->row_count : first + BATCH_ROWS;
-    tt_status status = TT_OK;
-    if (batch == 0 && file->staged_path)
-        status =
-            tt_new_file_stage(&file->file, job->trace->alloc, file->path, file->staged_path, err);
-    else if (batch == 0 && file->path)
-        status = tt_new_file_open(&file->file, job->trace->alloc, file->path, err);
-    if (batch == 0)
-        tt_add_csv_header(&printer->out, file->columns.items, file->columns.count,
-                          job->options.verbatim);
-
-    for (size_t row = first, count = 0; row < end && status == TT_OK; row += count) {
-        count = tt_table_relieve(table, row, end - row < GROUP_ROWS ? end - row : GROUP_ROWS);
-        if (!tt_print_rows(printer, &table->rows[row], count))
-            return tt_fail_memory(err);
-        if (printer->out.len > EARLY_WRITE_BYTES)
-            status = write_in_turn(pool, file, batch, &printer->out, err);
+    tt_csv_file *file = worker->file;
+    tt_row_printer *printer = worker->printer;
+    const size_t rows = file->table->row_count;
+    const size_t first = number * PART_ROWS;
+    const size_t end = rows - first < PART_ROWS ? rows : first + PART_ROWS;
+    const tt_output_part part = {worker->pool, &file->written_parts, number, &file->output,
+                                 &printer->out};
+    tt_status status = number == 0 ? start_file(worker, err) : TT_OK;
+    for (size_t row = first; row < end && status == TT_OK; row += TT_GROUP_ROWS) {
+        read_group(file->table, row, end - row < TT_GROUP_ROWS ? end - row : TT_GROUP_ROWS,
+                   &printer->group);
+        status = tt_print_group(printer) ? tt_output_part_trim(&part, err) : tt_fail_memory(err);
     }
     if (status == TT_OK)
-        status = write_in_turn(pool, file, batch, &printer->out, err);
-    if (status == TT_OK && end == table->row_count && file->path)
+        status = tt_output_part_finish(&part, err);
+    if (status == TT_OK && end == rows && file->path)
         status = tt_new_file_close(&file->file, err);
-    if (status != TT_OK)
-        return status;
-    tt_pool_next_ticket(pool, &file->turn);
-    return report_progress(pool, job, end - first, err);
+    return status == TT_OK ? report_progress(worker, end - first, err) : status;
 }
 
-static size_t batches_of(const tt_table *table)
+static tt_status work_on_file(csv_worker *worker, tt_csv_file *file, tt_error *err)
 {
-    return table->row_count ? (table->row_count - 1) / BATCH_ROWS + 1 : 1;
-}
-
-static tt_status work_on_file(tt_worker_pool *pool, csv_job *job, tt_csv_file *file,
-                              tt_row_printer *printer, tt_error *err)
-{
-    const csv_format format = {file, job->options.verbatim};
-    printer->spell = spell_cells;
-    printer->format = &format;
+    const tt_table *table = file->table;
+    tt_row_printer *printer = worker->printer;
+    worker->file = file;
     printer->pieces = file->pieces.items;
-    printer->piece_count = (uint32_t)file->pieces.count;
-    printer->first_part = file->first_part;
-    printer->origin_ns = job->trace->time_origin_ns;
+    printer->piece_count = file->pieces.count;
+    /* A derived table's rows share nothing, and its keys are of a dictionary of its own. */
+    printer->caches = table->holds_events && !table->trace->options.no_caches;
 
+    const size_t parts = table->row_count ? (table->row_count - 1) / PART_ROWS + 1 : 1;
     tt_status status = TT_OK;
-    while (status == TT_OK) {
-        const size_t batch = atomic_fetch_add(&file->next_batch, 1);
-        if (batch >= batches_of(file->table))
-            break;
-        status = write_batch(pool, job, file, batch, printer, err);
-    }
-    printer->format = NULL;
+    for (size_t part = 0;
+         status == TT_OK && (part = atomic_fetch_add(&file->next_part, 1)) < parts;)
+        status = write_part(worker, part, err);
     return status;
 }
 
 static tt_status work(tt_worker_pool *pool, void *argument, tt_error *err)
 {
     csv_job *job = argument;
-    tt_row_printer *printer = tt_row_printer_new(job->trace->alloc);
-    tt_status status = printer ? TT_OK : tt_fail_memory(err);
+    csv_worker worker = {pool, job, .printer = tt_row_printer_new(job->trace->alloc)};
+    if (!worker.printer)
+        return tt_fail_memory(err);
+    worker.printer->format = format_cells;
+    worker.printer->user = &worker;
+    worker.printer->origin_ns = job->trace->time_origin_ns;
+    tt_status status = TT_OK;
     for (size_t i = 0; status == TT_OK && tt_pool_next_task(pool, job->count, &i);)
-        status = work_on_file(pool, job, &job->files[i], printer, err);
+        status = work_on_file(&worker, &job->files[i], err);
     for (size_t i = 0; status == TT_OK && i < job->count; i++)
-        status = work_on_file(pool, job, &job->files[i], printer, err);
-    tt_row_printer_free(printer);
+        status = work_on_file(&worker, &job->files[i], err);
+    tt_row_printer_free(worker.printer);
     return status;
 }
 
@@ -197,22 +158,14 @@ tt_status tt_write_csv_files(const tt_trace *trace, tt_csv_file *files, size_t c
                              const tt_csv_options *options, tt_error *err)
 {
     csv_job job = {.trace = trace, .files = files, .count = count};
-    tt_copy_options(&job.options, sizeof job.options, options);
-    const tt_csv_options all_columns = {0};
-    uint32_t parts = 0;
-    for (size_t i = 0; i < count; i++) {
-        /* Columns are picked for the tables that were asked for, not for the accounts. */
-        const bool unasked = files[i].path && tt_is_diagnostic_table(files[i].table);
-        const tt_status status = plan_file(&files[i], unasked ? &all_columns : &job.options, err);
-        if (status != TT_OK)
-            return status;
-        files[i].first_part = parts;
-        parts += (uint32_t)files[i].pieces.count;
+    tt_status status = tt_read_csv_options(&job.options, options, err);
+    for (size_t i = 0; i < count && status == TT_OK; i++) {
+        status = plan_file(&files[i], &job.options, err);
         job.rows += files[i].table->row_count;
     }
-    const size_t useful = job.rows / BATCH_ROWS + count / 8 + 1;
-    return tt_run_workers(useful < trace->options.threads ? useful : trace->options.threads, work,
-                          &job, err);
+    const size_t useful = job.rows / (2 * PART_ROWS) + count / 8 + 1;
+    const size_t threads = useful < trace->options.threads ? useful : trace->options.threads;
+    return status == TT_OK ? tt_run_workers(threads, work, &job, err) : status;
 }
 
 void tt_csv_file_free(tt_csv_file *file)
@@ -222,10 +175,26 @@ void tt_csv_file_free(tt_csv_file *file)
     tt_vector_free(&file->pieces, file->table->trace->alloc);
 }
 
-tt_status tt_write_csv(const tt_table *table, const tt_csv_options *options, int fd, tt_error *err)
+static tt_status write_table(const tt_table *table, const tt_csv_options *options, tt_output output,
+                             tt_error *err)
 {
-    tt_csv_file file = {.table = table, .file = {.fd = fd}};
+    tt_csv_file file = {.table = table, .output = output};
     const tt_status status = tt_write_csv_files(table->trace, &file, 1, options, err);
     tt_csv_file_free(&file);
     return status;
+}
+
+tt_status tt_write_csv(const tt_table *table, const tt_csv_options *options, int fd, tt_error *err)
+{
+    if (!table)
+        return tt_fail_null(err, __func__);
+    return write_table(table, options, (tt_output){.name = "the CSV", .fd = fd}, err);
+}
+
+tt_status tt_write_csv_to(const tt_table *table, const tt_csv_options *options, const tt_sink *sink,
+                          tt_error *err)
+{
+    if (!table || !sink || !sink->write)
+        return tt_fail_null(err, __func__);
+    return write_table(table, options, (tt_output){.name = "the CSV", .sink = *sink}, err);
 }

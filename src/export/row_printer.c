@@ -3,14 +3,22 @@
 #include "export/time_text.h"
 
 enum {
-    GROUP_ROWS = 64
+    MOST_TEXT_BYTES = 1 << 20,
+    COPY_STRIDE = 32,
+    KEY_BITS = 42, /* of a tag */
 };
+
+typedef struct {
+    size_t start;
+    size_t len;
+} span;
 
 tt_row_printer *tt_row_printer_new(const tt_allocator *alloc)
 {
     tt_row_printer *printer = tt_alloc_zeroed(alloc, 1, sizeof *printer);
     if (printer)
-        printer->out.alloc = printer->spans.alloc = printer->cache.texts.alloc = alloc;
+        printer->out.alloc = printer->texts.alloc = printer->cells.alloc = printer->spans.alloc =
+            alloc;
     return printer;
 }
 
@@ -18,148 +26,136 @@ void tt_row_printer_free(tt_row_printer *printer)
 {
     if (!printer)
         return;
-    tt_buffer_free(&printer->cache.texts);
+    tt_buffer_free(&printer->texts);
+    tt_buffer_free(&printer->cells);
     tt_buffer_free(&printer->spans);
     tt_buffer_free(&printer->out);
     tt_free(printer->out.alloc, printer);
 }
 
-typedef struct {
-    uint32_t start;
-    uint32_t len;
-} span;
-
-static inline bool is_shared(const tt_piece *piece)
+static inline bool is_shared(const tt_line_piece *piece)
 {
     return piece->source == TT_SOURCE_CONTEXT || piece->source == TT_SOURCE_FIELD;
 }
 
-static inline const void *shared_object(const tt_row *row, bool record)
+static inline uint64_t tag_of(const tt_line_piece *piece, int64_t key)
 {
-    return record ? (const void *)row->record : row->context;
+    return (2 * (piece->first + 1) + (piece->source == TT_SOURCE_FIELD)) << KEY_BITS ^
+           (uint64_t)key;
 }
 
-/*
- * Finds one piece's text in the cache for each row, and returns their total length. What is not
- * there is fetched from memory for all the rows at once, and only then spelled.
- */
-static size_t find_texts(tt_row_printer *printer, uint32_t index, const tt_row *const *rows,
-                         size_t count, span *spans)
+static inline tt_cached_text *slot_of(tt_row_printer *printer, uint64_t tag)
 {
-    tt_text_cache *cache = &printer->cache;
-    const tt_piece *piece = &printer->pieces[index];
-    const uint32_t part = printer->first_part + index;
-    const bool of_record = piece->source == TT_SOURCE_FIELD;
-    uint8_t missing[GROUP_ROWS + 1];
-    size_t missing_count = 0;
-    for (size_t r = 0; r < count; r++) {
-        const void *object = shared_object(rows[r], of_record);
-        const tt_cached_text *slot = tt_text_cache_slot(cache, object, part);
-        const bool found = tt_cached_text_is(slot, object, part);
-        spans[r] = (span){slot->start, slot->len};
-        missing[missing_count] = (uint8_t)r;
-        missing_count += !found;
-    }
-    for (size_t i = 0; i < missing_count; i++) {
-        const char *object = shared_object(rows[missing[i]], of_record);
-        __builtin_prefetch(object);
-        __builtin_prefetch(object + 64);
-        __builtin_prefetch(object + 128);
-    }
-    for (size_t i = 0; i < missing_count; i++) {
-        const tt_row *row = rows[missing[i]];
-        const void *object = shared_object(row, of_record);
-        tt_cached_text *slot = tt_text_cache_slot(cache, object, part);
-        if (!tt_cached_text_is(slot, object, part)) {
-            const size_t start = cache->texts.len;
-            printer->spell(printer, piece, row, &cache->texts);
-            *slot = (tt_cached_text){object, part, (uint32_t)start,
-                                     (uint32_t)(cache->texts.len - start)};
-        }
-        spans[missing[i]] = (span){slot->start, slot->len};
-    }
+    return &printer->slots[(tag * 0x9e3779b97f4a7c15 >> 40) % TT_TEXT_SLOTS];
+}
+
+/* Finds one piece's text for each row, and returns their total length. */
+static size_t find_texts(tt_row_printer *printer, const tt_line_piece *piece, span *spans)
+{
+    const tt_row_group *group = &printer->group;
+    const int64_t *keys =
+        piece->source == TT_SOURCE_FIELD ? group->record_keys : group->context_keys;
+    const bool caches = printer->caches;
+    tt_missing_texts missing;
+    size_t count = 0;
     size_t total = 0;
-    for (size_t r = 0; r < count; r++)
-        total += spans[r].len;
+    for (size_t row = 0; row < group->count; row++) {
+        const uint64_t tag = tag_of(piece, keys[row]);
+        const tt_cached_text *slot = slot_of(printer, tag);
+        const bool found = caches & (slot->tag == tag);
+        spans[row] = (span){slot->start, slot->len};
+        total += found ? slot->len : 0;
+        missing.rows[count] = (uint8_t)row;
+        missing.keys[count] = keys[row];
+        count += !found;
+    }
+    if (!count)
+        return total;
+
+    missing.piece = piece;
+    missing.count = count;
+    size_t start = printer->texts.len;
+    printer->format(printer, &missing);
+    if (printer->texts.failed)
+        return 0;
+    total += printer->texts.len - start;
+    for (size_t i = 0; i < count; start = missing.ends[i++]) {
+        const uint64_t tag = tag_of(piece, missing.keys[i]);
+        spans[missing.rows[i]] = (span){start, missing.ends[i] - start};
+        if (caches && missing.ends[i] <= UINT32_MAX)
+            *slot_of(printer, tag) =
+                (tt_cached_text){tag, (uint32_t)start, (uint32_t)(missing.ends[i] - start)};
+    }
     return total;
 }
 
 /* Copies in whole strides, so both sides need one stride to spare. */
 static inline char *put_text(char *out, const char *text, size_t len)
 {
-    memcpy(out, text, TT_COPY_STRIDE);
-    for (size_t done = TT_COPY_STRIDE; done < len; done += TT_COPY_STRIDE)
-        memcpy(out + done, text + done, TT_COPY_STRIDE);
+    memcpy(out, text, COPY_STRIDE);
+    for (size_t done = COPY_STRIDE; done < len; done += COPY_STRIDE)
+        memcpy(out + done, text + done, COPY_STRIDE);
     return out + len;
 }
 
-/* Meanwhile fetches the rows that stand `ahead` places further on. */
-static char *put_lines(tt_row_printer *printer, const tt_row *const *rows, size_t count,
-                       size_t ahead, const span *spans, char *out)
+static char *put_lines(const tt_row_printer *printer, const span *spans, char *out)
 {
-    const tt_piece *const end = printer->pieces + printer->piece_count;
-    const tt_piece *const begin = printer->pieces;
-    const char *const texts = printer->cache.texts.data;
+    const tt_row_group *group = &printer->group;
+    const tt_line_piece *const begin = printer->pieces;
+    const tt_line_piece *const end = begin + printer->piece_count;
+    const char *const texts = printer->texts.data;
     const int64_t origin_ns = printer->origin_ns;
     tt_time_text time = {0};
-    for (size_t r = 0; r < count; r++) {
-        const tt_row row = *rows[r];
-        __builtin_prefetch(rows[r + ahead]);
-        const span *next = &spans[r];
-        for (const tt_piece *piece = begin; piece != end; piece++) {
-            const char after = piece->after;
+    for (size_t row = 0, count = group->count; row < count; row++) {
+        const char *const line = out;
+        const span *next = &spans[row];
+        for (const tt_line_piece *piece = begin; piece != end; piece++) {
             if (is_shared(piece)) {
                 out = put_text(out, texts + next->start, next->len);
-                next += count;
+                next += TT_GROUP_ROWS;
                 continue;
             }
             if (piece->source == TT_SOURCE_TIME)
-                out = tt_put_time(out, &time, row.ts_ns - origin_ns, row.steps);
+                out = tt_put_time(out, &time, group->ts_ns[row] - origin_ns,
+                                  (uint32_t)group->steps[row]);
             else if (piece->source == TT_SOURCE_LINE)
-                out = tt_put_uint(out, row.line);
+                out = tt_put_uint(out, (uint64_t)group->lines[row]);
             else
-                out = tt_put_timestamp(out, &time, row.ts_ns);
-            *out = after;
-            out += after != 0;
+                out = tt_put_timestamp(out, &time, group->ts_ns[row]);
+            *out++ = ',';
         }
+        if (out == line + 1) /* one null, and readers drop a blank line */
+            out = mempcpy(out - 1, "\"\",", 3);
+        out[-1] = '\n';
     }
     return out;
 }
 
-static bool print_group(tt_row_printer *printer, const tt_row *const *rows, size_t count,
-                        size_t ahead, span *spans)
+bool tt_print_group(tt_row_printer *printer)
 {
-    tt_text_cache *cache = &printer->cache;
-    if (cache->texts.len > TT_TEXT_CACHE_BYTES)
-        tt_text_cache_clear(cache);
-    size_t room = TT_COPY_STRIDE;
+    span *spans = (void *)tt_buffer_reserve(&printer->spans,
+                                            printer->piece_count * TT_GROUP_ROWS * sizeof *spans);
+    if (!spans)
+        return false;
+    if (printer->texts.len > MOST_TEXT_BYTES) {
+        printer->texts.len = 0;
+        memset(printer->slots, 0, sizeof printer->slots);
+    }
+    const size_t kept_len = printer->texts.len;
+    size_t room = COPY_STRIDE + printer->group.count * printer->piece_count * (TT_NUMBER_ROOM + 2);
     span *next = spans;
-    for (uint32_t i = 0; i < printer->piece_count; i++) {
-        if (is_shared(&printer->pieces[i])) {
-            room += find_texts(printer, i, rows, count, next);
-            next += count;
-        } else {
-            room += count * (TT_NUMBER_ROOM + 2);
+    for (const tt_line_piece *piece = printer->pieces;
+         piece != printer->pieces + printer->piece_count; piece++) {
+        if (is_shared(piece)) {
+            room += find_texts(printer, piece, next);
+            next += TT_GROUP_ROWS;
         }
     }
     char *out = tt_buffer_reserve(&printer->out, room);
-    if (!out || !tt_buffer_reserve(&cache->texts, TT_COPY_STRIDE) || cache->texts.failed)
+    if (!out || !tt_buffer_reserve(&printer->texts, COPY_STRIDE) || printer->texts.failed)
         return false;
-    tt_buffer_commit(&printer->out, put_lines(printer, rows, count, ahead, spans, out));
-    return true;
-}
-
-bool tt_print_rows(tt_row_printer *printer, const tt_row *const *rows, size_t count)
-{
-    span *spans = (void *)tt_buffer_reserve(&printer->spans, (size_t)printer->piece_count *
-                                                                 GROUP_ROWS * sizeof *spans);
-    if (!spans)
-        return false;
-    for (size_t first = 0; first < count; first += GROUP_ROWS) {
-        const size_t end = count - first < GROUP_ROWS ? count : first + GROUP_ROWS;
-        if (!print_group(printer, rows + first, end - first,
-                         end + GROUP_ROWS <= count ? GROUP_ROWS : 0, spans))
-            return false;
-    }
+    tt_buffer_commit(&printer->out, put_lines(printer, spans, out));
+    if (!printer->caches)
+        printer->texts.len = kept_len;
     return true;
 }

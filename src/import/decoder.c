@@ -35,13 +35,6 @@ void tt_decoder_free(tt_decoder *decoder)
     tt_free(alloc, decoder);
 }
 
-void tt_decoder_restart(tt_decoder *decoder, tt_store *store)
-{
-    tt_recorder_restart(decoder->recorder, store);
-    tt_memo_clear(&decoder->records);
-    tt_memo_clear(&decoder->contexts);
-}
-
 void tt_decoder_begin_block(tt_decoder *decoder, uint32_t number)
 {
     if (decoder->generation != decoder->recorder->generation) {

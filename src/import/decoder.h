@@ -54,9 +54,6 @@ void tt_decoder_free(tt_decoder *decoder);
  */
 void tt_decoder_begin_block(tt_decoder *decoder, uint32_t number);
 
-/* For a stream: goes on in another store, and forgets all that lay in the last one. */
-void tt_decoder_restart(tt_decoder *decoder, tt_store *store);
-
 /* word is the event's name in the trace. The result lasts as long as the decoder. */
 tt_status tt_decoder_kind(tt_decoder *decoder, tt_str word, tt_event_kind **kind, tt_error *err);
 

@@ -22,11 +22,12 @@ static tt_status skip(tt_decoder *decoder, tt_event_kind *kind, const tt_record 
         if (!made)
             return tt_fail_memory(err);
         clear_fields(decoder);
-        const tt_status status =
+        tt_status status =
             tt_find_shape(decoder, kind, (tt_shape_hint){TT_ORIGIN_SKIPPED}, &shape, err);
+        if (status == TT_OK)
+            status = tt_recorder_record(decoder->recorder, shape, made, err);
         if (status != TT_OK)
             return status;
-        made->shape = shape;
         kind->skipped = made;
     }
     *record = kind->skipped;
@@ -146,6 +147,11 @@ tt_status tt_decode_payload_with(tt_decoder *decoder, tt_event_kind *kind, tt_st
         add_copies(&decoder->fields, more, more_count);
         hint.known = more_count ? NULL : hint.known;
         status = tt_make_record(decoder, kind, hint, payload, record, err);
+    } else if (status == TT_OK && tt_str_starts(tt_str_trim_start(payload), TT_CLOCK_SYNC)) {
+        /* The trace's start depends on such markers, so they keep their text in any selection. */
+        tt_fields_add(clear_fields(decoder), tt_str_of("string"), tt_text(payload), TT_SCALAR);
+        status =
+            tt_make_record(decoder, kind, (tt_shape_hint){TT_ORIGIN_SKIPPED}, payload, record, err);
     } else if (status == TT_OK) {
         status = skip(decoder, kind, record, err);
     }

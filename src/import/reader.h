@@ -21,9 +21,6 @@ tt_status tt_read_text(const tt_load_job *job, tt_source *source, tt_error *err)
 tt_status tt_read_trace_dat(const tt_load_job *job, tt_source *source, tt_error *err);
 tt_status tt_read_perfetto(const tt_load_job *job, tt_source *source, tt_error *err);
 
-/* Whether these first bytes are Perfetto packets. They are 4096 or more, or the whole input. */
-bool tt_is_perfetto(tt_str start);
-
 /* Adds the formats at path to *formats, which may be NULL at first. */
 tt_status tt_read_formats(const tt_options *options, const char *path, tt_formats **formats,
                           tt_error *err);

@@ -1,7 +1,6 @@
 #include "import/record.h"
 
 #include "base/error.h"
-#include "table/finish.h"
 
 typedef struct {
     tt_map taken;
@@ -60,31 +59,16 @@ static tt_status add_shape(tt_decoder *decoder, const tt_event_kind *kind, tt_sh
                            tt_shape **shape, tt_error *err)
 {
     tt_recorder *recorder = decoder->recorder;
-    const tt_allocator *alloc = recorder->trace->alloc;
-    if (recorder->shapes.count == TT_MAX_SHAPES) {
-        tt_fail_too_many_shapes(err);
-        return TT_ERR_LIMIT;
-    }
-    tt_shape *made = tt_arena_take(&recorder->names, sizeof *made);
-    if (!made)
-        return tt_fail_memory(err);
-    *made = (tt_shape){
+    const tt_shape made = {
+        .event = kind->name.ptr,
+        .slots = make_slots(&decoder->fields, &recorder->names, recorder->trace->alloc),
         .count = (uint16_t)decoder->fields.count,
         .origin = (uint8_t)hint.origin,
         .mismatch = hint.mismatch,
-        .traits = tt_arena_zeroed(&recorder->names, decoder->fields.count, 1),
-        .slots = make_slots(&decoder->fields, &recorder->names, alloc),
-        .event = kind->name.ptr,
-        .first_seen = (uint64_t)recorder->block.number << 32 | recorder->shapes.count,
+        .keeps_payload = kind->needed && hint.origin != TT_ORIGIN_DECLARED && !kind->layout_count,
     };
-    if (!made->traits || !made->slots || !tt_vector_push_pointer(&recorder->shapes, alloc, made))
-        return tt_fail_memory(err);
-    if (tt_map_add(&recorder->shape_keys, tt_buffer_str(&decoder->key)) == TT_MAP_NONE) {
-        recorder->shapes.count--;
-        return tt_fail_memory(err);
-    }
-    *shape = made;
-    return TT_OK;
+    return made.slots ? tt_recorder_shape(recorder, tt_buffer_str(&decoder->key), &made, shape, err)
+                      : tt_fail_memory(err);
 }
 
 tt_status tt_find_shape(tt_decoder *decoder, const tt_event_kind *kind, tt_shape_hint hint,
@@ -136,12 +120,9 @@ tt_status tt_make_record(tt_decoder *decoder, const tt_event_kind *kind, tt_shap
         if (hint.known)
             *hint.known = shape;
     }
-    made->shape = shape;
     made->payload = payload;
-    for (size_t i = 0; i < fields->count; i++) {
+    for (size_t i = 0; i < fields->count; i++)
         made->values[i] = fields->items[i].value;
-        shape->traits[i] |= tt_value_traits(made->values[i]);
-    }
     *record = made;
-    return TT_OK;
+    return tt_recorder_record(decoder->recorder, shape, made, err);
 }

@@ -33,14 +33,6 @@ static bool has_window(const tt_trace *trace)
            trace->window_end_ns < trace->summary.end_ns;
 }
 
-/* A table whose payloads were skipped has no rows to count. */
-static void count_in_window(const tt_trace *trace, table_size *sizes)
-{
-    tt_row_cursor cursor = {.trace = trace};
-    for (const tt_row *row = NULL; (row = tt_row_cursor_next(&cursor));)
-        sizes[tt_row_table(row)->id].rows += tt_trace_in_window(trace, row->ts_ns);
-}
-
 /* Largest first, and without the empty ones. */
 static bool list_sizes(const tt_trace *trace, tt_vector *list)
 {
@@ -49,10 +41,8 @@ static bool list_sizes(const tt_trace *trace, tt_vector *list)
     table_size *sizes = list->items;
     for (size_t i = 0; i < list->count; i++) {
         const tt_table *table = ((tt_table **)trace->tables.items)[i];
-        sizes[i] = (table_size){table->name, has_window(trace) ? 0 : table->event_count};
+        sizes[i] = (table_size){table->name, table->holds_events ? table->row_count : 0};
     }
-    if (has_window(trace))
-        count_in_window(trace, sizes);
     for (size_t i = 0; i < tt_trace_table_count(trace); i++) {
         const tt_table *table = tt_trace_table_at(trace, i);
         if (!table->holds_events && table->name[0] != '_')

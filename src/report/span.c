@@ -1,5 +1,7 @@
 #include "report/span.h"
 
+#include "table/walk.h"
+
 enum {
     MAX_STRAYS = 8, /* at either end */
     KEPT = MAX_STRAYS + 1,
@@ -18,13 +20,12 @@ static size_t count_strays(const int64_t *times, int64_t rest_ns)
     return 0;
 }
 
-tt_interval tt_drawn_span(const tt_trace *trace, size_t *strays)
+static tt_interval find_span(const tt_trace *trace, tt_walk *walk, size_t *strays)
 {
     int64_t first[KEPT] = {0};
     int64_t latest[KEPT] = {0}; /* a ring */
     size_t count = 0;
-    tt_row_cursor cursor = {.trace = trace};
-    for (const tt_row *row = NULL; (row = tt_row_cursor_next(&cursor));) {
+    for (const tt_step *row = NULL; (row = tt_walk_next(walk));) {
         if (!tt_trace_in_window(trace, row->ts_ns))
             continue;
         if (count < KEPT)
@@ -46,4 +47,16 @@ tt_interval tt_drawn_span(const tt_trace *trace, size_t *strays)
     span.end_ns = late ? last[late] : span.end_ns;
     *strays = early + late;
     return span;
+}
+
+tt_status tt_drawn_span(const tt_trace *trace, tt_interval *span, size_t *strays, tt_error *err)
+{
+    tt_walk *walk = NULL;
+    tt_status status = tt_walk_new(trace, &walk, err);
+    if (status == TT_OK)
+        status = tt_walk_add_rest(walk, NULL, 0, NULL, err);
+    if (status == TT_OK)
+        *span = find_span(trace, walk, strays);
+    tt_walk_free(walk);
+    return status;
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "report/span.h"
+#include "table/walk.h"
 
 enum {
     LEAST_RATE_BINS = 100,
@@ -114,21 +115,24 @@ static tt_status add_event_rate(tt_timeline *self, tt_error *err)
     const int64_t bins = wanted_bins < RATE_BINS ? (int64_t)wanted_bins : RATE_BINS;
     const int64_t bin_ns = tt_interval_length(span) / bins + 1;
 
-    tt_row_cursor cursor = {.trace = self->trace};
-    const tt_row *row = tt_row_cursor_next(&cursor);
+    tt_walk *walk = NULL;
+    tt_status status = tt_walk_new(self->trace, &walk, err);
+    if (status == TT_OK)
+        status = tt_walk_add_rest(walk, NULL, 0, NULL, err);
+    const tt_step *row = status == TT_OK ? tt_walk_next(walk) : NULL;
     while (row && row->ts_ns < span.start_ns)
-        row = tt_row_cursor_next(&cursor);
-    tt_status status = TT_OK;
+        row = tt_walk_next(walk);
     for (int64_t start_ns = span.start_ns; status == TT_OK && row && start_ns < span.end_ns;) {
         const int64_t end_ns = bin_ns < span.end_ns - start_ns ? start_ns + bin_ns : span.end_ns;
         double count = 0;
-        for (; row && row->ts_ns <= end_ns; row = tt_row_cursor_next(&cursor))
+        for (; row && row->ts_ns <= end_ns; row = tt_walk_next(walk))
             count++;
         const int64_t rate = (int64_t)(count * TT_NS_PER_SECOND / (double)bin_ns);
         const tt_piece piece = tt_piece_of((tt_interval){start_ns, end_ns}, rate);
         status = add_piece(self, TT_LANE_EVENT_RATE, 0, piece, err);
         start_ns = end_ns;
     }
+    tt_walk_free(walk);
     return status;
 }
 
@@ -151,8 +155,10 @@ tt_status tt_timeline_new(tt_trace *trace, tt_timeline **timeline, tt_error *err
 
 tt_status tt_timeline_gather(tt_timeline *timeline, tt_error *err)
 {
-    timeline->span = timeline->scatter.span = tt_drawn_span(timeline->trace, &timeline->strays);
-    tt_status status = tt_replay_play(timeline->replay, err);
+    tt_status status = tt_drawn_span(timeline->trace, &timeline->span, &timeline->strays, err);
+    timeline->scatter.span = timeline->span;
+    if (status == TT_OK)
+        status = tt_replay_play(timeline->replay, err);
     if (status == TT_OK)
         status = add_gaps(timeline, err);
     return status == TT_OK ? add_event_rate(timeline, err) : status;

@@ -1,39 +1,40 @@
-#include "table/batch.h"
-
-#include "base/error.h"
+#include "table/read.h"
 #include "table/trace.h"
 
 enum {
-    BATCH_ROWS = 512
+    BATCH_BYTES = 128 << 10 /* of cells, so that a batch stays in the CPU's cache */
 };
 
+/* After it come the arrays, the bound columns and the cells. */
 struct tt_batch_reader {
     const tt_table *table;
     size_t count;
+    size_t most_rows;
     size_t end;
     tt_batch batch;
     tt_array *arrays;
-    struct bound {
-        size_t column;
-        tt_read_as as;
-        tt_value cells[BATCH_ROWS];
-    } bound[];
+    tt_bound_column *bound;
+    char *cells;
 };
 
 tt_status tt_batch_reader_new(const tt_table *table, const tt_binding *bindings, size_t count,
                               tt_batch_reader **reader, tt_error *err)
 {
-    tt_batch_reader *made = *reader = tt_alloc(
-        table->trace->alloc, sizeof *made + count * (sizeof(struct bound) + sizeof(tt_array)));
+    size_t row_size = 0;
+    for (size_t i = 0; i < count; i++)
+        row_size += tt_cell_size(bindings[i].as);
+    size_t rows = tt_read_step(BATCH_BYTES / (row_size + 1) + 1);
+    rows = table->row_count < rows ? table->row_count : rows;
+    const size_t size = sizeof **reader + count * (sizeof(tt_array) + sizeof(tt_bound_column));
+    tt_batch_reader *made = *reader = tt_alloc(table->trace->alloc, size + rows * row_size);
     if (!made)
         return tt_fail_memory(err);
-    *made = (tt_batch_reader){table, count, table->row_count};
-    made->batch.columns = made->arrays = (tt_array *)&made->bound[count];
-    for (size_t i = 0; i < count; i++) {
-        made->bound[i].column = tt_table_column(table, bindings[i].column);
-        made->bound[i].as = bindings[i].as;
-        made->arrays[i].values = made->bound[i].cells;
-    }
+    *made = (tt_batch_reader){table, count, rows, table->row_count};
+    made->batch.columns = made->arrays = (tt_array *)(made + 1);
+    made->bound = (tt_bound_column *)(made->arrays + count);
+    made->cells = (char *)(made->bound + count);
+    for (size_t i = 0; i < count; i++)
+        made->bound[i] = tt_bind(table, bindings[i]);
     return TT_OK;
 }
 
@@ -55,20 +56,14 @@ const tt_batch *tt_batch_next(tt_batch_reader *reader)
     tt_batch *batch = &reader->batch;
     batch->first_row += batch->rows;
     const size_t left = batch->first_row < reader->end ? reader->end - batch->first_row : 0;
-    batch->rows = left < BATCH_ROWS ? left : BATCH_ROWS;
-    for (size_t i = 0; i < reader->count; i++) {
-        struct bound *bound = &reader->bound[i];
-        for (size_t row = 0; row < batch->rows; row++) {
-            const tt_value cell =
-                bound->column == TT_NO_COLUMN
-                    ? tt_null()
-                    : tt_table_cell(reader->table, batch->first_row + row, bound->column);
-            const int64_t number = tt_int_or_unknown(cell);
-            if (bound->as == TT_AS_INT)
-                memcpy((char *)bound->cells + row * sizeof number, &number, sizeof number);
-            else
-                bound->cells[row] = cell;
-        }
-    }
-    return batch->rows ? batch : NULL;
+    batch->rows = left < reader->most_rows ? left : reader->most_rows;
+    if (!batch->rows)
+        return NULL;
+    tt_stripe stripe;
+    tt_stripe_start(&stripe, reader->table, reader->table->first_row + batch->first_row,
+                    batch->rows);
+    char *room = reader->cells;
+    for (size_t i = 0; i < reader->count; i++)
+        room = tt_stripe_read_bound(&stripe, reader->bound[i], room, &reader->arrays[i]);
+    return batch;
 }

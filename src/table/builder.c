@@ -1,150 +1,170 @@
+/* A derived table is kept as an event table is: its cells in a dictionary, and its rows as keys. */
 #include "table/builder.h"
 
-#include "base/error.h"
+#include "table/log.h"
 
-#include <stdlib.h>
+enum {
+    MOST_OPEN_BYTES = 1 << 20
+};
+
+typedef struct {
+    int64_t order;
+    uint64_t record_key;
+} pending_row;
+
+typedef struct tt_builder_state {
+    tt_table table;
+    tt_shape shape;
+    tt_dictionary records;
+    tt_vector chunks; /* tt_row_chunk */
+
+    tt_store scratch; /* for the cells of the open page */
+    tt_arena arena;
+    tt_appender appender;
+    tt_log rows; /* pending_row */
+} builder_state;
+
+static void free_scratch(builder_state *self)
+{
+    tt_log_free(&self->rows);
+    tt_appender_free(&self->appender);
+    tt_store_free(&self->scratch);
+}
+
+static void destroy(void *state)
+{
+    builder_state *self = state;
+    free_scratch(self);
+    tt_vector_free(&self->chunks, self->table.trace->alloc);
+    tt_dictionary_free(&self->records);
+}
+
+static bool name_columns(builder_state *self, const char *name, const tt_column_spec *specs,
+                         size_t count)
+{
+    tt_arena names = {.store = &self->table.trace->names};
+    tt_column *columns = tt_arena_take(&names, count * sizeof *columns);
+    uint16_t *fields = tt_arena_take(&names, count * sizeof *fields);
+    self->table.name = tt_arena_copy(&names, tt_str_of(name));
+    if (!columns || !fields || !self->table.name)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = (tt_column){tt_arena_copy(&names, tt_str_of(specs[i].name)), specs[i].type,
+                                 TT_SOURCE_FIELD, i};
+        fields[i] = (uint16_t)i;
+        if (!columns[i].name)
+            return false;
+    }
+    self->table.columns = columns;
+    self->table.column_count = count;
+    self->shape = (tt_shape){.event = self->table.name,
+                             .count = (uint16_t)count,
+                             .fields = fields,
+                             .field_count = (uint16_t)count};
+    return true;
+}
 
 tt_status tt_builder_start(tt_builder *builder, tt_trace *trace, const char *name,
                            const tt_column_spec *columns, size_t count, tt_error *err)
 {
-    if (count >= TT_NO_SLOT)
+    if (count >= TT_NO_FIELD)
         return tt_fail(err, TT_ERR_LIMIT, "%s has too many columns", name);
-    tt_arena *names = &trace->arena;
-    tt_column *own_columns = tt_arena_take(names, count * sizeof *own_columns);
-    uint16_t *slot_of = tt_arena_take(names, count * sizeof *slot_of);
-    tt_shape *shape = tt_arena_take(names, sizeof *shape);
-    const char *own_name = tt_arena_copy(names, tt_str_of(name));
-    if (!own_columns || !slot_of || !shape || !own_name)
+    builder_state *self = builder->state = tt_store_take(&trace->names, sizeof *self);
+    if (!self)
         return tt_fail_memory(err);
-    for (size_t i = 0; i < count; i++) {
-        const char *column_name = tt_arena_copy(names, tt_str_of(columns[i].name));
-        if (!column_name)
-            return tt_fail_memory(err);
-        own_columns[i] = (tt_column){column_name, columns[i].type, TT_SOURCE_FIELD, i};
-        slot_of[i] = (uint16_t)i;
-    }
-
-    *shape = (tt_shape){.slot_of = slot_of, .count = (uint16_t)count, .event = own_name};
-    *builder = (tt_builder){
-        .table = {.name = own_name, .trace = trace, .store = &trace->store},
-        .arena = {.store = &trace->store},
-        .shape = shape,
+    *self = (builder_state){
+        .table = {.trace = trace, .data.records = &self->records},
+        .arena = {.store = &self->scratch},
+        .appender = {&self->arena},
+        .rows = tt_log_of(trace, sizeof(pending_row)),
     };
-    builder->table.columns = own_columns;
-    builder->table.column_count = count;
-    return TT_OK;
+    tt_store_init(&self->scratch, trace->alloc);
+    tt_dictionary_init(&self->records, &trace->spill, &trace->store);
+    return name_columns(self, name, columns, count) ? tt_trace_own(trace, self, destroy, err)
+                                                    : tt_fail_memory(err);
 }
 
-static bool grow_rows(tt_builder *builder)
+static tt_status seal_page(builder_state *self, tt_error *err)
 {
-    tt_table *table = &builder->table;
-    const size_t capacity = builder->capacity ? 2 * builder->capacity : 64;
-    const tt_row **rows = tt_store_take(table->store, capacity * sizeof(const tt_row *));
-    if (!rows)
-        return false;
-    for (size_t i = 0; i < table->row_count; i++)
-        rows[i] = tt_table_row(table, i);
-    table->rows = rows;
-    builder->capacity = capacity;
-    return true;
-}
-
-tt_value *tt_builder_add(tt_builder *builder)
-{
-    tt_table *table = &builder->table;
-    if (table->row_count == builder->capacity && !grow_rows(builder))
-        return NULL;
-    const size_t cell_bytes = table->column_count * sizeof(tt_value);
-    tt_row *row = tt_arena_take(&builder->arena, sizeof *row + sizeof(tt_record) + cell_bytes);
-    if (!row)
-        return NULL;
-    tt_record *record = (tt_record *)(row + 1);
-    *record = (tt_record){.shape = builder->shape};
-    *row = (tt_row){.record = record, .line = (uint32_t)table->row_count};
-    table->rows[table->row_count++] = row;
-    return memset(record->values, 0, cell_bytes);
-}
-
-tt_status tt_builder_add_row(tt_builder *builder, const tt_value *cells, tt_error *err)
-{
-    tt_value *added = tt_builder_add(builder);
-    if (!added)
-        return tt_arena_failure(&builder->arena, err);
-    memcpy(added, cells, builder->table.column_count * sizeof *cells);
-    for (size_t i = 0; i < builder->table.column_count; i++) {
-        if (tt_value_has_text(added[i]) &&
-            !(added[i].text = tt_arena_copy(&builder->arena, tt_value_str(added[i]))))
-            return tt_arena_failure(&builder->arena, err);
-    }
-    return TT_OK;
+    const tt_status status = tt_appender_seal(&self->appender, err);
+    tt_store_rewind(&self->scratch);
+    self->arena = (tt_arena){.store = &self->scratch};
+    return status;
 }
 
 tt_status tt_builder_add_keyed(tt_builder *builder, int64_t key, const tt_value *cells,
                                tt_error *err)
 {
-    const tt_status status = tt_builder_add_row(builder, cells, err);
-    if (status == TT_OK)
-        ((tt_row *)builder->table.rows[builder->table.row_count - 1])->ts_ns = key;
-    builder->keyed = true;
-    return status;
-}
-
-typedef struct {
-    size_t column;
-    tt_store *store;
-    size_t comparisons;
-} sort_key;
-
-static int compare_rows(const void *left, const void *right, void *context)
-{
-    sort_key *key = context;
-    if (++key->comparisons % 1024 == 0)
-        tt_store_relieve(key->store);
-    const tt_row *a = *(const tt_row *const *)left;
-    const tt_row *b = *(const tt_row *const *)right;
-    const int64_t x = key->column == TT_NO_COLUMN ? a->ts_ns : a->record->values[key->column].i;
-    const int64_t y = key->column == TT_NO_COLUMN ? b->ts_ns : b->record->values[key->column].i;
-    return x != y ? (x > y) - (x < y) : (a->line > b->line) - (a->line < b->line);
-}
-
-void tt_builder_sort(tt_builder *builder, size_t column)
-{
-    const tt_table *table = &builder->table;
-    sort_key key = {column, table->store, 0};
-    for (size_t i = 1; i < table->row_count; i++) {
-        if (compare_rows(&table->rows[i - 1], &table->rows[i], &key) > 0) {
-            qsort_r(table->rows, table->row_count, sizeof(const tt_row *), compare_rows, &key);
-            return;
-        }
-    }
-}
-
-tt_status tt_builder_publish(tt_builder *builder, const tt_table **table, tt_error *err)
-{
-    if (builder->keyed)
-        tt_builder_sort(builder, TT_NO_COLUMN);
-    tt_table *published = NULL;
+    builder_state *self = builder->state;
+    const size_t count = self->table.column_count;
+    tt_value *copy = tt_arena_take(&self->arena, count * sizeof *copy);
+    if (!copy || !tt_copy_texts(memcpy(copy, cells, count * sizeof *copy), count, &self->arena))
+        return tt_fail_memory(err);
+    pending_row *row = tt_log_add(&self->rows, key);
+    if (!row)
+        return tt_log_failure(&self->rows, err);
+    self->table.row_count++;
     const tt_status status =
-        tt_trace_add_table(builder->table.trace, tt_str_of(builder->table.name), &published, err);
+        tt_append(&self->appender, &self->records, &self->shape, copy, &row->record_key, err);
     if (status != TT_OK)
         return status;
-    if (published->holds_events)
-        return tt_fail(err, TT_ERR_ARGUMENT, "the table %s holds events already", published->name);
-    builder->table.id = published->id;
-    *published = builder->table;
-    if (table)
-        *table = published;
-    return TT_OK;
+    const bool is_full =
+        self->shape.open_page->count == TT_PAGE_ENTRIES || self->scratch.taken > MOST_OPEN_BYTES;
+    return is_full ? seal_page(self, err) : TT_OK;
+}
+
+tt_status tt_builder_add_row(tt_builder *builder, const tt_value *cells, tt_error *err)
+{
+    return tt_builder_add_keyed(builder, (int64_t)builder->state->table.row_count, cells, err);
+}
+
+void tt_builder_set_type(tt_builder *builder, size_t column, tt_type type)
+{
+    builder->state->table.columns[column].type = type;
+}
+
+static tt_status seal_row_chunk(builder_state *self, tt_merger *rows, size_t first, tt_error *err)
+{
+    tt_trace *trace = self->table.trace;
+    const size_t left = self->table.row_count - first;
+    tt_encoder *encoder = tt_appender_encoder(&self->appender);
+    tt_row_chunk *added = tt_vector_push(&self->chunks, trace->alloc, sizeof *added);
+    if (!encoder || !added)
+        return tt_fail_memory(err);
+    tt_encoder_start(encoder, left < TT_CHUNK_ROWS ? left : TT_CHUNK_ROWS, 1);
+    for (size_t i = 0; i < encoder->rows; i++) {
+        const pending_row *row = tt_merger_next(rows);
+        if (!row)
+            return tt_log_failure(&self->rows, err);
+        encoder->numbers[i] = (int64_t)row->record_key;
+    }
+    tt_encode_numbers(encoder);
+    added->first_row = first;
+    return tt_encoder_seal(encoder, &trace->spill, &trace->store, &added->chunk, err);
 }
 
 tt_status tt_builder_finish(tt_builder *builder, const tt_table **table, tt_error *err)
 {
-    if (builder->keyed)
-        tt_builder_sort(builder, TT_NO_COLUMN);
-    tt_table *finished = tt_arena_take(&builder->table.trace->arena, sizeof *finished);
-    if (!finished)
-        return tt_fail_memory(err);
-    *finished = builder->table;
-    *table = finished;
-    return TT_OK;
+    builder_state *self = builder->state;
+    tt_status status = seal_page(self, err);
+    tt_merger rows = tt_log_read(&self->rows);
+    for (size_t first = 0; first < self->table.row_count && status == TT_OK; first += TT_CHUNK_ROWS)
+        status = seal_row_chunk(self, &rows, first, err);
+    tt_merger_free(&rows);
+    free_scratch(self);
+    self->table.data.chunks = self->chunks.items;
+    self->table.data.chunk_count = self->chunks.count;
+    *table = status == TT_OK ? &self->table : NULL;
+    return status;
+}
+
+tt_status tt_builder_publish(tt_builder *builder, const tt_table **table, tt_error *err)
+{
+    const tt_table *finished = NULL;
+    tt_status status = tt_builder_finish(builder, &finished, err);
+    if (status == TT_OK)
+        status = tt_trace_publish(finished->trace, &finished, err);
+    if (table)
+        *table = finished;
+    return status;
 }

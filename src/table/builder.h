@@ -11,22 +11,12 @@ typedef struct {
 
 /* All of its memory is the trace's, so a builder that is given up needs no freeing. */
 typedef struct {
-    tt_table table;
-    tt_arena arena; /* for text that cells point to and that is not yet the trace's */
-    const tt_shape *shape;
-    size_t capacity;
-    bool keyed;
+    struct tt_builder_state *state;
 } tt_builder;
 
-/* name and the columns' names are copied. */
+/* name and the columns' names are copied. Builders of one trace may run on different threads. */
 tt_status tt_builder_start(tt_builder *builder, tt_trace *trace, const char *name,
                            const tt_column_spec *columns, size_t count, tt_error *err);
-
-/*
- * Appends a row and returns its cells, all null, to be filled now or later: they never move.
- * After NULL, return tt_arena_failure(&builder->arena, err).
- */
-tt_value *tt_builder_add(tt_builder *builder);
 
 /* Appends a row with a copy of these cells and of their text. */
 tt_status tt_builder_add_row(tt_builder *builder, const tt_value *cells, tt_error *err);
@@ -38,13 +28,13 @@ tt_status tt_builder_add_row(tt_builder *builder, const tt_value *cells, tt_erro
 tt_status tt_builder_add_keyed(tt_builder *builder, int64_t key, const tt_value *cells,
                                tt_error *err);
 
-/* Sorts the rows by an integer column that has no nulls. Ties keep their order. */
-void tt_builder_sort(tt_builder *builder, size_t column);
+/* For a column whose type only its rows tell. */
+void tt_builder_set_type(tt_builder *builder, size_t column, tt_type type);
 
-/* Makes the table one that can be looked up by its name. table may be NULL. */
-tt_status tt_builder_publish(tt_builder *builder, const tt_table **table, tt_error *err);
-
-/* Or gives it to the caller alone. Either way it lives as long as the trace. */
+/* Gives the table to the caller alone. It lives as long as the trace. */
 tt_status tt_builder_finish(tt_builder *builder, const tt_table **table, tt_error *err);
+
+/* Or also lets it be found by name, unless a user's class has that name. table may be NULL. */
+tt_status tt_builder_publish(tt_builder *builder, const tt_table **table, tt_error *err);
 
 #endif

@@ -1,114 +1,127 @@
-#include "base/error.h"
+/* The tables _lost and _unparsed. */
 #include "table/builder.h"
 #include "table/finish.h"
 
-enum {
-    LOST_LINE,
-    LOST_CPU,
-    LOST_COUNT,
-    LOST_TS,
-    LOST_SINCE,
-    LOST_BUFFER,
-    LOST_COLUMNS,
-};
-
-static const tt_column_spec lost_columns[LOST_COLUMNS] = {
+static const tt_column_spec lost_columns[] = {
     {"line", TT_TYPE_INT},  {"cpu", TT_TYPE_INT},      {"count", TT_TYPE_INT},
-    {"ts_ns", TT_TYPE_INT}, {"since_ns", TT_TYPE_INT}, {"buffer", TT_TYPE_TEXT}};
+    {"ts_ns", TT_TYPE_INT}, {"since_ns", TT_TYPE_INT}, {"buffer", TT_TYPE_TEXT},
+};
 
 static const tt_column_spec unparsed_columns[] = {
     {"line", TT_TYPE_INT}, {"reason", TT_TYPE_TEXT}, {"text", TT_TYPE_TEXT}};
 
-static tt_value *lost_cells(const tt_builder *lost, size_t row)
+/* A line such as "CPU:1 [LOST 42 EVENTS]", which takes its time from that CPU's next event. */
+typedef struct {
+    uint64_t place;      /* its CPU, then its line */
+    uint64_t next_place; /* of that event; UINT64_MAX if there is none */
+    int64_t next_ns;
+} notice;
+
+static uint64_t place_of(uint64_t cpu, uint64_t line)
 {
-    return (tt_value *)tt_table_row(&lost->table, row)->record->values;
+    return cpu << 32 | line;
 }
 
-static void note_next_event(uint64_t *next_ns, const tt_row *row)
+static int compare_places(const void *left, const void *right)
 {
-    next_ns[tt_row_cpu(row)] = (uint64_t)row->ts_ns + 1; /* 0 is for a CPU with no later event */
+    const uint64_t a = ((const notice *)left)->place;
+    const uint64_t b = ((const notice *)right)->place;
+    return (a > b) - (a < b);
 }
 
-/* Reads the input backwards, so that each CPU's next event is known on reaching a notice. */
-static void find_next_events(const tt_builder *lost, const tt_placed_block *blocks, size_t count,
-                             uint64_t *next_ns)
+/* The last notice of the same CPU at or before this place, or NULL. */
+static notice *notice_before(const tt_vector *notices, uint64_t place)
 {
-    size_t notices = lost->table.row_count;
-    const tt_placed_block *block = blocks + count;
-    const tt_segment *segment = NULL;
-    size_t segments_left = 0;
-    size_t rows_left = 0;
-    while (notices) {
-        if (!rows_left && segments_left) {
-            segment = &block->segments[--segments_left];
-            rows_left = segment->count;
-            tt_store_relieve(lost->table.store);
-        } else if (!rows_left && block != blocks) {
-            segments_left = (--block)->block->segment_count;
-            continue;
+    notice *found = notices->items;
+    for (size_t count = notices->count; count > 1; count -= count / 2)
+        found += found[count / 2].place <= place ? count / 2 : 0;
+    return found && found->place <= place && found->place >> 32 == place >> 32 ? found : NULL;
+}
+
+static bool list_notices(tt_trace *trace, tt_block_list blocks, tt_vector *notices)
+{
+    for (size_t b = 0; b < blocks.count; b++) {
+        tt_str rest = tt_block_diagnostics(trace, blocks.items[b].block);
+        for (tt_diagnostic loss; tt_take_diagnostic(&rest, &loss);) {
+            if (loss.reason || loss.cpu.kind == TT_NULL || loss.ts_ns.kind != TT_NULL)
+                continue;
+            notice *added = tt_vector_push(notices, trace->alloc, sizeof *added);
+            if (!added)
+                return false;
+            *added =
+                (notice){place_of(loss.cpu.u, blocks.items[b].first_line + loss.line), UINT64_MAX};
         }
-        tt_value *notice = lost_cells(lost, notices - 1);
-        const tt_row *row = rows_left ? &segment->rows[rows_left - 1] : NULL;
-        if (row && block->first_line + row->line >= notice[LOST_LINE].u) {
-            note_next_event(next_ns, row);
-            rows_left--;
-            continue;
+    }
+    tt_vector_sort(notices, sizeof(notice), compare_places);
+    return true;
+}
+
+static void find_next_events(tt_trace *trace, tt_block_list blocks, const tt_vector *notices)
+{
+    for (size_t b = 0; b < blocks.count; b++) {
+        const tt_sorted_run *run = &blocks.items[b].block->rows;
+        const tt_staged_row *rows = tt_spill_open(&trace->spill, &run->items);
+        for (size_t i = 0; i < run->count; i++) {
+            const uint64_t place = place_of(rows[i].cpu, blocks.items[b].first_line + rows[i].line);
+            notice *before = notice_before(notices, place);
+            if (before && place < before->next_place)
+                *before = (notice){before->place, place, rows[i].ts_ns};
         }
-        if (notice[LOST_CPU].kind != TT_NULL && next_ns[notice[LOST_CPU].u])
-            notice[LOST_TS] = tt_uint(next_ns[notice[LOST_CPU].u] - 1);
-        notices--;
     }
+    /* Notices with no event between them share the next one. */
+    notice *items = notices->items;
+    for (size_t i = notices->count - 1; i > 0; i--)
+        if (items[i - 1].next_place == UINT64_MAX &&
+            items[i - 1].place >> 32 == items[i].place >> 32)
+            items[i - 1] = (notice){items[i - 1].place, items[i].next_place, items[i].next_ns};
 }
 
-static tt_status time_notices(const tt_builder *lost, const tt_placed_block *blocks, size_t count,
-                              tt_error *err)
-{
-    const tt_allocator *alloc = lost->table.trace->alloc;
-    uint64_t *next_ns = tt_alloc_zeroed(alloc, TT_MAX_CPUS, sizeof *next_ns);
-    if (!next_ns)
-        return tt_fail_memory(err);
-    find_next_events(lost, blocks, count, next_ns);
-    tt_free(alloc, next_ns);
-    return TT_OK;
-}
-
-static tt_status add_diagnostics(const tt_line_counts *counts, const tt_placed_block *placed,
-                                 tt_builder *lost, tt_builder *unparsed, tt_error *err)
-{
-    tt_status status = TT_OK;
-    for (const tt_diagnostic *at = placed->block->diagnostics; at && status == TT_OK;
-         at = at->next) {
-        const uint64_t line = placed->first_line + at->line;
-        const tt_value number = counts->trace->binary ? tt_null() : tt_uint(line + 1);
-        if (!at->reason)
-            status = tt_builder_add_row(
-                lost,
-                (const tt_value[]){number, at->cpu, at->count, at->ts_ns, at->since_ns,
-                                   tt_text(tt_str_of(at->buffer ? at->buffer : "kernel"))},
-                err);
-        else if (tt_line_counts_is_unparsed(counts, at, line))
-            status = tt_builder_add_row(
-                unparsed,
-                (const tt_value[]){number, tt_text(tt_str_of(at->reason)), tt_text(at->text)}, err);
-    }
-    return status;
-}
-
-tt_status tt_tabulate_diagnostics(const tt_line_counts *counts, const tt_placed_block *blocks,
-                                  size_t count, tt_error *err)
-{
-    tt_trace *trace = counts->trace;
+typedef struct {
+    const tt_line_counts *counts;
+    tt_vector notices;
     tt_builder lost;
     tt_builder unparsed;
-    tt_status status = tt_builder_start(&lost, trace, "_lost", lost_columns, LOST_COLUMNS, err);
+} tabulator;
+
+static tt_status add_row(tabulator *self, const tt_diagnostic *at, uint64_t line, tt_error *err)
+{
+    const tt_value number = self->counts->trace->binary ? tt_null() : tt_uint(line + 1);
+    if (tt_line_counts_is_unparsed(self->counts, at, line)) {
+        const tt_value cells[] = {number, tt_text(tt_str_of(at->reason)), tt_text(at->text)};
+        return tt_builder_add_row(&self->unparsed, cells, err);
+    }
+    if (at->reason)
+        return TT_OK;
+    const bool needs_time = at->cpu.kind != TT_NULL && at->ts_ns.kind == TT_NULL;
+    const notice *timed =
+        needs_time ? notice_before(&self->notices, place_of(at->cpu.u, line)) : NULL;
+    const tt_value ts_ns =
+        timed && timed->next_place != UINT64_MAX ? tt_int(timed->next_ns) : at->ts_ns;
+    const tt_value buffer = tt_text(tt_str_of(at->buffer ? at->buffer : "kernel"));
+    const tt_value cells[] = {number, at->cpu, at->count, ts_ns, at->since_ns, buffer};
+    return tt_builder_add_row(&self->lost, cells, err);
+}
+
+tt_status tt_tabulate_diagnostics(const tt_line_counts *counts, tt_block_list blocks, tt_error *err)
+{
+    tt_trace *trace = counts->trace;
+    tabulator self = {counts};
+    tt_status status = tt_builder_start(&self.lost, trace, "_lost", lost_columns,
+                                        sizeof lost_columns / sizeof *lost_columns, err);
     if (status == TT_OK)
-        status = tt_builder_start(&unparsed, trace, "_unparsed", unparsed_columns,
+        status = tt_builder_start(&self.unparsed, trace, "_unparsed", unparsed_columns,
                                   sizeof unparsed_columns / sizeof *unparsed_columns, err);
-    for (size_t b = 0; b < count && status == TT_OK; b++)
-        status = add_diagnostics(counts, &blocks[b], &lost, &unparsed, err);
-    if (status == TT_OK && lost.table.row_count && !trace->binary)
-        status = time_notices(&lost, blocks, count, err);
+    if (status == TT_OK && !trace->binary && !list_notices(trace, blocks, &self.notices))
+        status = tt_fail_memory(err);
+    if (status == TT_OK && self.notices.count)
+        find_next_events(trace, blocks, &self.notices);
+    for (size_t b = 0; b < blocks.count && status == TT_OK; b++) {
+        tt_str rest = tt_block_diagnostics(trace, blocks.items[b].block);
+        for (tt_diagnostic next; status == TT_OK && tt_take_diagnostic(&rest, &next);)
+            status = add_row(&self, &next, blocks.items[b].first_line + next.line, err);
+    }
+    tt_vector_free(&self.notices, trace->alloc);
     if (status == TT_OK)
-        status = tt_builder_publish(&lost, NULL, err);
-    return status == TT_OK ? tt_builder_publish(&unparsed, NULL, err) : status;
+        status = tt_builder_publish(&self.lost, NULL, err);
+    return status == TT_OK ? tt_builder_publish(&self.unparsed, NULL, err) : status;
 }

@@ -1,6 +1,17 @@
 #include "table/finish.h"
 
-#include "base/error.h"
+#include "base/workers.h"
+#include "table/merger.h"
+#include "table/read.h"
+
+static tt_status close_recorders(tt_worker_pool *pool, void *job, tt_error *err)
+{
+    const tt_vector *recorders = job;
+    tt_status status = TT_OK;
+    for (size_t i = 0; status == TT_OK && tt_pool_next_task(pool, recorders->count, &i);)
+        status = tt_recorder_close(((tt_recorder **)recorders->items)[i], err);
+    return status;
+}
 
 static int compare_blocks(const void *left, const void *right)
 {
@@ -10,92 +21,100 @@ static int compare_blocks(const void *left, const void *right)
                                   : (a > b) - (a < b);
 }
 
-static bool gather_blocks(tt_trace *trace, tt_vector *placed)
+static bool gather_recorders(tt_trace *trace, tt_vector *placed)
 {
     tt_recorder *const *recorders = trace->recorders.items;
     for (size_t r = 0; r < trace->recorders.count; r++) {
-        const tt_block *blocks = recorders[r]->blocks.items;
-        tt_segment *segments = recorders[r]->segments.items;
+        trace->has_instances |= recorders[r]->has_instances;
+        if (recorders[r]->cpus > trace->summary.cpus)
+            trace->summary.cpus = recorders[r]->cpus;
         for (size_t b = 0; b < recorders[r]->blocks.count; b++) {
             tt_placed_block *next = tt_vector_push(placed, trace->alloc, sizeof *next);
             if (!next)
                 return false;
-            next->block = &blocks[b];
-            next->segments = segments ? &segments[blocks[b].first_segment] : NULL;
+            next->block = (tt_block *)recorders[r]->blocks.items + b;
         }
     }
     tt_vector_sort(placed, sizeof(tt_placed_block), compare_blocks);
     return true;
 }
 
-static tt_status join_blocks(tt_trace *trace, tt_placed_block *blocks, size_t count, tt_error *err)
+static tt_status count_lines(tt_trace *trace, tt_placed_block *blocks, size_t count, tt_error *err)
 {
     tt_line_counts counts = {.trace = trace};
     for (size_t b = 0; b < count; b++) {
-        if (blocks[b].block->diagnostics)
-            tt_store_relieve(&trace->store);
         blocks[b].first_line = counts.lines;
-        tt_line_counts_add(&counts, blocks[b].block, blocks[b].segments);
-        for (size_t s = 0; s < blocks[b].block->segment_count; s++) {
-            tt_segment *segment = tt_vector_push(&trace->timeline, trace->alloc, sizeof *segment);
-            if (!segment)
-                return tt_fail_memory(err);
-            *segment = blocks[b].segments[s];
-        }
+        tt_line_counts_add(&counts, blocks[b].block);
     }
     if (counts.lines > UINT32_MAX || counts.rows > UINT32_MAX)
         return tt_fail(err, TT_ERR_LIMIT, "more than the limit of %u lines or events", UINT32_MAX);
-    if (trace->binary)
+    if (trace->binary) {
         trace->summary.lines = trace->summary.events;
-    return tt_tabulate_diagnostics(&counts, blocks, count, err);
+        trace->summary.out_of_order = 0; /* each CPU has a buffer of its own */
+    }
+    return tt_tabulate_diagnostics(&counts, (tt_block_list){blocks, count}, err);
 }
 
-/* Returns the highest CPU that was seen, plus one. */
-static uint32_t gather_contexts(tt_trace *trace)
+/* Starts the trace at its earliest event that is no clock marker. */
+static tt_status skip_clock_markers(tt_trace *trace, tt_block_list blocks, tt_error *err)
 {
-    uint32_t cpus = 0;
-    tt_recorder *const *recorders = trace->recorders.items;
-    for (size_t r = 0; r < trace->recorders.count; r++) {
-        trace->has_instances |= recorders[r]->has_instances;
-        cpus = recorders[r]->cpus > cpus ? recorders[r]->cpus : cpus;
-    }
-    if (cpus > trace->summary.cpus)
-        trace->summary.cpus = cpus;
-    return cpus;
+    tt_merger rows = {.spill = &trace->spill, .item_size = sizeof(tt_staged_row)};
+    for (size_t b = 0; b < blocks.count; b++)
+        tt_merger_add(&rows, &blocks.items[b].block->rows, 0, blocks.items[b].block->rows.count);
+    tt_record_room room;
+    const tt_staged_row *row = tt_merger_next(&rows);
+    while (row && tt_is_clock_marker(row->ts_ns, tt_dictionary_record(&trace->records,
+                                                                      tt_staged_record_key(row),
+                                                                      (tt_record *)&room)))
+        row = tt_merger_next(&rows);
+    if (row)
+        trace->summary.start_ns = row->ts_ns;
+    tt_merger_free(&rows);
+    return rows.failed ? tt_fail_memory(err) : TT_OK;
 }
 
 /* The highest CPU nearly always switches early on, which ends the search. */
-static uint32_t count_sched_cpus(const tt_trace *trace, uint32_t seen_cpus)
+static uint32_t count_sched_cpus(const tt_trace *trace)
 {
     const tt_table *switches = tt_trace_find(trace, tt_str_of("sched_switch"));
-    uint32_t cpus = 0;
-    tt_row_cursor cursor = {.trace = trace};
-    const tt_row *row = NULL;
-    while (switches && switches->has_shapes && cpus < seen_cpus &&
-           (row = tt_row_cursor_next(&cursor)))
-        if (tt_row_table(row) == switches && tt_row_cpu(row) >= cpus)
-            cpus = tt_row_cpu(row) + 1;
-    return cpus;
+    const size_t rows = switches ? switches->event_count : 0;
+    int64_t cpus[TT_READ_ROWS];
+    int64_t highest = -1;
+    for (size_t done = 0; done < rows && highest + 1 < trace->summary.cpus; done += TT_READ_ROWS) {
+        const size_t count = tt_read_step(rows - done);
+        tt_read_row_part(switches, TT_ROW_CPU, done, count, cpus);
+        for (size_t i = 0; i < count; i++)
+            highest = cpus[i] > highest ? cpus[i] : highest;
+    }
+    return (uint32_t)(highest + 1);
+}
+
+static tt_status make_tables(tt_trace *trace, tt_vector *placed, tt_error *err)
+{
+    const tt_block_list blocks = {placed->items, placed->count};
+    tt_status status = count_lines(trace, placed->items, placed->count, err);
+    if (status == TT_OK && !trace->binary && trace->summary.start_ns == 0)
+        status = skip_clock_markers(trace, blocks, err);
+    if (!trace->streams_rows) /* a stream counted from its first event */
+        tt_trace_set_origin(trace, trace->summary.start_ns);
+    if (status == TT_OK)
+        status = tt_settle_schema(trace, err);
+    if (status == TT_OK)
+        status = tt_order_rows(trace, blocks, err);
+    if (status == TT_OK)
+        trace->summary.sched_cpus = count_sched_cpus(trace);
+    return status;
 }
 
 tt_status tt_trace_finish(tt_trace *trace, tt_error *err)
 {
-    tt_vector blocks = {0};
-    tt_status status = gather_blocks(trace, &blocks)
-                           ? join_blocks(trace, blocks.items, blocks.count, err)
-                           : tt_fail_memory(err);
-    tt_vector_free(&blocks, trace->alloc);
-    if (status != TT_OK)
-        return status;
-
-    const uint32_t seen_cpus = gather_contexts(trace);
-    tt_trace_set_origin(trace, trace->summary.start_ns);
-    status = tt_settle_schema(trace, err);
-    if (status == TT_OK && trace->summary.out_of_order && trace->timeline.count)
-        status = tt_sort_timeline(trace, err);
+    tt_vector placed = {0};
+    tt_status status =
+        tt_run_workers(trace->recorders.count, close_recorders, &trace->recorders, err);
     if (status == TT_OK)
-        trace->summary.sched_cpus = count_sched_cpus(trace, seen_cpus);
-    if (trace->binary)
-        trace->summary.out_of_order = 0; /* each CPU has a buffer of its own */
-    return status == TT_OK ? tt_index_timeline(trace, err) : status;
+        status = gather_recorders(trace, &placed) ? make_tables(trace, &placed, err)
+                                                  : tt_fail_memory(err);
+    tt_vector_free(&placed, trace->alloc);
+    tt_store_free(&trace->staging);
+    return status;
 }

@@ -6,30 +6,33 @@
 
 /* A block, and the line of the input that it starts at. */
 typedef struct {
-    const tt_block *block;
-    tt_segment *segments;
+    tt_block *block;
     uint64_t first_line;
 } tt_placed_block;
+
+/* Every block, in input order. */
+typedef struct {
+    const tt_placed_block *items;
+    size_t count;
+} tt_block_list;
 
 /* Runs the steps below. Classes must have declared their tables first. */
 tt_status tt_trace_finish(tt_trace *trace, tt_error *err);
 
 /* Builds _lost and _unparsed. */
-tt_status tt_tabulate_diagnostics(const tt_line_counts *counts, const tt_placed_block *blocks,
-                                  size_t count, tt_error *err);
+tt_status tt_tabulate_diagnostics(const tt_line_counts *counts, tt_block_list blocks,
+                                  tt_error *err);
 
 /* Gives each shape its table, and each event table its columns. */
 tt_status tt_settle_schema(tt_trace *trace, tt_error *err);
 
-/* Puts the timeline in time order. Rows with equal times stay in input order. */
-tt_status tt_sort_timeline(tt_trace *trace, tt_error *err);
+/* Fills the slot that the schema added to each shape with keys past TT_MAX_FIELDS. */
+tt_status tt_gather_excess_keys(tt_trace *trace, tt_error *err);
 
-/* Gives each row its final line and Time, and each table its rows. */
-tt_status tt_index_timeline(tt_trace *trace, tt_error *err);
+/* Merges the blocks' rows by time, and deals them out to their tables' chunks and the timeline. */
+tt_status tt_order_rows(tt_trace *trace, tt_block_list blocks, tt_error *err);
 
-/* The error for a trace that is past TT_MAX_TABLES, TT_MAX_FIELDS or TT_MAX_SHAPES. */
+/* The error for a trace that is past TT_MAX_TABLES. */
 tt_status tt_fail_too_many_tables(tt_error *err);
-tt_status tt_fail_too_many_columns(tt_error *err, tt_str table);
-tt_status tt_fail_too_many_shapes(tt_error *err);
 
 #endif

@@ -8,35 +8,43 @@ bool tt_line_counts_is_unparsed(const tt_line_counts *counts, const tt_diagnosti
            !(diagnostic->is_prompt && above_events);
 }
 
-static void add_segment(tt_line_counts *counts, tt_segment *segment)
+static void add_rows(tt_line_counts *counts, tt_block *block)
 {
-    tt_trace *trace = counts->trace;
+    tt_sorted_run *rows = &block->rows;
     if (!counts->rows)
-        counts->first_event_line = counts->lines + segment->rows[0].line;
+        counts->first_event_line = counts->lines + block->first_row_line;
     /* This wraps below zero in the first block, and back when a row's own line is added. */
-    segment->line_base = (uint32_t)(counts->lines - counts->first_event_line);
-    counts->rows += segment->count;
-    tt_trace_cover(trace, segment->count, segment->min_ns, segment->max_ns);
+    rows->tag = (uint32_t)(counts->lines - counts->first_event_line);
+    counts->rows += rows->count;
+    tt_trace_cover(counts->trace, rows->count, rows->first_key, rows->last_key);
+    counts->trace->summary.out_of_order += block->descents + (block->first_ns < counts->last_ns);
+    counts->last_ns = block->last_ns;
+}
+
+static void add_loss(tt_summary *summary, tt_value count)
+{
+    summary->uncounted_losses += count.kind == TT_NULL;
+    const uint64_t at_least = count.kind == TT_NULL ? 1 : count.u;
+    if (__builtin_add_overflow(summary->lost_events, at_least, &summary->lost_events))
+        summary->lost_events = UINT64_MAX;
 }
 
 static void add_diagnostics(tt_line_counts *counts, const tt_block *block)
 {
-    tt_summary *summary = &counts->trace->summary;
-    for (const tt_diagnostic *diagnostic = block->diagnostics; diagnostic;
-         diagnostic = diagnostic->next) {
-        summary->uncounted_losses += !diagnostic->reason && diagnostic->count.kind == TT_NULL;
-        const uint64_t count = diagnostic->count.kind == TT_NULL ? 1 : diagnostic->count.u;
-        if (!diagnostic->reason &&
-            __builtin_add_overflow(summary->lost_events, count, &summary->lost_events))
-            summary->lost_events = UINT64_MAX;
-        if (tt_line_counts_is_unparsed(counts, diagnostic, counts->lines + diagnostic->line) &&
-            summary->unparsed++ == 0)
-            tt_printable(diagnostic->text.ptr, diagnostic->text.len,
-                         counts->trace->first_unreadable, sizeof counts->trace->first_unreadable);
+    tt_trace *trace = counts->trace;
+    tt_diagnostic diagnostic;
+    for (tt_str rest = tt_block_diagnostics(trace, block);
+         tt_take_diagnostic(&rest, &diagnostic);) {
+        if (!diagnostic.reason)
+            add_loss(&trace->summary, diagnostic.count);
+        if (tt_line_counts_is_unparsed(counts, &diagnostic, counts->lines + diagnostic.line) &&
+            trace->summary.unparsed++ == 0)
+            tt_printable(diagnostic.text.ptr, diagnostic.text.len, trace->first_unreadable,
+                         sizeof trace->first_unreadable);
     }
 }
 
-void tt_line_counts_add(tt_line_counts *counts, const tt_block *block, tt_segment *segments)
+void tt_line_counts_add(tt_line_counts *counts, tt_block *block)
 {
     tt_trace *trace = counts->trace;
     tt_summary *summary = &trace->summary;
@@ -53,12 +61,8 @@ void tt_line_counts_add(tt_line_counts *counts, const tt_block *block, tt_segmen
     if (block->declared_cpus > summary->cpus)
         summary->cpus = block->declared_cpus;
 
-    for (size_t i = 0; i < block->segment_count; i++)
-        add_segment(counts, &segments[i]);
-    if (block->segment_count) {
-        summary->out_of_order += block->descents + (block->first_ns < counts->last_ns);
-        counts->last_ns = block->last_ns;
-    }
+    if (block->rows.count)
+        add_rows(counts, block);
     add_diagnostics(counts, block);
 
     if (counts->rows && block->lines_to_last_text)

@@ -14,11 +14,17 @@ typedef struct {
     int64_t last_ns;
 } tt_line_counts;
 
-/* Counts the next block into the trace's summary, and sets its segments' line_base. */
-void tt_line_counts_add(tt_line_counts *counts, const tt_block *block, tt_segment *segments);
+/* Counts the next block into the trace's summary. Its run's tag becomes the __line of its line 0.
+ */
+void tt_line_counts_add(tt_line_counts *counts, tt_block *block);
 
 /* False for lost events, and for text that stands above the trace's header. */
 bool tt_line_counts_is_unparsed(const tt_line_counts *counts, const tt_diagnostic *diagnostic,
                                 uint64_t line);
+
+static inline tt_str tt_block_diagnostics(tt_trace *trace, const tt_block *block)
+{
+    return (tt_str){tt_spill_open(&trace->spill, &block->diagnostics), block->diagnostics.size};
+}
 
 #endif

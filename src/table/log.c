@@ -1,33 +1,34 @@
 #include "table/log.h"
 
-enum {
-    FIRST_SPAN_ITEMS = 32,
-    DOUBLINGS = 6,
-};
-
-bool tt_log_make_room(tt_log *log)
+bool tt_log_seal(tt_log *log)
 {
-    const size_t count = (size_t)FIRST_SPAN_ITEMS
-                         << (log->spans.count < DOUBLINGS ? log->spans.count : DOUBLINGS);
-    char *items = tt_store_take(log->store, count * log->item_size);
-    tt_span *span = items ? tt_vector_push(&log->spans, log->store->alloc, sizeof *span) : NULL;
-    if (!span)
+    if (!log->store.alloc)
+        tt_spill_init_store(log->spill, &log->store);
+    tt_sorted_run *run = tt_vector_push(&log->runs, log->spill->alloc, sizeof *run);
+    if (!run)
         return false;
-    *span = (tt_span){.items = items, .min_ns = INT64_MAX};
-    log->next = items;
-    log->room = count;
-    return true;
+    if (tt_seal_run(log->spill, &log->store, &log->open, log->item_size, run, &log->failure) ==
+        TT_OK)
+        return true;
+    log->runs.count--;
+    return false;
 }
 
 tt_merger tt_log_read(tt_log *log)
 {
-    tt_merger merger = {.store = log->store, .item_size = log->item_size};
-    for (size_t i = 0; i < log->spans.count; i++)
-        tt_merger_add(&merger, ((const tt_span *)log->spans.items)[i]);
+    tt_merger merger = {.spill = log->spill, .item_size = log->item_size};
+    merger.failed = log->failure.status != TT_OK || (log->open.len && !tt_log_seal(log));
+    const tt_sorted_run *runs = log->runs.items;
+    for (size_t i = 0; i < log->runs.count; i++)
+        tt_merger_add(&merger, &runs[i], 0, runs[i].count);
     return merger;
 }
 
 void tt_log_free(tt_log *log)
 {
-    tt_vector_free(&log->spans, log->store->alloc);
+    if (!log->spill)
+        return;
+    tt_buffer_free(&log->open);
+    tt_vector_free(&log->runs, log->spill->alloc);
+    tt_store_free(&log->store);
 }

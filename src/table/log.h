@@ -1,4 +1,4 @@
-/* Items that are appended in any order, and read in order of time or another key. They spill. */
+/* Items that are added in any order, and read in order of time or another key. They spill. */
 #ifndef TT_TABLE_LOG_H
 #define TT_TABLE_LOG_H
 
@@ -7,41 +7,47 @@
 
 /* Each item starts with its key, an int64_t. */
 typedef struct {
-    tt_store *store;
+    tt_spill *spill;
     size_t item_size;
-    tt_vector spans; /* tt_span */
-    char *next;
-    size_t room; /* in items */
+    tt_buffer open; /* the items that are in no run yet */
+    tt_vector runs; /* tt_sorted_run */
+    tt_store store;
+    tt_error failure;
 } tt_log;
+
+enum {
+    TT_LOG_RUN_BYTES = 128 << 10
+};
 
 static inline tt_log tt_log_of(tt_trace *trace, size_t item_size)
 {
-    return (tt_log){&trace->store, item_size};
+    return (tt_log){&trace->spill, item_size, {trace->alloc}};
 }
 
 static inline tt_status tt_log_failure(const tt_log *log, tt_error *err)
 {
-    return tt_store_failure(log->store, err);
+    return log->failure.status ? tt_fail_as(err, &log->failure) : tt_fail_memory(err);
 }
 
-bool tt_log_make_room(tt_log *log);
+bool tt_log_seal(tt_log *log);
 
 /* Room for an item, to fill before the next call. After NULL, return tt_log_failure(). */
-static inline void *tt_log_add(tt_log *log, int64_t ts_ns)
+static inline void *tt_log_add(tt_log *log, int64_t key)
 {
-    if (!log->room && !tt_log_make_room(log))
+    if (log->open.len >= TT_LOG_RUN_BYTES && !tt_log_seal(log))
         return NULL;
-    tt_span *span = (tt_span *)log->spans.items + log->spans.count - 1;
-    span->count++;
-    span->min_ns = ts_ns < span->min_ns ? ts_ns : span->min_ns;
-    log->room--;
-    log->next += log->item_size;
-    return log->next - log->item_size;
+    char *item = tt_buffer_reserve(&log->open, log->item_size);
+    if (item) {
+        log->open.len += log->item_size;
+        memcpy(item, &key, sizeof key);
+    }
+    return item;
 }
 
-/* Ends the adding; the log may be read again and again. End with tt_merger_free(). */
+/* Reads what was added so far, as often as wanted. End with tt_merger_free() before adding more. */
 tt_merger tt_log_read(tt_log *log);
 
+/* A zeroed log is allowed. */
 void tt_log_free(tt_log *log);
 
 #endif

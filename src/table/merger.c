@@ -1,43 +1,46 @@
 #include "table/merger.h"
 
 typedef struct {
-    tt_span span;
-    uint64_t number;
-} waiting_span;
-
-typedef struct {
-    int64_t ts_ns;  /* of next */
-    uint64_t place; /* its span's number, and where in that it starts */
+    int64_t key; /* of next */
+    size_t number;
     const char *next;
-    uint32_t left;
-    uint32_t tag;
-} run;
+    const char *end;
+    const tt_sorted_run *run;
+} cursor;
 
-static int64_t time_of(const char *item)
+static bool comes_before(const cursor *a, const cursor *b)
 {
-    int64_t ts_ns = 0;
-    memcpy(&ts_ns, item, sizeof ts_ns);
-    return ts_ns;
+    return (a->key < b->key) | ((a->key == b->key) & (a->number < b->number));
 }
 
-static bool comes_before(const run *a, const run *b)
+static int compare_cursors(const void *a, const void *b)
 {
-    return (a->ts_ns < b->ts_ns) | ((a->ts_ns == b->ts_ns) & (a->place < b->place));
+    return comes_before(b, a) - comes_before(a, b);
 }
 
-static void add_run(tt_merger *merger, run added)
+void tt_merger_add(tt_merger *merger, const tt_sorted_run *run, size_t first, size_t end)
 {
-    merger->failed |= !tt_vector_push(&merger->heap, merger->store->alloc, sizeof added);
-    if (merger->failed)
+    if (first == end)
         return;
-    run *heap = merger->heap.items;
-    size_t at = merger->heap.count - 1;
+    cursor *added = tt_vector_push(&merger->cursors, merger->spill->alloc, sizeof *added);
+    merger->failed |= !added;
+    if (!added)
+        return;
+    const char *items = first ? tt_spill_open(merger->spill, &run->items) : run->items.data;
+    const char *next = items + first * merger->item_size;
+    *added = (cursor){first ? tt_item_key(next) : run->first_key, merger->cursors.count, next,
+                      items + end * merger->item_size, run};
+}
+
+static void push(cursor *heap, size_t count, cursor added)
+{
+    size_t at = count;
     for (; at && comes_before(&added, &heap[(at - 1) / 2]); at = (at - 1) / 2)
         heap[at] = heap[(at - 1) / 2];
     heap[at] = added;
 }
 
-static void replace_earliest(run *heap, size_t count, run moved)
+static void replace_top(cursor *heap, size_t count, cursor moved)
 {
     size_t at = 0;
     for (size_t child = 1; child < count; child = 2 * at + 1) {
@@ -50,68 +53,45 @@ static void replace_earliest(run *heap, size_t count, run moved)
     heap[at] = moved;
 }
 
-static void admit(tt_merger *merger, const waiting_span *waiting)
+static void put_back_current(tt_merger *merger, cursor *heap)
 {
-    const tt_span *span = &waiting->span;
-    const char *items = span->items;
-    const size_t size = merger->item_size;
-    tt_store_relieve(merger->store);
-    for (uint32_t start = 0, end = 1; start < span->count; start = end++) {
-        while (end < span->count &&
-               time_of(items + end * size) >= time_of(items + (end - 1) * size))
-            end++;
-        const char *first = items + start * size;
-        add_run(merger, (run){time_of(first), waiting->number << 32 | start, first, end - start,
-                              span->tag});
-    }
-}
-
-static int compare_starts(const void *left, const void *right)
-{
-    const int64_t a = ((const waiting_span *)left)->span.min_ns;
-    const int64_t b = ((const waiting_span *)right)->span.min_ns;
-    return (a > b) - (a < b);
-}
-
-void tt_merger_add(tt_merger *merger, tt_span span)
-{
-    waiting_span *added = tt_vector_push(&merger->waiting, merger->store->alloc, sizeof *added);
-    if (added)
-        *added = (waiting_span){span, merger->waiting.count};
-    merger->failed |= !added;
-}
-
-const void *tt_merger_next(tt_merger *merger)
-{
-    if (merger->steps++ == 0)
-        tt_vector_sort(&merger->waiting, sizeof(waiting_span), compare_starts);
-    /* A span's runs join only when the merge reaches their earliest time. */
-    const waiting_span *waiting = merger->waiting.items;
-    while (merger->admitted < merger->waiting.count &&
-           (!merger->heap.count ||
-            waiting[merger->admitted].span.min_ns <= ((run *)merger->heap.items)->ts_ns))
-        admit(merger, &waiting[merger->admitted++]);
-    if (merger->failed || !merger->heap.count)
-        return NULL;
-    if (merger->heap.count > 256 && merger->steps % 256 == 0)
-        tt_store_relieve(merger->store); /* each run may be on a page of its own */
-
-    run *heap = merger->heap.items;
-    run earliest = heap[0];
-    const char *item = earliest.next;
-    merger->tag = earliest.tag;
-    if (--earliest.left) {
-        earliest.next += merger->item_size;
-        earliest.ts_ns = time_of(earliest.next);
+    cursor top = heap[0];
+    if (merger->next == merger->end) {
+        top = heap[--merger->heap_count];
     } else {
-        earliest = heap[--merger->heap.count];
+        top.next = merger->next;
+        top.key = tt_item_key(top.next);
     }
-    replace_earliest(heap, merger->heap.count, earliest);
-    return item;
+    replace_top(heap, merger->heap_count, top);
+}
+
+const void *tt_merger_switch(tt_merger *merger)
+{
+    cursor *heap = merger->cursors.items;
+    const size_t count = merger->cursors.count;
+    if (merger->heap_count)
+        put_back_current(merger, heap);
+    else if (!merger->first_waiting)
+        tt_vector_sort(&merger->cursors, sizeof(cursor), compare_cursors);
+    /* A run joins the heap only when the merge reaches it, so runs in order cost no comparing. */
+    while (merger->first_waiting < count &&
+           (!merger->heap_count || heap[merger->first_waiting].key <= heap[0].key))
+        push(heap, merger->heap_count++, heap[merger->first_waiting++]);
+    if (merger->failed || !merger->heap_count)
+        return NULL;
+
+    merger->limit = merger->first_waiting < count ? heap[merger->first_waiting].key : INT64_MAX;
+    for (size_t child = 1; child <= 2 && child < merger->heap_count; child++)
+        merger->limit = heap[child].key < merger->limit ? heap[child].key : merger->limit;
+    tt_spill_open(merger->spill, &heap[0].run->items);
+    merger->tag = heap[0].run->tag;
+    merger->next = heap[0].next + merger->item_size;
+    merger->end = heap[0].end;
+    return heap[0].next;
 }
 
 void tt_merger_free(tt_merger *merger)
 {
-    tt_vector_free(&merger->waiting, merger->store->alloc);
-    tt_vector_free(&merger->heap, merger->store->alloc);
+    if (merger->spill)
+        tt_vector_free(&merger->cursors, merger->spill->alloc);
 }

@@ -1,121 +1,194 @@
 #include "table/recorder.h"
 
-#include "base/error.h"
-
 enum {
-    FIRST_PIECE_ROWS = 128,
-    LARGEST_PIECE_ROWS = 8192,
+    /* A longer generation shares more records, and a shorter one stays in the CPU's cache. */
+    GENERATION_BYTES = 3 << 20
 };
+
+static void free_scratch(tt_recorder *recorder)
+{
+    tt_appender_free(&recorder->appender);
+    tt_appender_free(&recorder->pinned_appender);
+    tt_store_free(&recorder->scratch);
+    tt_buffer_free(&recorder->rows);
+    tt_buffer_free(&recorder->staged_rows);
+    tt_buffer_free(&recorder->diagnostics);
+    tt_map_free(&recorder->shape_keys);
+}
+
+static void destroy(void *state)
+{
+    tt_recorder *recorder = state;
+    free_scratch(recorder);
+    tt_vector_free(&recorder->blocks, recorder->trace->alloc);
+    tt_vector_free(&recorder->shapes, recorder->trace->alloc);
+}
 
 tt_status tt_recorder_new(tt_trace *trace, tt_recorder **recorder, tt_error *err)
 {
+    const tt_allocator *alloc = trace->alloc;
     tt_recorder *made = tt_store_take(&trace->names, sizeof *made); /* in cache lines of its own */
     if (!made)
         return tt_fail_memory(err);
     *made = (tt_recorder){
         .trace = trace,
-        .arena = {.store = &trace->store},
+        .arena = {.store = &made->scratch},
         .names = {.store = &trace->names},
-        .shape_keys = {.alloc = trace->alloc},
+        .rows = {alloc},
+        .shape_keys = {alloc},
+        .appender = {&made->arena},
+        .context_shape = {.count = TT_CONTEXT_COUNT},
+        .pinned_appender = {&made->names, .defers_sealing = true},
+        .pinned_shape = {.count = TT_CONTEXT_COUNT},
+        .staged_rows = {alloc},
+        .diagnostics = {alloc},
     };
+    tt_store_init(&made->scratch, alloc);
     pthread_mutex_lock(&trace->lock);
-    const bool added = tt_vector_push_pointer(&trace->recorders, trace->alloc, made);
+    const bool added = tt_vector_push_pointer(&trace->recorders, alloc, made);
     pthread_mutex_unlock(&trace->lock);
     *recorder = made;
-    return added ? TT_OK : tt_fail_memory(err);
-}
-
-void tt_recorder_free(tt_recorder *recorder)
-{
-    const tt_allocator *alloc = recorder->trace->alloc;
-    tt_vector_free(&recorder->blocks, alloc);
-    tt_vector_free(&recorder->segments, alloc);
-    tt_vector_free(&recorder->shapes, alloc);
-    tt_map_free(&recorder->shape_keys);
-}
-
-void tt_recorder_restart(tt_recorder *recorder, tt_store *store)
-{
-    recorder->arena = (tt_arena){.store = store};
-    recorder->segment_start = recorder->next_row = recorder->end_row = NULL;
+    return added ? tt_trace_own(trace, made, destroy, err) : tt_fail_memory(err);
 }
 
 void tt_recorder_begin(tt_recorder *recorder, uint32_t block_number)
 {
-    recorder->block = (tt_block){.number = block_number, .first_segment = recorder->segments.count};
+    recorder->block = (tt_block){.number = block_number};
+    recorder->rows.len = recorder->diagnostics.len = 0;
 }
 
-static void measure_segment(tt_segment *segment, bool in_order)
+static void measure_rows(tt_block *block, const tt_row *rows, size_t count)
 {
-    segment->min_ns = segment->rows[0].ts_ns;
-    segment->max_ns = segment->rows[segment->count - 1].ts_ns;
-    for (size_t i = 0; !in_order && i < segment->count; i++) {
-        const int64_t ts_ns = segment->rows[i].ts_ns;
-        segment->min_ns = ts_ns < segment->min_ns ? ts_ns : segment->min_ns;
-        segment->max_ns = ts_ns > segment->max_ns ? ts_ns : segment->max_ns;
+    int64_t least = rows[0].ts_ns;
+    int64_t most = least;
+    uint64_t descents = 0;
+    for (size_t i = 1; i < count; i++) {
+        descents += rows[i].ts_ns < rows[i - 1].ts_ns;
+        least = rows[i].ts_ns < least ? rows[i].ts_ns : least;
+        most = rows[i].ts_ns > most ? rows[i].ts_ns : most;
     }
+    block->descents = descents;
+    block->first_row_line = rows[0].line;
+    block->first_ns = rows[0].ts_ns;
+    block->last_ns = rows[count - 1].ts_ns;
+    block->rows = (tt_sorted_run){.count = (uint32_t)count, .first_key = least, .last_key = most};
 }
 
-static tt_status close_segment(tt_recorder *recorder, tt_error *err)
+static tt_status seal_rows(tt_recorder *recorder, const tt_row *rows, size_t count, tt_error *err)
 {
-    if (recorder->next_row == recorder->segment_start)
-        return TT_OK;
-    tt_segment *segment =
-        tt_vector_push(&recorder->segments, recorder->trace->alloc, sizeof *segment);
-    if (!segment)
+    tt_staged_row *staged =
+        (void *)tt_buffer_reserve(&recorder->staged_rows, count * sizeof *staged);
+    if (!staged)
         return tt_fail_memory(err);
-    segment->rows = recorder->segment_start;
-    segment->count = (size_t)(recorder->next_row - recorder->segment_start);
-    measure_segment(segment, recorder->block.descents == 0);
-    if (recorder->block.segment_count++ == 0)
-        recorder->block.first_ns = segment->rows[0].ts_ns;
-    recorder->segment_start = recorder->next_row;
-    return TT_OK;
-}
-
-tt_status tt_recorder_make_room(tt_recorder *recorder, tt_error *err)
-{
-    const tt_status status = close_segment(recorder, err);
-    if (status != TT_OK)
-        return status;
-    size_t count = recorder->rows_per_piece;
-    if (count < LARGEST_PIECE_ROWS)
-        count = recorder->rows_per_piece = count ? 2 * count : FIRST_PIECE_ROWS;
-    tt_row *rows = tt_store_take(recorder->arena.store, count * sizeof *rows);
-    if (!rows)
-        return tt_arena_failure(&recorder->arena, err);
-    recorder->segment_start = recorder->next_row = rows;
-    recorder->end_row = rows + count;
-    return TT_OK;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t key = rows[i].record->key;
+        staged[i] = (tt_staged_row){rows[i].ts_ns,
+                                    (uint32_t)(key >> TT_PAGE_BITS),
+                                    (uint16_t)(key % TT_PAGE_ENTRIES),
+                                    rows[i].context->cpu,
+                                    rows[i].context->key,
+                                    rows[i].line};
+    }
+    recorder->staged_rows.len = count * sizeof *staged;
+    tt_trace *trace = recorder->trace;
+    return tt_seal_run(&trace->spill, &trace->staging, &recorder->staged_rows, sizeof *staged,
+                       &recorder->block.rows, err);
 }
 
 tt_status tt_recorder_end(tt_recorder *recorder, tt_error *err)
 {
-    const tt_status status = close_segment(recorder, err);
+    tt_trace *trace = recorder->trace;
+    tt_block *block = &recorder->block;
+    const tt_row *rows = (const void *)recorder->rows.data;
+    const size_t count = recorder->rows.len / sizeof *rows;
+    const tt_str diagnostics = tt_buffer_str(&recorder->diagnostics);
+    if (count)
+        measure_rows(block, rows, count);
+    block->diagnostics = (tt_sealed){diagnostics.ptr, (uint32_t)diagnostics.len};
+    if (trace->streams_rows)
+        return TT_OK;
+
+    tt_status status = count ? seal_rows(recorder, rows, count, err) : TT_OK;
+    if (status == TT_OK && diagnostics.len)
+        status =
+            tt_spill_keep(&trace->spill, &trace->staging, diagnostics, &block->diagnostics, err);
     if (status != TT_OK)
         return status;
-    tt_block *block = tt_vector_push(&recorder->blocks, recorder->trace->alloc, sizeof *block);
-    if (!block)
+    tt_block *kept = tt_vector_push(&recorder->blocks, trace->alloc, sizeof *kept);
+    if (!kept)
         return tt_fail_memory(err);
-    *block = recorder->block;
-    return TT_OK;
+    *kept = *block;
+    return tt_recorder_recycle(recorder, err);
+}
+
+tt_status tt_recorder_recycle(tt_recorder *recorder, tt_error *err)
+{
+    if (recorder->scratch.taken < GENERATION_BYTES)
+        return TT_OK;
+    const tt_status status = tt_appender_seal(&recorder->appender, err);
+    tt_store_rewind(&recorder->scratch);
+    recorder->arena = (tt_arena){.store = &recorder->scratch};
+    recorder->generation++;
+    return status;
+}
+
+tt_status tt_recorder_close(tt_recorder *recorder, tt_error *err)
+{
+    tt_status status = tt_appender_seal(&recorder->appender, err);
+    if (status == TT_OK)
+        status = tt_appender_seal(&recorder->pinned_appender, err);
+    free_scratch(recorder);
+    return status;
 }
 
 tt_status tt_recorder_diagnose(tt_recorder *recorder, const tt_diagnostic *diagnostic,
                                tt_error *err)
 {
-    tt_diagnostic *kept = tt_arena_take(&recorder->arena, sizeof *kept);
-    const char *text = tt_arena_copy(&recorder->arena, diagnostic->text);
-    if (!kept || !text)
-        return tt_arena_failure(&recorder->arena, err);
-    *kept = *diagnostic;
-    kept->next = NULL;
-    kept->text.ptr = text;
+    tt_buffer_add(&recorder->diagnostics, tt_bytes_of(diagnostic, sizeof *diagnostic));
+    tt_buffer_add(&recorder->diagnostics, diagnostic->text);
+    return recorder->diagnostics.failed ? tt_fail_memory(err) : TT_OK;
+}
 
-    tt_block *block = &recorder->block;
-    *(block->last_diagnostic ? &block->last_diagnostic->next : &block->diagnostics) = kept;
-    block->last_diagnostic = kept;
-    return TT_OK;
+bool tt_take_diagnostic(tt_str *bytes, tt_diagnostic *diagnostic)
+{
+    if (!bytes->len)
+        return false;
+    memcpy(diagnostic, bytes->ptr, sizeof *diagnostic);
+    diagnostic->text.ptr = bytes->ptr + sizeof *diagnostic;
+    *bytes = tt_str_from(*bytes, sizeof *diagnostic + diagnostic->text.len);
+    return true;
+}
+
+tt_status tt_recorder_shape(tt_recorder *recorder, tt_str key, const tt_shape *shape,
+                            tt_shape **copy, tt_error *err)
+{
+    tt_shape *made = tt_arena_take(&recorder->names, sizeof *made);
+    uint8_t *traits = tt_arena_zeroed(&recorder->names, shape->count, 1);
+    if (!made || !traits ||
+        !tt_vector_push_pointer(&recorder->shapes, recorder->trace->alloc, made))
+        return tt_fail_memory(err);
+    *made = *shape;
+    made->traits = traits;
+    made->first_seen = (uint64_t)recorder->block.number << 32 | recorder->shapes.count;
+    *copy = made;
+    return tt_map_add(&recorder->shape_keys, key) == TT_MAP_NONE ? tt_fail_memory(err) : TT_OK;
+}
+
+static tt_status add_context(tt_recorder *recorder, tt_appender *appender, tt_shape *shape,
+                             tt_context *context, tt_error *err)
+{
+    context->cpu = (uint16_t)context->values[TT_CONTEXT_CPU].u;
+    if (context->values[TT_CONTEXT_CPU].kind != TT_NULL && context->cpu >= recorder->cpus)
+        recorder->cpus = context->cpu + 1U;
+    recorder->has_instances |= context->values[TT_CONTEXT_INSTANCE].kind != TT_NULL;
+    uint64_t key = 0;
+    tt_status status = TT_OK;
+    if (recorder->trace->streams_rows)
+        key = recorder->streamed_keys++;
+    else
+        status = tt_append(appender, &recorder->trace->contexts, shape, context->values, &key, err);
+    context->key = (uint32_t)key;
+    return status;
 }
 
 tt_status tt_recorder_context(tt_recorder *recorder, const tt_context *context,
@@ -123,26 +196,22 @@ tt_status tt_recorder_context(tt_recorder *recorder, const tt_context *context,
 {
     tt_context *kept = tt_arena_take(&recorder->arena, sizeof *kept);
     if (!kept)
-        return tt_arena_failure(&recorder->arena, err);
+        return tt_fail_memory(err);
     *kept = *context;
-    for (size_t i = 0; i < TT_CONTEXT_COUNT; i++) {
-        tt_value *value = &kept->values[i];
-        if (!tt_value_has_text(*value))
-            continue;
-        value->text = tt_arena_copy(&recorder->arena, tt_value_str(*value));
-        if (!value->text)
-            return tt_arena_failure(&recorder->arena, err);
-    }
-
-    const uint32_t cpu = (uint32_t)context->values[TT_CONTEXT_CPU].u;
-    recorder->cpus = cpu < recorder->cpus ? recorder->cpus : cpu + 1;
-    recorder->has_instances |= context->values[TT_CONTEXT_INSTANCE].kind != TT_NULL;
+    if (!tt_copy_texts(kept->values, TT_CONTEXT_COUNT, &recorder->arena))
+        return tt_fail_memory(err);
     *copy = kept;
-    return TT_OK;
+    return add_context(recorder, &recorder->appender, &recorder->context_shape, kept, err);
 }
 
 tt_status tt_recorder_pin_context(tt_recorder *recorder, const tt_context *context,
                                   tt_context **pinned, tt_error *err)
 {
-    return tt_recorder_context(recorder, context, (const tt_context **)pinned, err);
+    *pinned = tt_arena_take(&recorder->names, sizeof **pinned);
+    if (!*pinned)
+        return tt_fail_memory(err);
+    **pinned = *context;
+    if (!tt_copy_texts((*pinned)->values, TT_CONTEXT_COUNT, &recorder->names))
+        return tt_fail_memory(err);
+    return add_context(recorder, &recorder->pinned_appender, &recorder->pinned_shape, *pinned, err);
 }

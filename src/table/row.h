@@ -1,7 +1,6 @@
 /*
- * How rows are kept. Traces repeat themselves, so a row is only its time and place, plus
- * pointers to a context and a record that it shares with other rows. All live in the trace's
- * store.
+ * An event as an importer hands it over. Traces repeat themselves, so a row is only its time and
+ * line, plus a context and a record that it may share with other rows.
  */
 #ifndef TT_TABLE_ROW_H
 #define TT_TABLE_ROW_H
@@ -9,17 +8,16 @@
 #include "table/value.h"
 
 enum {
-    TT_MAX_CPUS = 8192,     /* the kernel's largest NR_CPUS */
-    TT_MAX_FIELDS = 1024,   /* columns per table, besides the common ones */
-    TT_MAX_TABLES = 16384,  /* per trace */
-    TT_MAX_SHAPES = 100000, /* per trace */
-    TT_NO_SLOT = UINT16_MAX,
+    TT_MAX_CPUS = 8192,    /* the kernel's largest NR_CPUS */
+    TT_MAX_FIELDS = 1024,  /* columns per table, besides the common ones */
+    TT_MAX_TABLES = 16384, /* per trace */
+    TT_NO_FIELD = UINT16_MAX,
 };
 
 typedef enum {
     TT_CONTEXT_COMM,
     TT_CONTEXT_PID,
-    TT_CONTEXT_CPU, /* always an integer below TT_MAX_CPUS */
+    TT_CONTEXT_CPU, /* null, or an integer below TT_MAX_CPUS */
     TT_CONTEXT_TGID,
     TT_CONTEXT_FLAGS,
     TT_CONTEXT_INSTANCE,
@@ -29,6 +27,8 @@ typedef enum {
 /* Where an event happened: its line header, less the time. Unknown parts are null. */
 typedef struct {
     tt_value values[TT_CONTEXT_COUNT];
+    uint32_t key; /* the recorder sets these two */
+    uint16_t cpu;
 } tt_context;
 
 /* How a payload became fields. */
@@ -46,50 +46,43 @@ typedef struct {
 
 /* An event name with one list of fields. A table's rows may have many shapes. */
 typedef struct {
-    tt_table *table;         /* set when the trace is finished */
-    const uint16_t *slot_of; /* likewise: for each of the table's fields, a slot or TT_NO_SLOT */
-    uint32_t table_id;       /* likewise */
-    uint16_t count;
-    uint8_t origin;  /* a tt_origin */
-    bool mismatch;   /* the event's format file did not fit the payload */
-    uint8_t *traits; /* of the values seen in each slot */
-    const tt_slot *slots;
     const char *event; /* the table's name */
+    const tt_slot *slots;
+    uint16_t count;
+    uint8_t origin;     /* a tt_origin */
+    bool mismatch;      /* the event's format file did not fit the payload */
+    bool keeps_payload; /* so that `tracetab classes` can work out layouts for it */
+
+    /* The rest belongs to the store. */
     uint64_t first_seen;
+    struct tt_open_page *open_page;
+    uint8_t *traits;        /* of the values in each slot */
+    const uint16_t *fields; /* for each slot, its field of the table, or TT_NO_FIELD */
+    uint16_t field_count;   /* one more than count, if a slot was added for excess keys */
+    uint32_t table_id;
 } tt_shape;
 
 /* One distinct payload, split into values. */
 typedef struct {
     const tt_shape *shape;
+    uint64_t key;   /* the recorder sets it; no two records of a trace have the same */
     tt_str payload; /* the text that was split; empty for binary fields */
     tt_value values[];
 } tt_record;
 
 typedef struct {
-    int64_t ts_ns;             /* never negative */
-    const tt_context *context; /* NULL in a derived table */
+    int64_t ts_ns; /* never negative */
+    const tt_context *context;
     const tt_record *record;
     uint32_t line;
-    uint32_t steps; /* how many doubles Time lies above ts_ns, to keep it rising */
 } tt_row;
 
-static inline uint32_t tt_row_cpu(const tt_row *row)
-{
-    return (uint32_t)row->context->values[TT_CONTEXT_CPU].u;
-}
+#define TT_CLOCK_SYNC "trace_event_clock_sync"
 
-static inline const tt_table *tt_row_table(const tt_row *row)
-{
-    return row->record->shape->table;
-}
-
-#define TT_NO_FIELD SIZE_MAX
-
-/* field is from tt_table_field(). One that the table or this record lacks gives null. */
-static inline tt_value tt_record_field(const tt_record *record, size_t field)
-{
-    const uint16_t slot = field == TT_NO_FIELD ? TT_NO_SLOT : record->shape->slot_of[field];
-    return slot == TT_NO_SLOT ? tt_null() : record->values[slot];
-}
+/*
+ * Whether this is the clock marker that old systrace and Perfetto's text export put at time 0,
+ * which is boot and not the start of the capture.
+ */
+bool tt_is_clock_marker(int64_t ts_ns, const tt_record *record);
 
 #endif

@@ -1,4 +1,4 @@
-#include "base/error.h"
+/* From the shapes that the workers met, to each event table's columns and their types. */
 #include "table/finish.h"
 
 /* A field's column, before its place is known. */
@@ -16,28 +16,14 @@ typedef struct {
     tt_vector shapes; /* tt_shape * */
     tt_map draft_keys;
     tt_vector drafts; /* numbered as in draft_keys */
-    tt_vector fields; /* uint16_t: the field of each slot of each shape, in turn */
     tt_buffer key;
     size_t event_tables;
+    bool has_excess;
 } schema;
 
 tt_status tt_fail_too_many_tables(tt_error *err)
 {
     return tt_fail(err, TT_ERR_LIMIT, "more than the limit of %d kinds of event", TT_MAX_TABLES);
-}
-
-tt_status tt_fail_too_many_columns(tt_error *err, tt_str table)
-{
-    return tt_fail(err, TT_ERR_LIMIT,
-                   "%.*s has more than the limit of %d columns; give it a class, or select other "
-                   "events",
-                   tt_str_quoted_len(table), table.ptr, TT_MAX_FIELDS);
-}
-
-tt_status tt_fail_too_many_shapes(tt_error *err)
-{
-    return tt_fail(err, TT_ERR_LIMIT, "more than the limit of %d different lists of columns",
-                   TT_MAX_SHAPES);
 }
 
 static int compare_first_sight(const void *left, const void *right)
@@ -50,37 +36,35 @@ static int compare_first_sight(const void *left, const void *right)
 static tt_status gather_shapes(schema *s, tt_error *err)
 {
     tt_recorder *const *recorders = s->trace->recorders.items;
-    tt_map distinct = {.alloc = s->trace->alloc};
-    bool fits = true;
-    size_t total = 0;
-    for (size_t r = 0; r < s->trace->recorders.count; r++)
-        total += recorders[r]->shapes.count;
     for (size_t r = 0; r < s->trace->recorders.count; r++) {
         tt_shape *const *shapes = recorders[r]->shapes.items;
-        for (size_t i = 0; fits && i < recorders[r]->shapes.count; i++) {
-            fits = tt_vector_push_pointer(&s->shapes, s->trace->alloc, shapes[i]);
-            /* Workers have shapes in common, and the limit may not depend on how many ran. */
-            if (fits && total > TT_MAX_SHAPES)
-                fits =
-                    tt_map_add(&distinct, tt_map_key(&recorders[r]->shape_keys, i)) != TT_MAP_NONE;
-        }
+        for (size_t i = 0; i < recorders[r]->shapes.count; i++)
+            if (!tt_vector_push_pointer(&s->shapes, s->trace->alloc, shapes[i]))
+                return tt_fail_memory(err);
     }
-    const bool too_many = distinct.count > TT_MAX_SHAPES;
-    tt_map_free(&distinct);
     tt_vector_sort(&s->shapes, sizeof(tt_shape *), compare_first_sight);
-    if (!fits)
-        return tt_fail_memory(err);
-    return too_many ? tt_fail_too_many_shapes(err) : TT_OK;
+    return TT_OK;
+}
+
+static tt_str draft_key(schema *s, const tt_table *table, const char *name)
+{
+    s->key.len = 0;
+    tt_buffer_add(&s->key, tt_bytes_of(&table->id, sizeof table->id));
+    tt_buffer_add_text(&s->key, name);
+    return tt_buffer_str(&s->key);
+}
+
+static bool has_room_for(schema *s, const tt_table *table, const char *name)
+{
+    return table->column_count < TT_MAX_FIELDS ||
+           tt_map_find(&s->draft_keys, draft_key(s, table, name)) != TT_MAP_NONE;
 }
 
 /* Finds or adds the table's column. Until the end, column_count counts the table's drafts. */
 static draft *draft_of(schema *s, tt_table *table, const char *name)
 {
-    s->key.len = 0;
-    tt_buffer_add(&s->key, tt_bytes_of(&table->id, sizeof table->id));
-    tt_buffer_add_text(&s->key, name);
-    const size_t number =
-        s->key.failed ? TT_MAP_NONE : tt_map_add(&s->draft_keys, tt_buffer_str(&s->key));
+    const tt_str key = draft_key(s, table, name);
+    const size_t number = s->key.failed ? TT_MAP_NONE : tt_map_add(&s->draft_keys, key);
     if (number == TT_MAP_NONE)
         return NULL;
     if (number < s->drafts.count)
@@ -111,6 +95,48 @@ static tt_status draft_declared(schema *s, tt_error *err)
     return TT_OK;
 }
 
+/* The slots that have no column, and the shape's own `string`, give way to one added slot. */
+static tt_status draft_excess(schema *s, tt_table *table, tt_shape *shape, uint16_t *fields,
+                              tt_error *err)
+{
+    draft *column = draft_of(s, table, "string");
+    if (!column)
+        return tt_fail_memory(err);
+    column->traits |= TT_TRAIT_TEXT;
+    for (size_t i = 0; i < shape->count; i++)
+        fields[i] = fields[i] == column->field ? TT_NO_FIELD : fields[i];
+    fields[shape->field_count++] = (uint16_t)column->field;
+    s->has_excess = true;
+    return TT_OK;
+}
+
+static tt_status draft_slots(schema *s, tt_table *table, tt_shape *shape, tt_error *err)
+{
+    uint16_t *fields = tt_arena_take(&s->trace->arena, (shape->count + 1U) * sizeof *fields);
+    if (!fields)
+        return tt_fail_memory(err);
+    shape->fields = fields;
+    shape->field_count = shape->count;
+    bool has_excess = false;
+    size_t previous_rank = 0;
+    for (size_t i = 0; i < shape->count; i++) {
+        fields[i] = TT_NO_FIELD;
+        if (!has_room_for(s, table, shape->slots[i].name)) {
+            has_excess = true;
+            continue;
+        }
+        draft *column = draft_of(s, table, shape->slots[i].name);
+        if (!column)
+            return tt_fail_memory(err);
+        fields[i] = (uint16_t)column->field;
+        if (shape->slots[i].continues_array)
+            column->rank = previous_rank;
+        previous_rank = column->rank;
+        column->traits |= shape->traits[i];
+    }
+    return has_excess ? draft_excess(s, table, shape, fields, err) : TT_OK;
+}
+
 static tt_status draft_shape(schema *s, tt_shape *shape, tt_error *err)
 {
     tt_table *table = NULL;
@@ -122,41 +148,10 @@ static tt_status draft_shape(schema *s, tt_shape *shape, tt_error *err)
         return tt_fail_too_many_tables(err);
     table->holds_events = table->has_shapes = true;
     table->skipped = shape->origin == TT_ORIGIN_SKIPPED;
-    shape->table = table;
+    table->has_unsplit |= shape->origin == TT_ORIGIN_UNSPLIT;
+    table->has_mismatches |= shape->mismatch;
     shape->table_id = table->id;
-
-    size_t previous_rank = 0;
-    for (size_t i = 0; i < shape->count; i++) {
-        draft *column = draft_of(s, table, shape->slots[i].name);
-        uint16_t *field = tt_vector_push(&s->fields, s->trace->alloc, sizeof *field);
-        if (!column || !field)
-            return tt_fail_memory(err);
-        *field = (uint16_t)column->field;
-        if (shape->slots[i].continues_array)
-            column->rank = previous_rank;
-        previous_rank = column->rank;
-        column->traits |= shape->traits[i];
-    }
-    if (table->column_count > TT_MAX_FIELDS)
-        return tt_fail_too_many_columns(err, tt_str_of(table->name));
-    return TT_OK;
-}
-
-static tt_status map_slots(schema *s, tt_error *err)
-{
-    tt_shape *const *shapes = s->shapes.items;
-    const uint16_t *field = s->fields.items;
-    for (size_t i = 0; i < s->shapes.count; i++) {
-        const size_t bytes = shapes[i]->table->column_count * sizeof *field;
-        uint16_t *slot_of = tt_arena_take(&s->trace->arena, bytes);
-        if (!slot_of)
-            return tt_fail_memory(err);
-        memset(slot_of, 0xff, bytes);
-        for (uint16_t slot = 0; slot < shapes[i]->count; slot++)
-            slot_of[*field++] = slot;
-        shapes[i]->slot_of = slot_of;
-    }
-    return TT_OK;
+    return draft_slots(s, table, shape, err);
 }
 
 static int compare_places(const void *left, const void *right)
@@ -206,13 +201,12 @@ tt_status tt_settle_schema(tt_trace *trace, tt_error *err)
     for (size_t i = 0; i < s.shapes.count && status == TT_OK; i++)
         status = draft_shape(&s, shapes[i], err);
     if (status == TT_OK)
-        status = map_slots(&s, err);
-    if (status == TT_OK)
         status = make_columns(&s, err);
+    if (status == TT_OK && s.has_excess)
+        status = tt_gather_excess_keys(trace, err);
 
     tt_vector_free(&s.shapes, trace->alloc);
     tt_vector_free(&s.drafts, trace->alloc);
-    tt_vector_free(&s.fields, trace->alloc);
     tt_map_free(&s.draft_keys);
     tt_buffer_free(&s.key);
     return status;

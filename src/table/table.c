@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/suggest.h"
+#include "table/read.h"
 #include "table/trace.h"
 
 const tt_column tt_common_columns[TT_COMMON_COLUMNS + 1] = {
@@ -24,35 +25,6 @@ bool tt_is_common_column(tt_str name)
     return false;
 }
 
-/* One touch of a parked row may make a whole huge page of the file resident. */
-static bool share_a_page(const tt_row *a, const tt_row *b)
-{
-    return ((uintptr_t)a ^ (uintptr_t)b) < TT_HUGE_PAGE;
-}
-
-size_t tt_table_relieve(const tt_table *table, size_t row, size_t most)
-{
-    if (!tt_store_is_parked(table->store))
-        return most;
-    const tt_row *const *rows = &table->rows[row];
-    if (row == 0 || !share_a_page(rows[-1], rows[0]))
-        tt_store_relieve(table->store);
-    size_t count = 1;
-    while (count < most && share_a_page(rows[0], rows[count]))
-        count++;
-    return count;
-}
-
-size_t tt_table_field(const tt_table *table, const char *name)
-{
-    for (size_t i = 0; table && i < table->column_count; i++) {
-        const tt_column *column = &table->columns[i];
-        if (column->source == TT_SOURCE_FIELD && strcmp(column->name, name) == 0)
-            return column->index;
-    }
-    return TT_NO_FIELD;
-}
-
 const char *tt_table_name(const tt_table *table)
 {
     return table->name;
@@ -68,9 +40,62 @@ size_t tt_table_columns(const tt_table *table)
     return table->column_count;
 }
 
+static size_t count_rows(const tt_table *table, bool (*counts)(const tt_shape *shape))
+{
+    int64_t keys[TT_READ_ROWS];
+    size_t found = 0;
+    for (size_t done = 0, step = 0; done < table->row_count; done += step) {
+        step = tt_read_step(table->row_count - done);
+        tt_read_row_part(table, TT_ROW_RECORD, table->first_row + done, step, keys);
+        for (size_t i = 0; i < step; i++)
+            found += counts(tt_dictionary_page(table->data.records, (uint64_t)keys[i])->shape);
+    }
+    return found;
+}
+
+static bool is_unsplit(const tt_shape *shape)
+{
+    return shape->origin == TT_ORIGIN_UNSPLIT;
+}
+
+static bool is_mismatch(const tt_shape *shape)
+{
+    return shape->mismatch;
+}
+
 size_t tt_table_unsplit_rows(const tt_table *table)
 {
-    return table->unsplit_count;
+    return table->has_unsplit ? count_rows(table, is_unsplit) : 0;
+}
+
+size_t tt_table_mismatched_rows(const tt_table *table)
+{
+    return table->has_mismatches ? count_rows(table, is_mismatch) : 0;
+}
+
+/* How many of its events, whatever the window, are at this time or earlier. */
+static size_t count_until(const tt_table *table, int64_t until_ns)
+{
+    size_t low = 0;
+    for (size_t high = table->event_count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (tt_row_part_at(table, TT_ROW_TS, middle) <= until_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void tt_table_apply_window(tt_table *table)
+{
+    const tt_trace *trace = table->trace;
+    const size_t first =
+        trace->window_start_ns > 0 ? count_until(table, trace->window_start_ns - 1) : 0;
+    const size_t end = trace->window_end_ns < INT64_MAX ? count_until(table, trace->window_end_ns)
+                                                        : table->event_count;
+    table->first_row = first;
+    table->row_count = end > first ? end - first : 0;
 }
 
 const char *tt_table_column_name(const tt_table *table, size_t column)
@@ -83,40 +108,6 @@ tt_type tt_table_column_type(const tt_table *table, size_t column)
     return table->columns[column].type;
 }
 
-tt_status tt_table_find_column(const tt_table *table, const char *name, size_t *column,
-                               tt_error *err)
-{
-    for (size_t i = 0; i < table->column_count; i++) {
-        if (strcmp(table->columns[i].name, name) == 0) {
-            *column = i;
-            return TT_OK;
-        }
-    }
-    tt_suggester near = {.wanted = tt_str_of(name)};
-    for (size_t i = 0; i < table->column_count; i++)
-        tt_suggester_offer(&near, table->columns[i].name);
-    return tt_fail(err, TT_ERR_NOT_FOUND, "no column \"%s\" in %s%s", name, table->name,
-                   tt_suggestion(&near));
-}
-
-tt_value tt_table_cell(const tt_table *table, size_t row, size_t column)
-{
-    return tt_row_cell(tt_table_row(table, row), &table->columns[column],
-                       table->trace->time_origin_ns);
-}
-
-size_t tt_table_read(const tt_table *table, size_t column, size_t first, tt_value *cells,
-                     size_t capacity)
-{
-    const size_t left = first < table->row_count ? table->row_count - first : 0;
-    const size_t count = left < capacity ? left : capacity;
-    const tt_column source = table->columns[column];
-    const int64_t origin_ns = table->trace->time_origin_ns;
-    for (size_t i = 0; i < count; i++)
-        cells[i] = tt_row_cell(tt_table_row(table, first + i), &source, origin_ns);
-    return count;
-}
-
 size_t tt_table_column(const tt_table *table, const char *name)
 {
     size_t column = 0;
@@ -125,23 +116,45 @@ size_t tt_table_column(const tt_table *table, const char *name)
     return column < table->column_count ? column : TT_NO_COLUMN;
 }
 
-const tt_record *tt_table_record(const tt_table *table, size_t row, tt_record_room *room)
+tt_status tt_table_find_column(const tt_table *table, const char *name, size_t *column,
+                               tt_error *err)
 {
-    (void)room;
-    return tt_table_row(table, row)->record;
+    if (!table || !name || !column)
+        return tt_fail_null(err, __func__);
+    *column = tt_table_column(table, name);
+    if (*column != TT_NO_COLUMN)
+        return TT_OK;
+    tt_suggester near = {.wanted = tt_str_of(name)};
+    for (size_t i = 0; i < table->column_count; i++)
+        tt_suggester_offer(&near, table->columns[i].name);
+    return tt_fail(err, TT_ERR_NOT_FOUND, "no column \"%s\" in %s%s", name, table->name,
+                   tt_suggestion(&near));
 }
 
-size_t tt_table_read_ints(const tt_table *table, size_t column, size_t first, int64_t *numbers,
-                          bool *valid, size_t capacity)
+tt_value tt_table_named_cell(const tt_table *table, size_t row, const char *name)
 {
-    const size_t left = first < table->row_count ? table->row_count - first : 0;
-    const size_t count = left < capacity ? left : capacity;
-    for (size_t i = 0; i < count; i++) {
-        const tt_value cell = tt_table_cell(table, first + i, column);
-        const bool is_integer = cell.kind >= TT_INT && cell.kind <= TT_HEX;
-        numbers[i] = is_integer ? cell.i : 0;
-        if (valid)
-            valid[i] = is_integer;
-    }
-    return count;
+    const size_t column = tt_table_column(table, name);
+    return column == TT_NO_COLUMN ? tt_null() : tt_table_cell(table, row, column);
+}
+
+const tt_record *tt_table_record(const tt_table *table, size_t row, tt_record_room *room)
+{
+    const int64_t key = tt_row_part_at(table, TT_ROW_RECORD, table->first_row + row);
+    return tt_dictionary_record(table->data.records, (uint64_t)key, (tt_record *)room);
+}
+
+bool tt_table_event(const tt_table *table, size_t event, tt_arena *arena, tt_row *row)
+{
+    const uint64_t record_key = (uint64_t)tt_row_part_at(table, TT_ROW_RECORD, event);
+    const tt_shape *shape = tt_dictionary_page(table->data.records, record_key)->shape;
+    tt_record *record = tt_arena_take(arena, sizeof *record + shape->count * sizeof(tt_value));
+    tt_context *context = tt_arena_take(arena, sizeof *context);
+    if (!record || !context)
+        return false;
+    context->key = (uint32_t)tt_row_part_at(table, TT_ROW_CONTEXT, event);
+    tt_dictionary_read(table->data.contexts, context->key, context->values);
+    *row = (tt_row){tt_row_part_at(table, TT_ROW_TS, event), context,
+                    tt_dictionary_record(table->data.records, record_key, record),
+                    (uint32_t)tt_row_part_at(table, TT_ROW_LINE, event)};
+    return true;
 }

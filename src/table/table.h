@@ -1,9 +1,8 @@
-/* A table from the inside: columns that say where their cells are, and a list of rows. */
+/* A table from the inside. Read its cells with table/batch.h or table/walk.h. */
 #ifndef TT_TABLE_TABLE_H
 #define TT_TABLE_TABLE_H
 
-#include "base/store.h"
-#include "table/row.h"
+#include "table/dictionary.h"
 #include "table/time.h"
 
 #include <tracetab/trace.h>
@@ -13,7 +12,7 @@ typedef enum {
     TT_SOURCE_LINE,
     TT_SOURCE_TS,
     TT_SOURCE_CONTEXT, /* index is a tt_context_part */
-    TT_SOURCE_FIELD,   /* index is for tt_record_field() */
+    TT_SOURCE_FIELD,   /* index is the field that shapes map their slots to */
 } tt_column_source;
 
 typedef struct {
@@ -40,24 +39,49 @@ typedef struct tt_declared_field {
     bool always;      /* the table has it even then */
 } tt_declared_field;
 
+/* A chunk of a table's rows; table/read.h has its columns. */
+typedef struct {
+    size_t first_row;
+    tt_sealed chunk;
+} tt_row_chunk;
+
+/* Where a table's cells are, whatever the window. */
+typedef struct {
+    const tt_row_chunk *chunks;
+    size_t chunk_count;
+    const tt_dictionary *records;
+    const tt_dictionary *contexts; /* NULL in a derived table */
+} tt_table_data;
+
+/* Whether tt_trace_table_at() gives a table. */
+typedef enum {
+    TT_UNLISTED,
+    TT_LISTED_WITH_ROWS,
+    TT_LISTED,
+} tt_listing;
+
 struct tt_table {
     const char *name;
     const char *word; /* its class's unique word, or NULL if it has no class */
     tt_trace *trace;
-    tt_store *store;
-    uint32_t id;       /* its place in trace->tables */
-    bool holds_events; /* it has the common columns, and its rows are on the timeline */
-    bool has_shapes;   /* the trace has such events */
-    bool skipped;      /* its payloads were not parsed, so its rows have no fields */
+    uint32_t id;            /* its place in trace->tables */
+    bool holds_events;      /* it has the common columns, and its rows are on the timeline */
+    bool has_shapes;        /* the trace has such events */
+    bool skipped;           /* its payloads were not parsed, so its rows have no fields */
+    bool is_absent;         /* it was asked for by a name that no class or event has */
+    bool has_unsplit;       /* rows whose payload stands whole in `string` */
+    bool has_mismatches;    /* rows that its format file did not fit */
+    bool is_derived;        /* it is built when it is first looked up */
+    atomic_bool is_pending; /* and that has not happened yet */
+    tt_listing listing;
     tt_column *columns;
     size_t column_count;
-    const tt_row **rows; /* in time order, within the window; NULL if skipped */
-    size_t row_count;
+    size_t first_row;     /* of its data, the first in the window */
+    size_t row_count;     /* in the window */
     uint64_t event_count; /* whatever the window */
-    size_t unsplit_count;
-    size_t mismatch_count;
     const tt_declared_field *declared;
     size_t declared_count;
+    tt_table_data data;
 };
 
 /* _lost and _unparsed, which account for the lines that are not events. */
@@ -66,36 +90,11 @@ static inline bool tt_is_diagnostic_table(const tt_table *table)
     return strcmp(table->name, "_lost") == 0 || strcmp(table->name, "_unparsed") == 0;
 }
 
-/* Call before reading rows[row] directly. Returns how many rows from there on need no other call.
- */
-size_t tt_table_relieve(const tt_table *table, size_t row, size_t most);
+/* How many rows in the window its format file did not fit. */
+size_t tt_table_mismatched_rows(const tt_table *table);
 
-static inline const tt_row *tt_table_row(const tt_table *table, size_t row)
-{
-    if (tt_store_is_parked(table->store))
-        tt_table_relieve(table, row, 1);
-    return table->rows[row];
-}
-
-/* For tt_record_field(). TT_NO_FIELD if there is no such field, or table is NULL. */
-size_t tt_table_field(const tt_table *table, const char *name);
-
-/* origin_ns is the timestamp at which Time is 0. */
-static inline tt_value tt_row_cell(const tt_row *row, const tt_column *column, int64_t origin_ns)
-{
-    switch (column->source) {
-    case TT_SOURCE_TIME:
-        return tt_real(tt_time_of(row->ts_ns - origin_ns, row->steps));
-    case TT_SOURCE_LINE:
-        return tt_int(row->line);
-    case TT_SOURCE_TS:
-        return tt_int(row->ts_ns);
-    case TT_SOURCE_CONTEXT:
-        return row->context->values[column->index];
-    default:
-        return tt_record_field(row->record, column->index);
-    }
-}
+/* Narrows an event table to the rows in its trace's window. */
+void tt_table_apply_window(tt_table *table);
 
 #define TT_NO_COLUMN SIZE_MAX
 
@@ -109,5 +108,8 @@ typedef struct {
 
 /* An event's own fields as they were decoded. The payload is there only if inference split it. */
 const tt_record *tt_table_record(const tt_table *table, size_t row, tt_record_room *room);
+
+/* An event, counted whatever the window, as it was recorded. False when out of memory. */
+bool tt_table_event(const tt_table *table, size_t event, tt_arena *arena, tt_row *row);
 
 #endif

@@ -21,9 +21,9 @@ static uint64_t bits_of(double number)
 
 double tt_step_seconds(double seconds, uint32_t steps)
 {
-    if (seconds < 1)
+    if (seconds > -2 && seconds < 1)
         return seconds + steps * DBL_EPSILON;
-    const uint64_t bits = bits_of(seconds) + steps;
+    const uint64_t bits = seconds < 0 ? bits_of(seconds) - steps : bits_of(seconds) + steps;
     memcpy(&seconds, &bits, sizeof seconds);
     return seconds;
 }
@@ -32,6 +32,8 @@ uint32_t tt_steps_above(double seconds, double previous)
 {
     if (seconds >= 1)
         return (uint32_t)(bits_of(previous) - bits_of(seconds)) + 1;
+    if (seconds <= -2) /* clock markers, when Time counts from the first event */
+        return (uint32_t)(bits_of(seconds) - bits_of(previous)) + 1;
     uint32_t steps = (uint32_t)((previous - seconds) / DBL_EPSILON);
     while (tt_step_seconds(seconds, steps) <= previous)
         steps++;

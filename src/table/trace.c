@@ -1,8 +1,6 @@
 #include "table/trace.h"
 
-#include "base/error.h"
 #include "base/workers.h"
-#include "table/recorder.h"
 
 #include <stdlib.h>
 
@@ -45,7 +43,13 @@ static bool copy_option_texts(tt_options *options, tt_arena *arena)
 tt_status tt_trace_new(const tt_options *options, tt_trace **trace, tt_error *err)
 {
     tt_options own;
-    tt_copy_options(&own, sizeof own, options);
+    const tt_status status =
+        tt_read_options(&own, sizeof own, offsetof(tt_options, clock_hz), options, err);
+    if (status != TT_OK)
+        return status;
+    if (!(own.clock_hz >= 0))
+        return tt_fail(err, TT_ERR_ARGUMENT, "the clock's rate must be above 0");
+    own.size = sizeof own;
     fill_defaults(&own);
     tt_trace *made = tt_alloc_zeroed(&own.allocator, 1, sizeof *made);
     if (!made)
@@ -57,6 +61,8 @@ tt_status tt_trace_new(const tt_options *options, tt_trace **trace, tt_error *er
     made->summary.form = "";
     made->window_start_ns = INT64_MIN;
     made->window_end_ns = INT64_MAX;
+    made->references = 1;
+    made->build_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     pthread_mutex_init(&made->lock, NULL);
     tt_store_init(&made->names, made->alloc);
     made->arena.store = &made->names;
@@ -64,7 +70,11 @@ tt_status tt_trace_new(const tt_options *options, tt_trace **trace, tt_error *er
         tt_trace_free(made);
         return tt_fail_memory(err);
     }
-    tt_store_init_mapped(&made->store, made->alloc, own.memory_budget, made->options.temp_dir);
+    tt_spill_init(&made->spill, made->alloc, own.memory_budget, made->options.temp_dir);
+    tt_spill_init_store(&made->spill, &made->store);
+    tt_spill_init_store(&made->spill, &made->staging);
+    tt_dictionary_init(&made->records, &made->spill, &made->store);
+    tt_dictionary_init(&made->contexts, &made->spill, &made->store);
     *trace = made;
     return TT_OK;
 }
@@ -77,15 +87,14 @@ static void detach(const tt_attachment *attachment)
 
 void tt_trace_free(tt_trace *trace)
 {
-    if (!trace)
+    if (!trace || atomic_fetch_sub(&trace->references, 1) > 1)
         return;
     detach(&trace->results);
     detach(&trace->tracks);
     detach(&trace->model);
     detach(&trace->signals);
-    tt_recorder **recorders = trace->recorders.items;
-    for (size_t i = 0; i < trace->recorders.count; i++)
-        tt_recorder_free(recorders[i]);
+    for (size_t i = trace->owned.count; i-- > 0;)
+        detach((const tt_attachment *)trace->owned.items + i);
 
     const tt_allocator alloc = trace->options.allocator;
     tt_vector_free(&trace->recorders, &alloc);
@@ -95,21 +104,63 @@ void tt_trace_free(tt_trace *trace)
     tt_vector_free(&trace->notes, &alloc);
     tt_map_free(&trace->table_names);
     tt_map_free(&trace->note_texts);
+    tt_vector_free(&trace->owned, &alloc);
+    tt_dictionary_free(&trace->records);
+    tt_dictionary_free(&trace->contexts);
     tt_store_free(&trace->store);
+    tt_store_free(&trace->staging);
     tt_store_free(&trace->names);
+    tt_spill_free(&trace->spill);
     pthread_mutex_destroy(&trace->lock);
+    pthread_mutex_destroy(&trace->build_lock);
+    if (trace->root != trace)
+        tt_trace_free(trace->root);
     tt_free(&alloc, trace);
 }
 
-tt_table *tt_trace_find(const tt_trace *trace, tt_str name)
+tt_trace *tt_trace_retain(tt_trace *trace)
+{
+    atomic_fetch_add(&trace->references, 1);
+    return trace;
+}
+
+tt_status tt_trace_own(tt_trace *trace, void *state, void (*destroy)(void *state), tt_error *err)
+{
+    pthread_mutex_lock(&trace->lock);
+    tt_attachment *added = tt_vector_push(&trace->owned, trace->alloc, sizeof *added);
+    if (added)
+        *added = (tt_attachment){state, destroy};
+    pthread_mutex_unlock(&trace->lock);
+    if (!added)
+        destroy(state);
+    return added ? TT_OK : tt_fail_memory(err);
+}
+
+void tt_trace_lock_builds(tt_trace *trace)
+{
+    pthread_mutex_lock(&trace->root->build_lock);
+}
+
+void tt_trace_unlock_builds(tt_trace *trace)
+{
+    pthread_mutex_unlock(&trace->root->build_lock);
+}
+
+static tt_table *find_place(const tt_trace *trace, tt_str name)
 {
     const size_t id = tt_map_find(&trace->table_names, name);
     return id == TT_MAP_NONE ? NULL : ((tt_table **)trace->tables.items)[id];
 }
 
+tt_table *tt_trace_find(const tt_trace *trace, tt_str name)
+{
+    tt_table *table = find_place(trace, name);
+    return table && !table->is_pending ? table : NULL;
+}
+
 tt_status tt_trace_add_table(tt_trace *trace, tt_str name, tt_table **table, tt_error *err)
 {
-    *table = tt_trace_find(trace, name);
+    *table = find_place(trace, name);
     if (*table)
         return TT_OK;
     tt_table *made = tt_arena_take(&trace->arena, sizeof *made);
@@ -121,83 +172,46 @@ tt_status tt_trace_add_table(tt_trace *trace, tt_str name, tt_table **table, tt_
         trace->tables.count--;
         return tt_fail_memory(err);
     }
-    *made =
-        (tt_table){.name = own_name, .trace = trace, .store = &trace->store, .id = (uint32_t)id};
+    *made = (tt_table){.name = own_name, .trace = trace, .id = (uint32_t)id};
     *table = made;
     return TT_OK;
 }
 
-static const char *keep_message(tt_trace *trace, const char *message)
+tt_status tt_trace_publish(tt_trace *trace, const tt_table **table, tt_error *err)
 {
-    char printable[sizeof(tt_error){0}.message];
-    tt_printable(message, strlen(message), printable, sizeof printable);
-    return tt_arena_copy(&trace->arena, tt_str_of(printable));
-}
-
-typedef struct {
-    tt_note note;
-    bool is_detail;
-} kept_note;
-
-static kept_note *find_or_add_note(tt_trace *trace, const char *what)
-{
-    const size_t known = tt_map_find(&trace->note_texts, tt_str_of(what));
-    if (known != TT_MAP_NONE)
-        return (kept_note *)trace->notes.items + known;
-    const char *kept = keep_message(trace, what);
-    kept_note *note = kept ? tt_vector_push(&trace->notes, trace->alloc, sizeof *note) : NULL;
-    if (!note)
-        return NULL;
-    if (tt_map_add(&trace->note_texts, tt_str_of(what)) == TT_MAP_NONE) {
-        trace->notes.count--;
-        return NULL;
-    }
-    note->note.what = kept;
-    return note;
-}
-
-static tt_status add_note(tt_trace *trace, const char *what, uint64_t count, bool is_detail,
-                          tt_error *err)
-{
+    const tt_table *built = *table;
+    tt_table *place = NULL;
     pthread_mutex_lock(&trace->lock);
-    kept_note *note = find_or_add_note(trace, what);
-    if (note) {
-        note->note.count += count;
-        note->is_detail = is_detail;
+    const tt_status status = tt_trace_add_table(trace, tt_str_of(built->name), &place, err);
+    /* One that is there already stays, as another thread may be reading it. */
+    if (status == TT_OK && !place->holds_events && !place->columns) {
+        place->columns = built->columns;
+        place->column_count = built->column_count;
+        place->row_count = built->row_count;
+        place->data = built->data;
+        place->is_pending = false;
+        *table = place;
     }
     pthread_mutex_unlock(&trace->lock);
-    return note ? TT_OK : tt_fail_memory(err);
+    return status;
 }
 
-tt_status tt_trace_add_note(tt_trace *trace, const char *what, uint64_t count, tt_error *err)
+static int compare_names(const void *left, const void *right)
 {
-    return add_note(trace, what, count, false, err);
+    return strcmp((*(const tt_table *const *)left)->name, (*(const tt_table *const *)right)->name);
 }
 
-tt_status tt_trace_add_detail(tt_trace *trace, const char *what, uint64_t count, tt_error *err)
+tt_status tt_trace_list_tables(tt_trace *trace, tt_error *err)
 {
-    return add_note(trace, what, count, true, err);
-}
-
-tt_status tt_trace_set_unreliable(tt_trace *trace, const char *why, tt_error *err)
-{
-    const char **reason = &trace->summary.unreliable;
-    pthread_mutex_lock(&trace->lock);
-    if (!*reason || strcmp(why, *reason) < 0) /* so that it does not depend on the threads */
-        *reason = keep_message(trace, why);
-    const bool kept = *reason != NULL;
-    pthread_mutex_unlock(&trace->lock);
-    return kept ? TT_OK : tt_fail_memory(err);
-}
-
-tt_status tt_trace_set_damage(tt_trace *trace, const char *why, tt_error *err)
-{
-    pthread_mutex_lock(&trace->lock);
-    if (!trace->summary.damage)
-        trace->summary.damage = keep_message(trace, why);
-    const bool kept = trace->summary.damage != NULL;
-    pthread_mutex_unlock(&trace->lock);
-    return kept ? TT_OK : tt_fail_memory(err);
+    tt_table *const *tables = trace->tables.items;
+    for (size_t i = 0; i < trace->tables.count; i++) {
+        const bool is_listed = tables[i]->listing == TT_LISTED ||
+                               (tables[i]->listing == TT_LISTED_WITH_ROWS && tables[i]->row_count);
+        if (is_listed && !tt_vector_push_pointer(&trace->listed, trace->alloc, tables[i]))
+            return tt_fail_memory(err);
+    }
+    tt_vector_sort(&trace->listed, sizeof(const tt_table *), compare_names);
+    return TT_OK;
 }
 
 void tt_trace_cover(tt_trace *trace, uint64_t events, int64_t start_ns, int64_t end_ns)
@@ -212,61 +226,9 @@ void tt_trace_cover(tt_trace *trace, uint64_t events, int64_t start_ns, int64_t 
     summary->events += events;
 }
 
-static int64_t after_start(int64_t start_ns, int64_t offset_ns)
-{
-    int64_t sum = 0;
-    return __builtin_add_overflow(start_ns, offset_ns, &sum) ? INT64_MAX : sum;
-}
-
-static void narrow_window(tt_trace *trace, const tt_window *window, int64_t zero_ns)
-{
-    const int64_t start_ns = after_start(zero_ns, window->start_ns);
-    const int64_t end_ns = after_start(zero_ns, window->end_ns);
-    if (window->has_start && start_ns > trace->window_start_ns)
-        trace->window_start_ns = start_ns;
-    if (window->has_end && end_ns < trace->window_end_ns)
-        trace->window_end_ns = end_ns;
-}
-
-void tt_trace_set_origin(tt_trace *trace, int64_t start_ns)
-{
-    narrow_window(trace, &trace->options.window, start_ns);
-    narrow_window(trace, &trace->options.abs_window, 0);
-    if (trace->capture_start_ns < start_ns)
-        trace->capture_start_ns = start_ns;
-    trace->time_origin_ns = trace->options.normalize_time ? start_ns : 0;
-}
-
-bool tt_row_cursor_advance(tt_row_cursor *cursor)
-{
-    const tt_trace *trace = cursor->trace;
-    if (cursor->next_segment == trace->timeline.count)
-        return false;
-    const tt_segment *segment = (const tt_segment *)trace->timeline.items + cursor->next_segment++;
-    cursor->next = segment->rows;
-    cursor->end = segment->rows + segment->count;
-    tt_store_relieve((tt_store *)&trace->store); /* changes which pages are resident, no more */
-    return true;
-}
-
 const tt_summary *tt_trace_summary(const tt_trace *trace)
 {
     return &trace->summary;
-}
-
-size_t tt_trace_note_count(const tt_trace *trace)
-{
-    return trace->notes.count;
-}
-
-tt_note tt_trace_note(const tt_trace *trace, size_t index)
-{
-    return ((const kept_note *)trace->notes.items)[index].note;
-}
-
-bool tt_trace_note_is_detail(const tt_trace *trace, size_t index)
-{
-    return ((const kept_note *)trace->notes.items)[index].is_detail;
 }
 
 size_t tt_trace_table_count(const tt_trace *trace)

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     int64_t ts_ns;
     const tt_walk_source *source;
-    uint32_t cpu;
+    uint32_t cpu; /* 0 if the trace does not tell */
     uint32_t row; /* in source->columns */
 } tt_step;
 
@@ -54,6 +54,9 @@ static inline const tt_step *tt_walk_next(tt_walk *walk)
 {
     return walk->next != walk->end || tt_walk_refill(walk) ? walk->next++ : NULL;
 }
+
+/* The event's row in its table, counted whatever the window. */
+size_t tt_step_table_row(const tt_step *step);
 
 /* Each takes the index of a binding, which must be of its type. */
 static inline int64_t tt_step_int(const tt_step *step, size_t binding)

@@ -39,7 +39,7 @@ tt_status tt_build_signal(tt_trace *trace, tt_error *err)
         status = tt_play(trace, &listener, err);
     if (status != TT_OK)
         return status;
-    table.builder.table.columns[VALUE].type = tt_type_of_traits(table.traits | TT_TRAIT_INTEGER);
+    tt_builder_set_type(&table.builder, VALUE, tt_type_of_traits(table.traits | TT_TRAIT_INTEGER));
     const char *const lacking = "signal is empty: enable cpu_frequency, cpu_idle, "
                                 "thermal_temperature or the scheduler's load events";
     return tt_publish_or_note(trace, &table.builder, table.traits ? NULL : lacking, err);

@@ -5,49 +5,17 @@
 #include "import/ftrace/process_dump.h"
 #include "import/stream.h"
 
-enum {
-    STREAM_STORE_BYTES = 4 << 20
-};
-
 typedef struct {
     const tt_load_job *load;
     tt_block_cutter cutter;
     tt_restarts restarts;
     int64_t earliest_ns;
-    atomic_size_t stream_turn;
 } text_job;
 
 typedef struct {
     tt_line_reader reader;
     tt_text_block block;
-    tt_store stream_store; /* a stream's rows, until they have been passed on */
 } text_worker;
-
-static void renew_stream_store(text_worker *worker, const tt_allocator *alloc)
-{
-    tt_store_free(&worker->stream_store);
-    tt_store_init(&worker->stream_store, alloc);
-    tt_decoder_restart(worker->reader.decoder, &worker->stream_store);
-}
-
-static tt_status stream_in_turn(tt_worker_pool *pool, text_job *job, text_worker *worker,
-                                tt_error *err)
-{
-    tt_stream *stream = job->load->stream;
-    if (!tt_pool_await_ticket(pool, &job->stream_turn, worker->block.number))
-        return TT_OK;
-    const tt_status status = tt_stream_block(stream, worker->reader.decoder->recorder, err);
-    if (status != TT_OK)
-        return status;
-    const tt_store *store = &worker->stream_store;
-    const bool full = store->heap_bytes - store->free_len > STREAM_STORE_BYTES;
-    if (full && stream->forget)
-        stream->forget(stream);
-    tt_pool_next_ticket(pool, &job->stream_turn);
-    if (full)
-        renew_stream_store(worker, store->alloc);
-    return TT_OK;
-}
 
 static tt_status read_blocks(tt_worker_pool *pool, text_job *job, text_worker *worker,
                              tt_error *err)
@@ -61,7 +29,8 @@ static tt_status read_blocks(tt_worker_pool *pool, text_job *job, text_worker *w
         status =
             tt_read_block(&worker->reader, block->number, &worker->block.text, block->cut, err);
         if (status == TT_OK && job->load->stream)
-            status = stream_in_turn(pool, job, worker, err);
+            status =
+                tt_stream_block(job->load->stream, pool, worker->reader.decoder->recorder, err);
     }
     return status;
 }
@@ -99,8 +68,6 @@ static tt_status work(tt_worker_pool *pool, void *argument, tt_error *err)
     if (status != TT_OK)
         return status;
     status = tt_line_reader_init(&worker.reader, decoder, &job->restarts, err);
-    if (status == TT_OK && job->load->stream)
-        renew_stream_store(&worker, alloc);
     if (status == TT_OK)
         status = read_blocks(pool, job, &worker, err);
     if (status == TT_OK)
@@ -108,7 +75,6 @@ static tt_status work(tt_worker_pool *pool, void *argument, tt_error *err)
     tt_decoder_free(decoder);
     tt_line_reader_free(&worker.reader);
     tt_buffer_free(&worker.block.text);
-    tt_store_free(&worker.stream_store);
     return status;
 }
 
