@@ -36,7 +36,8 @@ tt_str tt_take_token(tt_str *source)
 bool tt_take_this_token(tt_str *source, const char *token)
 {
     tt_str rest = *source;
-    if (!tt_str_is(tt_take_token(&rest), token))
+    tt_str_take_while(&rest, is_space);
+    if (!rest.len || rest.ptr[0] != token[0] || !tt_str_is(tt_take_token(&rest), token))
         return false;
     *source = rest;
     return true;

@@ -13,7 +13,6 @@
 enum {
     COPY_BYTES = 256 << 10,
     STEP_BYTES = 64 << 10,
-    LOOK_AHEAD = 16,
     SECTION_HEADER = 16,
     SECTION_IS_COMPRESSED = 1,
 };
@@ -83,11 +82,7 @@ static tt_status make_room(tt_buffer *out, uint64_t size, tt_error *err)
         return tt_fail(err, TT_ERR_DAMAGED,
                        "a section of the trace.dat is damaged, or past the limit of %d MiB",
                        TT_DAT_MAX_SECTION >> 20);
-    char *room = tt_buffer_reserve(out, size + LOOK_AHEAD);
-    if (!room)
-        return tt_fail_memory(err);
-    memset(room + size, 0, LOOK_AHEAD);
-    return TT_OK;
+    return tt_buffer_reserve(out, size) ? TT_OK : tt_fail_memory(err);
 }
 
 tt_status tt_dat_append(const tt_dat *dat, uint64_t offset, uint64_t size, tt_buffer *out,

@@ -45,7 +45,7 @@ tt_status tt_dat_read_exactly(const tt_dat *dat, uint64_t offset, char *out, siz
 tt_status tt_dat_take_number(const tt_dat *dat, uint64_t *offset, size_t size, uint64_t *number,
                              tt_error *err);
 
-/* Appends to out, with some zeroes after its end, since kbuffer looks ahead. */
+/* Appends to out. */
 tt_status tt_dat_append(const tt_dat *dat, uint64_t offset, uint64_t size, tt_buffer *out,
                         tt_error *err);
 
@@ -53,7 +53,7 @@ tt_status tt_dat_append(const tt_dat *dat, uint64_t offset, uint64_t size, tt_bu
 tt_status tt_dat_read(const tt_dat *dat, uint64_t offset, uint64_t size, tt_buffer *out,
                       tt_error *err);
 
-/* Takes a compressed chunk off packed, and appends its content to out, likewise with zeroes. */
+/* Takes a compressed chunk off packed, and appends its content to out. */
 tt_status tt_dat_unpack(const tt_dat *dat, tt_dat_unpacker *unpacker, tt_bytes *packed,
                         tt_buffer *out, tt_error *err);
 void tt_dat_unpacker_free(tt_dat_unpacker *unpacker);

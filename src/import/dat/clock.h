@@ -19,6 +19,12 @@ typedef struct {
 /* Reads a TIME_SHIFT option. False when out of memory. */
 bool tt_dat_clock_read_samples(tt_dat_clock *clock, const tt_allocator *alloc, tt_bytes *option);
 
+/* Whether the ring buffer's times need no converting. */
+static inline bool tt_dat_clock_is_plain(const tt_dat_clock *clock)
+{
+    return !clock->offset && !clock->multiplier && !(clock->hz > 0) && !clock->cpu_ends.count;
+}
+
 /* Negative if the result is out of range. */
 int64_t tt_dat_clock_convert(const tt_dat_clock *clock, uint32_t cpu, bool counts_ticks,
                              uint64_t time);

@@ -30,6 +30,12 @@ static inline uint64_t tt_dat_context_key(uint32_t stream, uint32_t pid, uint8_t
 tt_status tt_dat_make_context(tt_dat_contexts *contexts, uint64_t key, const tt_context **context,
                               tt_error *err);
 
+static inline void tt_dat_prefetch_context(const tt_dat_contexts *contexts, uint64_t key)
+{
+    if (contexts->recent.count)
+        __builtin_prefetch(&contexts->recent.slots[tt_id_map_home(&contexts->recent, key)]);
+}
+
 static inline tt_status tt_dat_find_context(tt_dat_contexts *contexts, uint64_t key,
                                             const tt_context **context, tt_error *err)
 {

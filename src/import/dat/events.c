@@ -98,12 +98,14 @@ static inline uint64_t common_number(const tt_dat_events *events, const tt_dat_e
 }
 
 /* The key is the ID and the body. To make them one string, the ID is copied over the pid's end. */
-static tt_str make_memo_key(const tt_dat_plan *plan, const tt_dat_event *event)
+static void make_memo_key(const tt_dat_event *event, size_t id, size_t body_offset, pending *out)
 {
-    char *key = event->bytes + (plan->body_offset < event->size ? plan->body_offset : event->size) -
-                ID_SIZE;
-    memmove(key, event->bytes, ID_SIZE);
-    return tt_str_span(key, event->bytes + event->size);
+    char *body = event->bytes + (body_offset < event->size ? body_offset : event->size);
+    const char *end = event->bytes + event->size;
+    /* Hashing bytes that were only just written would stall the CPU, so the ID is mixed in apart.
+     */
+    out->hash = tt_memo_hash(tt_str_span(body, end)) + (uint32_t)id;
+    out->memo_key = tt_str_span(memmove(body - ID_SIZE, event->bytes, ID_SIZE), end);
 }
 
 static tt_status prepare(tt_dat_events *events, const tt_dat_event *event, pending *out,
@@ -124,12 +126,12 @@ static tt_status prepare(tt_dat_events *events, const tt_dat_event *event, pendi
         tt_dat_context_key(event->stream, (uint32_t)common_number(events, event, plan->pid),
                            (uint8_t)common_number(events, event, plan->flags),
                            (uint8_t)common_number(events, event, plan->preempt_count));
+    tt_dat_prefetch_context(&events->contexts, out->context_key);
     const bool repeats = known->misses < FREE_MISSES + MISSES_PER_HIT * known->hits ||
                          ++known->misses % SAMPLE_EVERY == 0;
     /* After a reboot the same bytes can mean another function. */
     if (known->uses_memo && repeats && !catalog->last_boots[event->stream]) {
-        out->memo_key = make_memo_key(plan, event);
-        out->hash = tt_memo_hash(out->memo_key);
+        make_memo_key(event, id, plan->body_offset, out);
         tt_memo_prefetch_slot(&events->records, out->hash);
     }
     return TT_OK;

@@ -1,12 +1,10 @@
 /*
- * libtraceevent splits a page, but one entry at a time: its own loop trusts the page's lengths, so
- * that a damaged page makes it read out of bounds or never end.
+ * The layout of pages is that of the kernel's ring_buffer.c. libtraceevent's kbuffer is not used:
+ * it trusts a page's lengths, and a call to it for each entry took a sixth of the whole load.
  */
 #include "import/dat/page.h"
 
 #include "base/error.h"
-
-#include <kbuffer.h>
 
 enum {
     TIME_SIZE = 8,
@@ -14,20 +12,29 @@ enum {
     LOSS_IS_COUNTED_BIT = 30,
     LOSS_BIT = 31,
     TIME_STAMP_BITS = 59,
+    WORD = 4,
+    TYPE_BITS = 5,
+    DELTA_BITS = 27,
+};
+
+/* The types from 1 to 28 are records of that many words. The others have a second word. */
+enum {
+    LONG_RECORD = 0,  /* its length */
+    PADDING = 29,     /* its length; a discarded record, or with no delta the page's unused rest */
+    TIME_EXTEND = 30, /* the high bits of the delta */
+    TIME_STAMP = 31,  /* the high bits of an absolute time */
 };
 
 /* A run while it is loaded. */
 typedef struct {
     const tt_dat *dat;
-    struct kbuffer *parser;
     const tt_dat_stream *stream;
     tt_dat_pages *pages;
 } scanner;
 
 typedef struct {
     uint64_t time;
-    char *start; /* of the entries */
-    char *end;
+    tt_bytes entries;
     bool after_loss;
     uint64_t lost;
     bool is_whole; /* else the file is cut inside the page */
@@ -40,7 +47,7 @@ static tt_status fail_page(const scanner *s, tt_error *err)
 }
 
 /* A page is a time, a long with its used size and two flags, the entries, and maybe a count. */
-static bool read_header(const scanner *s, char *page, size_t size, page_header *header)
+static bool read_header(const scanner *s, const char *page, size_t size, page_header *header)
 {
     tt_bytes bytes = tt_dat_bytes(s->dat, (tt_str){page, size});
     header->time = tt_bytes_number(&bytes, TIME_SIZE);
@@ -51,8 +58,8 @@ static bool read_header(const scanner *s, char *page, size_t size, page_header *
         return false;
 
     header->is_whole = used <= bytes.rest.len;
-    header->start = page + header_size;
-    header->end = header->start + (header->is_whole ? used : bytes.rest.len);
+    header->entries = bytes;
+    header->entries.rest.len = header->is_whole ? used : bytes.rest.len;
     header->after_loss = commit >> LOSS_BIT & 1;
     tt_bytes_take(&bytes, used);
     const uint64_t lost = tt_bytes_number(&bytes, s->dat->long_size);
@@ -60,54 +67,71 @@ static bool read_header(const scanner *s, char *page, size_t size, page_header *
     return true;
 }
 
-static uint64_t advance(uint64_t time, const struct kbuffer_raw_info *entry)
-{
-    if (entry->type != KBUFFER_TYPE_TIME_STAMP)
-        return time + entry->delta;
-    /* An absolute time stamp holds only the low 59 bits. */
-    return (time >> TIME_STAMP_BITS << TIME_STAMP_BITS) | entry->delta;
-}
-
 static int64_t to_ns(const scanner *s, uint64_t time)
 {
     return tt_dat_clock_convert(&s->dat->clock, s->stream->cpu, s->stream->counts_ticks, time);
 }
 
-static tt_status read_entries(const scanner *s, char *page, const page_header *header,
-                              tt_error *err)
+/* One entry: a word with a type and a time delta, maybe a second word, and maybe a record. */
+typedef struct {
+    unsigned type;
+    uint64_t delta;
+    tt_str record;
+} raw_entry;
+
+static inline raw_entry take_entry(tt_bytes *entries)
 {
+    const uint32_t word = (uint32_t)tt_bytes_number(entries, WORD);
+    raw_entry entry = {word % (1 << TYPE_BITS), word >> TYPE_BITS};
+    if (entries->big_endian) /* they are bit-fields */
+        entry = (raw_entry){word >> DELTA_BITS, word % (1 << DELTA_BITS)};
+    if (entry.type != LONG_RECORD && entry.type < PADDING) {
+        entry.record = tt_bytes_take(entries, (uint64_t)WORD * entry.type);
+    } else if (entry.type > PADDING) {
+        entry.delta |= tt_bytes_number(entries, WORD) << DELTA_BITS;
+    } else if (entry.type == PADDING && !entry.delta) {
+        tt_bytes_take(entries, entries->rest.len);
+    } else { /* the length counts its own word */
+        const uint64_t length = (tt_bytes_number(entries, WORD) + WORD - 1) / WORD * WORD;
+        entry.record = tt_bytes_take(entries, length - WORD);
+    }
+    return entry;
+}
+
+static tt_status read_entries(const scanner *s, const page_header *header, tt_error *err)
+{
+    tt_vector *found = &s->pages->entries;
+    const bool is_ns = tt_dat_clock_is_plain(&s->dat->clock);
     uint64_t time = header->time;
-    tt_vector *entries = &s->pages->entries;
-    for (struct kbuffer_raw_info raw = {.next = header->start}; (char *)raw.next < header->end;) {
-        if (!kbuffer_raw_get(s->parser, page, &raw))
+    for (tt_bytes entries = header->entries; entries.rest.len;) {
+        const raw_entry raw = take_entry(&entries);
+        if (entries.ran_short)
             return fail_page(s, err);
-        if (raw.type == KBUFFER_TYPE_PADDING && raw.delta == 0)
-            break; /* the rest of the page is unused */
-        if (raw.length < 0 || (char *)raw.next > header->end)
-            return fail_page(s, err);
-        time = advance(time, &raw);
-        if (raw.type >= KBUFFER_TYPE_PADDING)
+        if (raw.type == TIME_STAMP) /* it holds only the low bits */
+            time = time >> TIME_STAMP_BITS << TIME_STAMP_BITS;
+        time += raw.delta;
+        if (raw.type >= PADDING)
             continue;
-        tt_dat_entry *entry = entries->count < entries->capacity
-                                  ? (tt_dat_entry *)entries->items + entries->count++
-                                  : tt_vector_push(entries, s->dat->alloc, sizeof *entry);
+        tt_dat_entry *entry = found->count < found->capacity
+                                  ? (tt_dat_entry *)found->items + found->count++
+                                  : tt_vector_push(found, s->dat->alloc, sizeof *entry);
         if (!entry)
             return tt_fail_memory(err);
-        const char *record = (char *)raw.next - raw.length;
-        *entry = (tt_dat_entry){to_ns(s, time), (uint32_t)(record - s->pages->bytes.data),
-                                (uint32_t)raw.length};
+        *entry = (tt_dat_entry){is_ns ? (int64_t)time : to_ns(s, time),
+                                (uint32_t)(raw.record.ptr - s->pages->bytes.data),
+                                (uint32_t)raw.record.len};
     }
     return header->is_whole ? TT_OK : fail_page(s, err);
 }
 
-static tt_status read_page(const scanner *s, char *page, size_t size, tt_error *err)
+static tt_status read_page(const scanner *s, const char *page, size_t size, tt_error *err)
 {
     page_header header;
     if (!read_header(s, page, size, &header))
         return fail_page(s, err);
     const tt_vector *entries = &s->pages->entries;
     const size_t first = entries->count;
-    const tt_status status = read_entries(s, page, &header, err);
+    const tt_status status = read_entries(s, &header, err);
     if (!header.after_loss)
         return status;
     tt_dat_loss *loss = tt_vector_push(&s->pages->losses, s->dat->alloc, sizeof *loss);
@@ -159,18 +183,11 @@ tt_status tt_dat_load(tt_dat_loader *loader, size_t stream, size_t run, tt_dat_p
                       tt_error *err)
 {
     const tt_dat *dat = loader->dat;
-    if (!loader->parser)
-        loader->parser =
-            kbuffer_alloc(dat->long_size == 4 ? KBUFFER_LSIZE_4 : KBUFFER_LSIZE_8,
-                          dat->big_endian ? KBUFFER_ENDIAN_BIG : KBUFFER_ENDIAN_LITTLE);
-    if (!loader->parser)
-        return tt_fail_memory(err);
     loader->packed.alloc = pages->bytes.alloc = dat->alloc;
     pages->bytes.len = pages->entries.count = pages->losses.count = 0;
     pages->damage.status = TT_OK;
 
-    const scanner s = {dat, loader->parser, (const tt_dat_stream *)dat->streams.items + stream,
-                       pages};
+    const scanner s = {dat, (const tt_dat_stream *)dat->streams.items + stream, pages};
     const tt_dat_extent extent = ((const tt_dat_extent *)dat->runs.items)[run];
     tt_buffer *stored = extent.compressed ? &loader->packed : &pages->bytes;
     const tt_status status =
@@ -182,10 +199,8 @@ tt_status tt_dat_load(tt_dat_loader *loader, size_t stream, size_t run, tt_dat_p
 
 void tt_dat_loader_free(tt_dat_loader *loader)
 {
-    if (loader->parser) {
-        kbuffer_free(loader->parser);
+    if (loader->packed.alloc)
         tt_buffer_free(&loader->packed);
-    }
     tt_dat_unpacker_free(&loader->unpacker);
 }
 

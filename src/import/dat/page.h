@@ -29,7 +29,6 @@ typedef struct {
 /* One thread's state for loading. Start from {.dat = dat}. */
 typedef struct {
     const tt_dat *dat;
-    struct kbuffer *parser;
     tt_dat_unpacker unpacker;
     tt_buffer packed;
 } tt_dat_loader;

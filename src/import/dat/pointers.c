@@ -136,10 +136,13 @@ static bool print_uuid(tt_buffer *out, tt_str extension, tt_str bytes)
         return false;
     const bool swapped = tt_str_is(extension, "Ul") || tt_str_is(extension, "UL");
     const bool upper_case = tt_str_is(extension, "UB") || tt_str_is(extension, "UL");
+    const char *digits = upper_case ? "0123456789ABCDEF" : hex_digits;
     for (size_t i = 0; i < UUID_SIZE; i++) {
         const size_t at = swapped && i < sizeof little_endian_order ? little_endian_order[i] : i;
-        tt_buffer_printf(out, upper_case ? "%s%02X" : "%s%02x",
-                         i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", (uint8_t)bytes.ptr[at]);
+        if (i >= 4 && i <= 10 && i % 2 == 0)
+            tt_buffer_add_char(out, '-');
+        tt_buffer_add_char(out, digits[(uint8_t)bytes.ptr[at] >> 4]);
+        tt_buffer_add_char(out, digits[bytes.ptr[at] & 0xf]);
     }
     return true;
 }
