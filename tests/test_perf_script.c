@@ -70,7 +70,7 @@ static void each_spelling_gives_its_table_and_fields(void **state)
     }
 }
 
-static void any_column_but_the_time_may_be_left_out(void **state)
+static void any_column_may_be_left_out(void **state)
 {
     static const struct {
         const char *header;
@@ -82,6 +82,8 @@ static void any_column_but_the_time_may_be_left_out(void **state)
         {"  815 [001]    20.000200: ", ",815,,1,20000200000\n"},
         {"   my mixer [001]    20.000200: ", "my mixer,,,1,20000200000\n"},
         {"   20.000200: ", ",,,,20000200000\n"},
+        {"mixer\t810/815 [001] 20.000200: ", "mixer,815,810,1,20000200000\n"},
+        {"mixer 815 [001] ", "mixer,815,,1,0\n"},
     };
     (void)state;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -90,6 +92,15 @@ static void any_column_but_the_time_may_be_left_out(void **state)
                             cases[i].row);
         tt_trace_free(trace);
     }
+}
+
+static void a_sample_may_have_neither_cpu_nor_time(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_text("java 19983 cycles: \n\t    7f00 run (/a)\n\nstep 2 done: 7f00\n");
+    assert_string_equal(table_csv(table_of(trace, "cycles"), "__pid,symbol"), "19983,run\n");
+    assert_int_equal(tt_trace_summary(trace)->unparsed, 1);
+    tt_trace_free(trace);
 }
 
 static void switches_with_no_cpu_are_not_a_schedule(void **state)
@@ -142,7 +153,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_call_chain_is_its_events_stack),
         cmocka_unit_test(each_spelling_gives_its_table_and_fields),
-        cmocka_unit_test(any_column_but_the_time_may_be_left_out),
+        cmocka_unit_test(any_column_may_be_left_out),
+        cmocka_unit_test(a_sample_may_have_neither_cpu_nor_time),
         cmocka_unit_test(switches_with_no_cpu_are_not_a_schedule),
         cmocka_unit_test(records_are_losses_events_or_left_out),
         cmocka_unit_test(threads_blocks_and_caches_make_no_difference),

@@ -140,20 +140,34 @@ static bool parse_after_dash(tt_str task, tt_str text, tt_header *header)
     return true;
 }
 
+/* With no time either, as in "java 19983 cycles:", only the event's name shows a header. */
+static bool end_without_time(tt_str text, bool has_cpu, tt_header *header)
+{
+    tt_perf_event event;
+    header->event = text;
+    header->time = (tt_timestamp){0, TT_TIME_NONE};
+    header->prefix.len = 0;
+    return tt_parse_perf_event(text, &event) &&
+           (tt_is_usual_perf_counter(event.name) ||
+            (has_cpu && event.is_distinctive && tt_is_letter(event.name.ptr[0])));
+}
+
 /*
- * After the pid: "[001] K   81.000250:", where only the time must be. The letter is from
+ * After the pid: "[001] K   81.000250:", any of which may be left out. The letter is from
  * `-F +misc`. Without the CPU there is so little to go by that the time must be as perf prints it.
  */
 static bool parse_perf(tt_str text, tt_header *header)
 {
+    const bool has_pid = header->context.values[TT_CONTEXT_PID].kind != TT_NULL;
     const bool has_cpu = tt_str_starts(text, "[");
     if (has_cpu && !take_bracketed_cpu(&text, &header->context.values[TT_CONTEXT_CPU]))
         return false;
     take_blanks(&text);
-    const size_t letters = tt_str_take_while(&text, tt_is_letter).len;
-    if (letters > 2 || (letters && !take_blanks(&text)) || !end_with_time(text, header))
-        return false;
     header->dialect = TT_DIALECT_PERF;
+    tt_str time = text;
+    const size_t letters = tt_str_take_while(&time, tt_is_letter).len;
+    if (letters > 2 || (letters && !take_blanks(&time)) || !end_with_time(time, header))
+        return has_pid && end_without_time(text, has_cpu, header);
     return has_cpu || header->time.form == TT_TIME_PRECISE;
 }
 
@@ -209,6 +223,8 @@ static bool parse_after_blank(tt_str task, tt_str text, tt_header *header)
             return false;
     }
     task = tt_str_trim(task);
+    if (header->time.form == TT_TIME_NONE && task.len >= TT_TASK_COLUMNS)
+        return false;
     values[TT_CONTEXT_COMM] = task.len ? tt_text(task) : tt_null();
     return true;
 }
@@ -218,7 +234,7 @@ static bool parse_with_task_to(tt_str line, size_t end, tt_header *header)
 {
     const char c = line.ptr[end];
     const char next = line.ptr[end + 1];
-    if (!is_dash_or_blank(c) || !(tt_is_digit(next) || (c == ' ' && next == '-')))
+    if (!(c == '-' || tt_is_blank(c)) || !(tt_is_digit(next) || (c == ' ' && next == '-')))
         return false;
     *header = (tt_header){.prefix = {line.ptr, 0}};
     const tt_str task = {line.ptr, end};

@@ -104,6 +104,12 @@ bool tt_parse_perf_event(tt_str text, tt_perf_event *event)
            !memchr(event->name.ptr, '\0', event->name.len);
 }
 
+bool tt_is_usual_perf_counter(tt_str name)
+{
+    return tt_str_is(name, "cycles") || tt_str_is(name, "cpu-cycles") ||
+           tt_str_is(name, "cpu-clock") || tt_str_is(name, "task-clock");
+}
+
 /* The bracket that the text's last one closes, if a blank or nothing comes before it. */
 static const char *find_module(tt_str text)
 {

@@ -23,6 +23,9 @@ typedef struct {
 /* False if the text neither names an event nor is a bare sample. */
 bool tt_parse_perf_event(tt_str text, tt_perf_event *event);
 
+/* Whether perf samples this counter by default. */
+bool tt_is_usual_perf_counter(tt_str name);
+
 /* "ffffffff816da4b2 unmap_vmas+0xd2 ([kernel.kallsyms])", where only the address must be. */
 typedef struct {
     uint64_t address;
