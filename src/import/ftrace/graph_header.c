@@ -98,6 +98,8 @@ static bool names_an_event(tt_str comment)
     const tt_str word = tt_str_take_while(&comment, tt_is_name_char);
     if (!word.len || tt_is_digit(word.ptr[0]))
         return tt_str_starts(comment, "<") || tt_str_starts(comment, ":");
+    if (tt_str_is(word, "trace_event_clock_sync")) /* atrace's marker */
+        return false;
     if (tt_str_starts(word, "sys_") &&
         (tt_str_starts(comment, "(") || tt_str_starts(comment, " ->")))
         return true;
@@ -123,6 +125,8 @@ bool tt_parse_graph_header(tt_str line, tt_header *header)
     header->prefix = tt_str_span(columns, line.ptr);
     header->event = tt_str_trim_end(line);
 
+    while (tt_str_take(&call, "        ")) { /* calls may be indented by hundreds of blanks */
+    }
     call = tt_str_trim(call);
     if (tt_str_take(&call, "/* ")) {
         call.len -= tt_str_ends(call, " */") ? 3 : 0;

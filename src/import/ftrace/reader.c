@@ -47,8 +47,9 @@ static tt_status add_findings(text_job *job, const tt_text_findings *found, tt_e
     tt_status status = TT_OK;
     if (found->timeless_events)
         status = tt_trace_add_note(
-            trace, "events with no time, put at 0 "
- "(the ftrace option funcgraph-abstime prints it, as does `perf record -T`)",
+            trace,
+            "events with no time, put at 0 "
+            "(the ftrace option funcgraph-abstime prints it, as does `perf record -T`)",
             found->timeless_events, err);
     if (status == TT_OK && found->early_perf_records)
         status = tt_trace_add_detail(trace, "perf records from before the capture, left out",
