@@ -100,8 +100,6 @@ static tt_status write_events(const tt_chrome *chrome, const tt_output *output, 
 
 static tt_status write_json(tt_trace *trace, const tt_output *output, tt_error *err)
 {
-    if (!trace)
-        return tt_fail(err, TT_ERR_ARGUMENT, "the trace is NULL");
     tt_chrome chrome = {.trace = trace};
     tt_status status = TT_OK;
     for (size_t i = 0; i < TT_CHROME_TABLES && status == TT_OK; i++)
@@ -116,20 +114,22 @@ static tt_status write_json(tt_trace *trace, const tt_output *output, tt_error *
 
 tt_status tt_write_chrome(tt_trace *trace, int fd, tt_error *err)
 {
+    if (!trace)
+        return tt_fail_null(err, __func__);
     return write_json(trace, &(tt_output){"the output", fd}, err);
 }
 
 tt_status tt_write_chrome_to(tt_trace *trace, const tt_sink *sink, tt_error *err)
 {
-    if (!sink || !sink->write)
-        return tt_fail(err, TT_ERR_ARGUMENT, "the sink or its function is NULL");
+    if (!trace || !sink || !sink->write)
+        return tt_fail_null(err, __func__);
     return write_json(trace, &(tt_output){"the JSON", -1, *sink}, err);
 }
 
 tt_status tt_write_chrome_path(tt_trace *trace, const char *path, tt_error *err)
 {
     if (!trace || !path)
-        return tt_fail(err, TT_ERR_ARGUMENT, "the trace or the path is NULL");
+        return tt_fail_null(err, __func__);
     tt_new_file file = {0};
     tt_status status = tt_new_file_open(&file, trace->alloc, path, err);
     if (status == TT_OK)

@@ -148,7 +148,7 @@ tt_status tt_parse_declarations(tt_arena *arena, tt_str lines, tt_format *format
         return tt_fail(err, TT_ERR_FORMAT, "it must have 1 to %d fields", TT_MAX_FIELDS);
     tt_format_field *fields = tt_arena_zeroed(arena, count, sizeof *fields);
     if (!fields)
-        return tt_arena_failure(arena, err);
+        return tt_fail_memory(err);
 
     size_t common = 0;
     for (size_t i = 0; take_field_line(&lines, &line); i++) {
@@ -156,7 +156,7 @@ tt_status tt_parse_declarations(tt_arena *arena, tt_str lines, tt_format *format
             return tt_fail(err, TT_ERR_FORMAT, "field %zu is not declared properly", i + 1);
         fields[i].name.ptr = tt_arena_copy(arena, fields[i].name);
         if (!fields[i].name.ptr)
-            return tt_arena_failure(arena, err);
+            return tt_fail_memory(err);
         common += common == i && tt_str_starts(fields[i].name, "common_");
     }
     format->common = fields;

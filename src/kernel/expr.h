@@ -49,7 +49,7 @@ struct tt_expr {
     const tt_expr *operands[TT_MAX_OPERANDS];
 };
 
-/* Source that makes no sense is TT_EXPR_UNKNOWN. After NULL, return tt_arena_failure(). */
+/* Source that makes no sense is TT_EXPR_UNKNOWN. After NULL, return tt_fail_memory(). */
 const tt_expr *tt_expr_parse(tt_arena *arena, const tt_format *format, tt_str source);
 
 /* Takes source up to its next REC->x or __get_str(x), and gives that field. NULL at the end. */

@@ -169,7 +169,7 @@ static tt_status parse_print(tt_arena *arena, tt_str text, tt_format *format, tt
     const bool failed = reader.out_of_memory || reader.string.failed || reader.literal.failed;
     tt_buffer_free(&reader.string);
     tt_buffer_free(&reader.literal);
-    return failed ? tt_arena_failure(arena, err) : TT_OK;
+    return failed ? tt_fail_memory(err) : TT_OK;
 }
 
 tt_status tt_format_parse(tt_arena *arena, tt_str text, uint8_t long_size, tt_format *format,
@@ -181,7 +181,7 @@ tt_status tt_format_parse(tt_arena *arena, tt_str text, uint8_t long_size, tt_fo
         return tt_fail(err, TT_ERR_FORMAT, "it is not a format file");
     format->name.ptr = tt_arena_copy(arena, format->name);
     if (!format->name.ptr)
-        return tt_arena_failure(arena, err);
+        return tt_fail_memory(err);
 
     const char *print = tt_str_find(text, "\nprint fmt:");
     const tt_str head = print ? tt_str_span(text.ptr, print) : text;

@@ -26,7 +26,7 @@ static tt_status find_last_boots(tt_dat_catalog *catalog, tt_error *err)
     const tt_dat_stream *streams = dat->streams.items;
     const tt_dat_last_boot **boots = catalog->last_boots =
         tt_arena_zeroed(&dat->arena, dat->streams.count + 1, sizeof(tt_dat_last_boot *));
-    tt_status status = boots ? TT_OK : tt_arena_failure(&dat->arena, err);
+    tt_status status = boots ? TT_OK : tt_fail_memory(err);
     for (size_t i = 0; i < dat->streams.count && status == TT_OK; i++) {
         if (i && tt_str_equal(streams[i].instance, streams[i - 1].instance))
             boots[i] = boots[i - 1];
@@ -72,7 +72,7 @@ static tt_status compile(tt_dat_catalog *catalog, event *wanted, tt_error *err)
     tt_dat *dat = catalog->dat;
     tt_dat_plan *plan = tt_arena_zeroed(&dat->arena, 1, sizeof *plan);
     if (!plan)
-        return tt_arena_failure(&dat->arena, err);
+        return tt_fail_memory(err);
     tt_status status =
         tt_format_parse(&dat->arena, wanted->text, dat->long_size, &plan->format, err);
     wanted->text.len = 0;

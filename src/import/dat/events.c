@@ -163,7 +163,7 @@ static tt_status decode(tt_dat_events *events, const tt_dat_record *record, cons
     tt_arena *arena = &events->decoder->recorder->arena;
     tt_memo_entry *entry = tt_memo_add(&events->records, arena, event->memo_key, event->hash);
     if (!entry)
-        return tt_arena_failure(arena, err);
+        return tt_fail_memory(err);
     entry->value = *decoded;
     return TT_OK;
 }

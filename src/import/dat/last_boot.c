@@ -67,7 +67,7 @@ static tt_status parse_regions(tt_dat *dat, tt_str info, uint64_t text_address, 
     tt_dat_last_boot *made = tt_arena_take(&dat->arena, sizeof *made);
     region *regions = tt_arena_zeroed(&dat->arena, lines + 1, sizeof *regions);
     if (!made || !regions)
-        return tt_arena_failure(&dat->arena, err);
+        return tt_fail_memory(err);
     *made = (tt_dat_last_boot){regions, 0};
     for (size_t i = 0; i < lines; i++)
         made->count += parse_region(tt_str_take_until(&info, '\n'), text_address, modules,

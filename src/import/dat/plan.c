@@ -1,5 +1,6 @@
 #include "import/dat/plan.h"
 
+#include "base/error.h"
 #include "import/dat/class_plan.h"
 #include "import/dat/tracers.h"
 #include "kernel/expr.h"
@@ -155,7 +156,7 @@ static tt_status plan_fields(tt_dat_plan *plan, tt_arena *arena, tt_error *err)
     const tt_format *format = &plan->format;
     plan->cells = tt_arena_zeroed(arena, format->field_count + 1, sizeof *plan->cells);
     if (!plan->cells)
-        return tt_arena_failure(arena, err);
+        return tt_fail_memory(err);
     for (size_t i = is_syscall(format); i < format->field_count; i++)
         plan->cells[plan->cell_count++] = tt_dat_plan_field(format, &format->fields[i]);
     return TT_OK;

@@ -1,5 +1,6 @@
 #include "import/dat/tracers.h"
 
+#include "base/error.h"
 #include "import/dat/pointers.h"
 #include "kernel/facts.h"
 
@@ -105,7 +106,7 @@ tt_status tt_dat_plan_tracer(tt_dat_plan *plan, tt_arena *arena, tt_error *err)
         return TT_OK;
     plan->cells = tt_arena_zeroed(arena, MAX_CELLS, sizeof *plan->cells);
     if (!plan->cells)
-        return tt_arena_failure(arena, err);
+        return tt_fail_memory(err);
     for (const tracer_cell *cell = wanted; cell < wanted + MAX_CELLS && cell->name; cell++) {
         const tt_format_field *field =
             find_field(&plan->format, cell->field ? cell->field : cell->name);
