@@ -50,7 +50,7 @@ static void each_call_gives_its_output_and_status(void **state)
     };
     (void)state;
     run("cp testdata/captured/same-default.txt t; cp testdata/captured/overwritten.txt lossy;"
-        "seq -f 'a-1 [000] %%g: ev: k=1' 50000 > long");
+        "seq -f 'a-1 [000] %%g.0: ev: k=1' 50000 > long");
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const command_result result = run("%s", cases[i].command);
         if (result.status != cases[i].status || !strstr(result.out, cases[i].out) ||

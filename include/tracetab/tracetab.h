@@ -6,6 +6,7 @@
 #include <tracetab/base.h>
 #include <tracetab/chrome.h>
 #include <tracetab/classes.h>
+#include <tracetab/compare.h>
 #include <tracetab/csv.h>
 #include <tracetab/gate.h>
 #include <tracetab/health.h>

@@ -60,19 +60,13 @@ static phrase place_of(uint64_t line)
     return result;
 }
 
-static tt_value cell_named(const tt_table *table, size_t row, const char *name)
-{
-    size_t column = 0;
-    return tt_table_find_column(table, name, &column, NULL) == TT_OK
-               ? tt_table_cell(table, row, column)
-               : tt_null();
-}
-
 static uint64_t line_of(const tt_table *table, size_t row)
 {
     uint64_t line = 0;
-    return row < tt_table_rows(table) && tt_value_uint(cell_named(table, row, "line"), &line) ? line
-                                                                                              : 0;
+    return row < tt_table_rows(table) &&
+                   tt_value_uint(tt_table_named_cell(table, row, "line"), &line)
+               ? line
+               : 0;
 }
 
 /* Returns how many of losses it filled. */
@@ -80,7 +74,7 @@ static size_t add_up_losses(const tt_table *lost, buffer_loss losses[MAX_BUFFERS
 {
     size_t count = 0;
     for (size_t row = 0; row < tt_table_rows(lost); row++) {
-        const tt_str name = tt_value_str(cell_named(lost, row, "buffer"));
+        const tt_str name = tt_value_str(tt_table_named_cell(lost, row, "buffer"));
         size_t at = 0;
         while (at < count && at < MAX_BUFFERS && !tt_str_equal(losses[at].name, name))
             at++;
@@ -88,7 +82,7 @@ static size_t add_up_losses(const tt_table *lost, buffer_loss losses[MAX_BUFFERS
             losses[count++] = (buffer_loss){at < MAX_BUFFERS ? name : tt_str_of("other buffers"),
                                             .first_line = line_of(lost, row)};
         uint64_t events = 0;
-        if (!tt_value_uint(cell_named(lost, row, "count"), &events))
+        if (!tt_value_uint(tt_table_named_cell(lost, row, "count"), &events))
             losses[at].uncounted++;
         else if (__builtin_add_overflow(losses[at].events, events, &losses[at].events))
             losses[at].events = UINT64_MAX;

@@ -137,9 +137,6 @@ static tt_status stage_tables(folder *f, tt_error *err)
     qsort(f->files, f->count, sizeof *f->files, compare_longest_first);
     const tt_status status = tt_write_csv_files(f->trace, f->files, f->count, &f->options, err);
     qsort(f->files, f->count, sizeof *f->files, compare_names);
-    for (size_t i = 0; i < f->count && status == TT_OK; i++) /* UNTIL tt_new_file_write */
-        if (!f->files[i].file.checksum.size)
-            tt_checksum_of_file(f->files[i].staged_path, &f->files[i].file.checksum);
     return status;
 }
 
@@ -355,7 +352,9 @@ tt_status tt_write_csv_folder(const tt_trace *trace, const tt_csv_options *optio
                        "writing a CSV folder needs a trace and the folder's name");
     const tt_allocator *alloc = trace->alloc;
     folder f = {trace, .count = tt_trace_table_count(trace), .old = {alloc}, .text = {alloc}};
-    tt_copy_options(&f.options, sizeof f.options, options);
+    tt_status status = tt_read_csv_options(&f.options, options, err);
+    if (status != TT_OK)
+        return status;
     f.options.size = sizeof f.options;
     f.files = tt_alloc_zeroed(alloc, f.count, sizeof *f.files);
     if (!f.files)
@@ -365,7 +364,7 @@ tt_status tt_write_csv_folder(const tt_trace *trace, const tt_csv_options *optio
     tt_store_init(&f.store, alloc);
     f.arena.store = &f.store;
 
-    const tt_status status = write_folder(&f, folder_path, err);
+    status = write_folder(&f, folder_path, err);
     for (size_t i = 0; i < f.count; i++)
         tt_csv_file_free(&f.files[i]);
     tt_free(alloc, f.files);

@@ -85,7 +85,7 @@ const option_spec options[OPTION_COUNT] = {
                       .help = "Also write the result as JUnit XML"},
     [OPTION_HTML] = {"html", 0, "FILE", VALUE_OUTPUT, .commands = COMPARE,
                      .help = "Also write a page that plots each run"},
-    [OPTION_ALLOW_LOST] = {"allow-lost", .commands = METRICS | CHECK | COMPARE,
+    [OPTION_ALLOW_LOST] = {"allow-lost", .commands = CHECK | COMPARE,
                            .help = "Judge a trace even if it lost events or is damaged"},
 
     [OPTION_EVENT] = {"event", 'e', "NAME", VALUE_CLASS, true,

@@ -48,15 +48,15 @@ static bool is_read_from(const char *path, unsigned depth, const struct stat *fi
 static const char *input_with(const invocation *call, const struct stat *file,
                               bool looks_in_folders)
 {
-    const unsigned format_depth = 4; /* tracing/events/sched/sched_switch/format */
+    const unsigned depth =
+        looks_in_folders ? 4 : 0; /* as in tracing/events/sched/sched_switch/format */
     if (!S_ISREG(file->st_mode))
         return NULL;
     for (size_t i = 0; i < call->operand_count; i++)
-        if (is_read_from(call->operands[i], looks_in_folders, file))
+        if (is_read_from(call->operands[i], depth, file))
             return call->operands[i];
     for (size_t i = 0; i < call->option_count; i++) {
         const given_option *option = &call->options[i];
-        const unsigned depth = option->id == OPTION_FORMATS && looks_in_folders ? format_depth : 0;
         if (options[option->id].value == VALUE_INPUT && is_read_from(option->value, depth, file))
             return option->value;
     }

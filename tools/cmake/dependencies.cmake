@@ -1,7 +1,6 @@
 # Sets TRACETAB_DEPS_INCLUDE_DIRS and TRACETAB_DEPS_LIBRARIES. tools/setup installs these.
 find_package(PkgConfig REQUIRED)
-set(TRACETAB_PKG_MODULES json-c libpcre2-8 libutf8proc zlib liblzma libzstd minizip
-                         libtraceevent)
+set(TRACETAB_PKG_MODULES json-c libpcre2-8 libutf8proc zlib liblzma libzstd minizip)
 if(TRACETAB_SQL)
   list(APPEND TRACETAB_PKG_MODULES sqlite3)
 endif()

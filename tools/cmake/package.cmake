@@ -18,8 +18,7 @@ per event, as CSV. Has the command, the C library and its headers.")
 
 # Only linking the static library needs these.
 set(development_packages libcsv-dev libjson-c-dev liblzma-dev libminizip-dev
-                         libpcre2-dev libsqlite3-dev
-                         libtraceevent-dev libutf8proc-dev libzstd-dev zlib1g-dev)
+                         libpcre2-dev libsqlite3-dev libutf8proc-dev libzstd-dev zlib1g-dev)
 list(JOIN development_packages ", " CPACK_DEBIAN_PACKAGE_SUGGESTS)
 
 include(CPack)

@@ -154,6 +154,34 @@ static PyObject *finish(PyObject *module, PyObject *capsule)
     return status == TT_OK ? wrap(HANDLE_TRACE, trace, free_trace, NULL) : raise_error(&err);
 }
 
+static PyObject *take_window(PyObject *module, PyObject *args)
+{
+    (void)module;
+    handle *trace = NULL;
+    tt_window window;
+    tt_window abs_window;
+    if (!PyArg_ParseTuple(args, "O&O&O&", as_trace, &trace, as_window, &window, as_window,
+                          &abs_window))
+        return NULL;
+    tt_error err;
+    tt_trace *part = NULL;
+    PyThreadState *thread = PyEval_SaveThread();
+    const tt_status status = tt_trace_window(trace->object, &window, &abs_window, &part, &err);
+    PyEval_RestoreThread(thread);
+    return status == TT_OK ? wrap(HANDLE_TRACE, part, free_trace, NULL) : raise_error(&err);
+}
+
+static PyObject *derived_tables(PyObject *module, PyObject *unused)
+{
+    (void)module;
+    (void)unused;
+    PyObject *names = PyList_New(0);
+    for (size_t i = 0; names && tt_derived_table_name(i); i++)
+        if (!append_new(names, PyUnicode_FromString(tt_derived_table_name(i))))
+            Py_CLEAR(names);
+    return names;
+}
+
 static bool append_bytes(void *pieces, const void *data, size_t len)
 {
     return append_new(pieces, PyBytes_FromStringAndSize(data, (Py_ssize_t)len));
@@ -269,6 +297,8 @@ PyMethodDef trace_functions[] = {
     {"read_path", read_path, METH_VARARGS},
     {"feed", feed, METH_VARARGS},
     {"finish", finish, METH_O},
+    {"take_window", take_window, METH_VARARGS},
+    {"derived_tables", derived_tables, METH_NOARGS},
     {"info", info, METH_O},
     {"faults", faults, METH_O},
     {"find_table", find_table, METH_VARARGS},

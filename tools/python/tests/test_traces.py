@@ -43,6 +43,8 @@ def test_windows_and_selection(lines):
         4,
         5,
     ]
+    assert column(tracetab.load(data).window(1, 3)["ev"], "n") == [1, 2, 3]
+    assert column(tracetab.load(data).window(None, 2, absolute=True)["ev"], "n") == [0, 1]
     assert list(tracetab.load("trace.txt", events="cpu_idle")) == ["cpu_idle"]
     assert "sched_switch" not in list(tracetab.load("trace.txt", scope="thermal"))
 

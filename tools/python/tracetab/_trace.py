@@ -46,6 +46,18 @@ class Trace:
     def __iter__(self) -> Iterator[str]:
         return iter(self.info["tables"])
 
+    def _ipython_key_completions_(self) -> list[str]:
+        return [*self, *_native.derived_tables()]
+
+    def window(self, start: float | None, end: float | None, *, absolute: bool = False) -> Trace:
+        """A part of the trace, in seconds from its earliest event or of its own clock.
+
+        The events are shared, not copied.
+        """
+        bounds, whole = nanoseconds((start, end)), nanoseconds(None)
+        windows = (whole, bounds) if absolute else (bounds, whole)
+        return Trace(_native.take_window(self._handle, *windows), self.name)
+
     @property
     def info(self) -> dict[str, Any]:
         """What `tracetab info --json` prints."""
