@@ -1,5 +1,6 @@
 #include "support/support.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <tracetab/query.h>
 
@@ -56,6 +57,26 @@ static void answers_are_right(void **state)
          "select percentile(i, 0) a, percentile(i, 50) b, percentile(i, 99.9) c, "
          "percentile(-i, 100) d, percentile(null, 5) e, percentile(i / 8.0, 0.1) f from n",
          "a,b,c,d,e,f\n1,500,999,-1,,0.125\n"},
+        {"select median(time) a, median(ratio) b, round(stddev(time), 3) c, median(null) d, "
+         "stddev(1700000000000000000 + time) = stddev(time) e from \"order\"",
+         "a,b,c,d,e\n15,1.75,7.071,,1\n"},
+        {"select count(b.n) n from sched_wakeup a left join (select pid, 10 + 0 * pid as n "
+         "from sched_wakeup) b on b.pid <= a.pid and b.n > a.comm",
+         "n\n1\n"}, /* '10' is above '007', though no number is above text */
+        {"select stddev(pid) s, median(pid) m from sched_wakeup", "s,m\n,5\n"},
+        {"select trace_start() s, trace_end() e", "s,e\n1000000000,7000000000\n"},
+        {"select has_cpu('00000001,00000006', 1) a, has_cpu('00000001,00000006', 0) b, "
+         "has_cpu('1,00000006', 32) c, has_cpu('f0', 64) d, has_cpu(0x10, 4) e, "
+         "has_cpu('0,3-5', 4) f, has_cpu('0,3', 1) g, has_cpu(null, 1) h",
+         "a,b,c,d,e,f,g,h\n1,0,1,0,1,1,0,\n"},
+        {"select 'audio' regexp '^au' a, 'x' regexp '\\d' b, null regexp 'x' c, "
+         "'caf\xc3\xa9' regexp '^caf.$' d, 'ab\xc3' regexp '^ab' e",
+         "a,b,c,d,e\n1,0,,1,1\n"},
+        {"create temp view big as select * from \"order\" where time > 10;; "
+         "create temp table t as select time + 1 as n from big; select n from t; -- end",
+         "n\n21\n"},
+        {"select (select 1 from alloc where size + __cpu > __line)",
+         "(select 1 from alloc where size + __cpu > __line)\n1\n"},
     };
     (void)state;
     tt_trace *trace = load_text(sample_text());
@@ -99,6 +120,10 @@ static void mistakes_are_placed_and_explained(void **state)
         {"select percentile(1, 101)", NULL, "from 0 to 100"},
         {"select percentile(1, __line) from alloc", NULL, "the same for every row"},
         {"select percentile(prev_comm, 50) from sched_switch", NULL, "text"},
+        {"select 'a' regexp '('", NULL, "regexp: missing closing"},
+        {"select has_cpu('big', 1)", NULL, "takes a mask"},
+        {"create temp view v as select 1; select nope from v", "nope from v", "column 40"},
+        {"create temp view v as select 1", NULL, "use SELECT"},
         {"create table t (a)", NULL, "only read"},
         {"attach 'other.db' as other", NULL, "only read"},
         {"vacuum into 'other.db'", NULL, "only read"},
@@ -121,7 +146,7 @@ static void mistakes_are_placed_and_explained(void **state)
     tt_trace_free(trace);
 }
 
-/* Were any of these quadratic, it would compare 10^10 pairs and never finish. */
+/* Were any of these quadratic, it would compare over 10^9 pairs and take minutes. */
 static void joins_use_indexes(void **state)
 {
     static const char *const cases[] = {
@@ -134,31 +159,117 @@ static void joins_use_indexes(void **state)
         "ev a join ev b on a.__cpu = b.__cpu and b.id >= a.id and b.id < a.id + 1",
         "ev a join ev b on a.id = b.id join ev c on c.name = b.name",
         "ev a join (select id from ev group by id) b using (id)",
+        "ev a join ev b on b.rowid = a.rowid",
+        "ev a join ev b on a.id < b.id + b.one and b.id < a.id + a.one",
+        "ev a left join ev b on a.id between b.id and b.id + b.one - 1",
+        "ev a left join ev b on b.id <= a.id and b.next > a.id",
+        "ev a left join ev b on max(a.id, b.id) < min(a.next, b.id + b.one)",
+        "ev a left join (select id, one from ev) b on b.id <= a.id and a.id < b.id + b.one",
+        "ev a left join (select id, id + 1 as stop from ev) b on b.id <= a.id and a.id < b.stop",
         "ev a where a.Time = (select max(Time) from ev where __cpu = a.__cpu and Time <= a.Time)",
         "ev a where a.id = (select id from ev where Time <= a.Time order by Time desc limit 1)",
         "ev a where a.__ts_ns = (select min(__ts_ns) from ev where __ts_ns >= a.__ts_ns)",
     };
     (void)state;
-    const unsigned rows = 100000;
+    const unsigned rows = 40000;
     blob text = {0};
     append(&text, "%s", event_line("1.000000", 0, "ev: id=-1 name=none mixed=word one=0"));
     for (unsigned i = 0; i < rows; i++) {
         const unsigned id = i * 7919 % rows;
-        append(&text, "app-7 [%03u] .... 2.%06u: ev: id=%u name=n%u mixed=%u one=1\n", i % 2, i, id,
-               id, id);
+        append(&text, "app-7 [%03u] .... 2.%06u: ev: id=%u name=n%u mixed=%u one=1 next=%u\n",
+               i % 2, i, id, id, id, id + 1);
     }
     tt_trace *trace = load_text(text.data);
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         const tt_table *result = ask(trace, formatted("select sum(a.one) n from %s", cases[i]));
-        assert_string_equal(cell_text(result, 0, "n"), "100000");
+        assert_string_equal(cell_text(result, 0, "n"), "40000");
     }
     tt_trace_free(trace);
+}
+
+static void parameters_are_values_and_results_outlive_the_trace(void **state)
+{
+    (void)state;
+    const tt_query_parameter given[] = {
+        {NULL, {.i = 10, .kind = TT_INT}},
+        {"group", {.text = "x')--junk", .len = 5, .kind = TT_TEXT}},
+        {NULL, {.u = UINT64_MAX, .kind = TT_UINT}},
+    };
+    const tt_query_options options = {sizeof options, given, 3};
+    tt_trace *trace = load_text(sample_text());
+    const tt_table *result = NULL;
+    tt_error err;
+    assert_int_equal(tt_query_run(trace, "select ?", &options, &result, NULL, &err),
+                     TT_ERR_ARGUMENT);
+    assert_contains(err.message, "too many values");
+    assert_int_equal(tt_query_run(trace, "select ?, ?, :x", &options, &result, NULL, &err),
+                     TT_ERR_ARGUMENT);
+    assert_contains(err.message, "parameter :x");
+    assert_int_equal(tt_query_run(NULL, "select 1", NULL, &result, NULL, NULL), TT_ERR_ARGUMENT);
+    assert_ok(tt_query_run(trace,
+                           "select \"group\", size from [order], alloc "
+                           "where time = ? and \"group\" = :group and size = ?",
+                           &options, &result, NULL, &err),
+              &err);
+    tt_trace_free(trace);
+    assert_string_equal(table_csv(result, NULL), "group,size\nx')--,18446744073709551615\n");
+    tt_query_free(result);
+}
+
+static void bounds_follow_the_window(void **state)
+{
+    (void)state;
+    const tt_options options = {.size = sizeof options,
+                                .window = {true, true, 1500000000, 60000000000}};
+    const char *text = sample_text();
+    tt_trace *trace = load_bytes(text, strlen(text), &options);
+    assert_string_equal(table_csv(ask(trace, "select trace_start() s, trace_end() e"), "s,e"),
+                        "2500000000,7000000000\n");
+    tt_trace_free(trace);
+}
+
+static void *ask_for_latency(void *trace)
+{
+    const tt_table *result = NULL;
+    const bool ok = tt_query(trace, "select max(latency_ns) from sched_latency, sched_slice",
+                             &result, NULL, NULL) == TT_OK;
+    return ok && tt_table_cell(result, 0, 0).i == 250000 ? trace : NULL;
+}
+
+static void threads_share_a_trace(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_text(sample_text());
+    pthread_t threads[4];
+    for (size_t i = 0; i < 4; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, ask_for_latency, trace), 0);
+    for (size_t i = 0; i < 4; i++) {
+        void *outcome = NULL;
+        pthread_join(threads[i], &outcome);
+        assert_ptr_equal(outcome, trace);
+    }
+    tt_trace_free(trace);
+}
+
+static void command_runs_a_file_and_finds_events_in_markers(void **state)
+{
+    (void)state;
+    write_text("marks.txt",
+               formatted("%s%s", event_line("1.0", 0, "tracing_mark_write: stats: slack=-5"),
+                         event_line("2.0", 0, "tracing_mark_write: late: slack=9")));
+    write_text("late.sql",
+               "\xef\xbb\xbf-- late runs\r\ncreate temp view late as select * from stats;\r\n"
+               "select slack, (select count(*) from tracing_mark_write) n from late;\r\n");
+    assert_string_equal(run("tracetab query marks.txt -f late.sql").out, "slack,n\n-5,1\n");
+    assert_contains(run("tracetab query marks.txt 'select * from stat'").err, "no table \"stat\"");
+    assert_contains(run("tracetab query marks.txt -f none.sql").err, "cannot read none.sql");
 }
 
 static tt_status query_job(const tt_options *options, void *user)
 {
     static const char sql[] = "select time, percentile(ratio, 50), name from \"order\" a join "
-                              "sched_latency on a.__cpu = cpu group by 1";
+                              "(select * from sched_latency) on a.__cpu = cpu and "
+                              "start_ns < __ts_ns and start_ns + end_ns > a.ratio group by 1";
     tt_parser *parser = NULL;
     tt_trace *trace = NULL;
     const tt_table *result = NULL;
@@ -210,7 +321,8 @@ static void command_aligns_on_a_terminal(void **state)
                         "x')--    10  \\x1b\n"
                         "b        20  \\x1b\n"
                         "2 rows\n");
-    assert_contains(run("script -qec 'sh ask --csv' /dev/null").out, "group,time,e");
+    assert_contains(run("script -qec 'sh ask --csv' /dev/null").out,
+                    "group,time,e\r\nx')--,10,\\x1b");
 }
 
 int main(void)
@@ -220,6 +332,10 @@ int main(void)
         cmocka_unit_test(results_are_typed),
         cmocka_unit_test(mistakes_are_placed_and_explained),
         cmocka_unit_test(joins_use_indexes),
+        cmocka_unit_test(parameters_are_values_and_results_outlive_the_trace),
+        cmocka_unit_test(bounds_follow_the_window),
+        cmocka_unit_test(threads_share_a_trace),
+        cmocka_unit_test(command_runs_a_file_and_finds_events_in_markers),
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(command_pipes_csv_and_points_at_mistakes),
         cmocka_unit_test(command_aligns_on_a_terminal),

@@ -9,7 +9,10 @@ static void write_traces(void)
     assert_int_equal(run("rm -rf lab; mkdir -p lab/new lab/.git").status, 0);
     write_text("lab/a.txt", "a-1 [000] 1.0: ev: n=1 v=7\na-1 [000] 3.0: ev: n=2 v=8\n");
     write_text("lab/new/b.txt", "a-1 [000] 5.0: ev: v=word extra=1.5 n=3\n"
+                                "a-1 [000] 6.0: sched_switch: prev_comm=a prev_pid=1 prev_prio=120 "
+                                "prev_state=S ==> next_comm=b next_pid=9 next_prio=120\n"
                                 "a-1 [000] 9.0: only_b: x=1\n");
+    write_text("lab/README.md", "no trace\n");
     write_text("lab/.git/HEAD", "no trace\n");
 }
 
@@ -27,7 +30,7 @@ static void tables_are_joined_by_name(void **state)
         {"select rowid r from ev where n = 3", "r\n3\n"},
         {"select trace_end(__trace) - trace_start(__trace) d from ev group by __trace",
          "d\n2000000000\n4000000000\n"},
-        {"select count(*) c from sched_slice", "c\n0\n"},
+        {"select __trace from sched_slice where tid = 9", "__trace\nlab/new/b.txt\n"},
     };
     (void)state;
     write_traces();

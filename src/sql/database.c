@@ -11,6 +11,7 @@
 enum {
     CELLS_PER_INSERT = 512, /* most of the cost of a one-row INSERT is in starting and ending it */
     TABLES_IN_SCHEMA = 128,
+    FIRST_OPTIONS_SIZE = 2 * sizeof(size_t),
 };
 
 typedef struct {
@@ -285,13 +286,14 @@ static tt_status write_sqlite(const tt_trace *trace, const tt_sqlite_options *op
     if (!trace || !(path || (sink && sink->write)))
         return tt_fail(err, TT_ERR_ARGUMENT, "a database needs a trace and a place to go");
     tt_sqlite_options chosen = {0};
-    tt_copy_options(&chosen, sizeof chosen, options);
+    tt_status status = tt_read_options(&chosen, sizeof chosen, FIRST_OPTIONS_SIZE, options, err);
+    if (status != TT_OK)
+        return status;
     tt_store store;
     tt_store_init(&store, trace->alloc);
     writer self = {path ? path : "the database", chosen.verbatim, trace->options.no_caches != 0,
                    .arena.store = &store, .text.alloc = trace->alloc};
-    const tt_status status =
-        path ? write_to_path(&self, trace, err) : write_to_sink(&self, trace, sink, err);
+    status = path ? write_to_path(&self, trace, err) : write_to_sink(&self, trace, sink, err);
     tt_buffer_free(&self.text);
     tt_store_free(&store);
     return status;

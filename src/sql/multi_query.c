@@ -61,49 +61,6 @@ static bool list_wanted(tt_multi_query *self)
     return ok;
 }
 
-/* So that a slip of the keys shows before a thousand traces are read. */
-static tt_status check_syntax(const tt_multi_query *self, tt_error *err)
-{
-    const tt_sql_extent extent = {0};
-    const tt_sql_request request = {self->holder, self->sql, .sources.extents = &extent};
-    tt_error found;
-    const tt_status status = tt_sql_run(&request, NULL, NULL, &found);
-    const bool is_final = status == TT_ERR_NOMEM ||
-                          (status == TT_ERR_ARGUMENT && strstr(found.message, "syntax error"));
-    return is_final ? tt_fail_as(err, &found) : TT_OK;
-}
-
-tt_status tt_multi_query_new(const char *sql, const tt_options *options, tt_multi_query **query,
-                             tt_error *err)
-{
-    if (query)
-        *query = NULL;
-    if (!sql || !query)
-        return tt_fail(err, TT_ERR_ARGUMENT, "tt_multi_query_new() needs SQL and an out-pointer");
-    tt_options chosen = {0};
-    tt_copy_options(&chosen, sizeof chosen, options);
-    tt_trace *holder = NULL;
-    tt_status status = tt_sql_new_holder(&chosen, &holder, err);
-    if (status != TT_OK)
-        return status;
-    tt_multi_query *self = tt_arena_zeroed(&holder->arena, 1, sizeof *self);
-    if (!self) {
-        tt_trace_free(holder);
-        return tt_fail_memory(err);
-    }
-    self->holder = holder;
-    self->words.alloc = self->stack_names.alloc = self->trace_names.alloc = holder->alloc;
-    self->reads_any_column = tt_sql_reads_any_column(sql);
-    self->sql = tt_arena_copy(&holder->arena, tt_str_of(sql));
-    status = self->sql && list_words(self) && list_wanted(self) ? check_syntax(self, err)
-                                                                : tt_fail_memory(err);
-    if (status == TT_OK)
-        *query = self;
-    else
-        tt_multi_query_free(self);
-    return status;
-}
-
 void tt_multi_query_free(tt_multi_query *query)
 {
     if (!query)
@@ -124,7 +81,7 @@ static tt_status look_up(tt_trace *trace, const char *name, const tt_table **tab
 {
     const tt_status status = tt_trace_table(trace, name, table, err);
     const tt_table *known = tt_trace_find(trace, tt_str_of(name));
-    const bool is_absent = known ? !known->skipped : !tt_find_derived(tt_str_of(name));
+    const bool is_absent = !(known && known->skipped) && !tt_find_derived(tt_str_of(name));
     return status == TT_ERR_NOT_FOUND && is_absent ? TT_OK : status;
 }
 
@@ -190,6 +147,45 @@ static tt_status rehearse(const tt_multi_query *self, intake *in, tt_error *err)
     return status;
 }
 
+/* So that a slip of the keys shows before a thousand traces are read. */
+static tt_status check_syntax(const tt_multi_query *self, tt_error *err)
+{
+    tt_error found;
+    const tt_status status = rehearse(self, &(intake){0}, &found);
+    const bool is_final = status == TT_ERR_NOMEM ||
+                          (status == TT_ERR_ARGUMENT && strstr(found.message, "syntax error"));
+    return is_final ? tt_fail_as(err, &found) : TT_OK;
+}
+
+tt_status tt_multi_query_new(const char *sql, const tt_options *options, tt_multi_query **query,
+                             tt_error *err)
+{
+    if (query)
+        *query = NULL;
+    if (!sql || !query)
+        return tt_fail_null(err, __func__);
+    tt_trace *holder = NULL;
+    tt_status status = tt_trace_new(options, &holder, err);
+    if (status != TT_OK)
+        return status;
+    tt_multi_query *self = tt_arena_zeroed(&holder->arena, 1, sizeof *self);
+    if (!self) {
+        tt_trace_free(holder);
+        return tt_fail_memory(err);
+    }
+    self->holder = holder;
+    self->words.alloc = self->stack_names.alloc = self->trace_names.alloc = holder->alloc;
+    self->reads_any_column = tt_sql_reads_any_column(sql);
+    self->sql = tt_arena_copy(&holder->arena, tt_str_of(sql));
+    status = self->sql && list_words(self) && list_wanted(self) ? check_syntax(self, err)
+                                                                : tt_fail_memory(err);
+    if (status == TT_OK)
+        *query = self;
+    else
+        tt_multi_query_free(self);
+    return status;
+}
+
 static tt_status choose_cells(const tt_multi_query *self, intake *in, tt_error *err)
 {
     /* It fails where only another trace has a column. A real mistake shows in the run itself. */
@@ -240,7 +236,7 @@ tt_status tt_multi_query_add(tt_multi_query *query, tt_trace *trace, const char 
                              tt_error *err)
 {
     if (!query || !trace || !name)
-        return tt_fail(err, TT_ERR_ARGUMENT, "tt_multi_query_add() needs a query, trace and name");
+        return tt_fail_null(err, __func__);
     if (query->failure.status != TT_OK)
         return tt_fail_as(err, &query->failure);
     if (query->has_run)

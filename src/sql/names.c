@@ -85,7 +85,7 @@ static tt_status offer_tables(tt_sql_names *names, sqlite3 *db, tt_sql_session *
     const size_t count = found->count;
     const char **sql_names = (const char **)tt_arena_take(&session->arena, count * sizeof *tables);
     if (!sql_names)
-        return tt_arena_failure(&session->arena, err);
+        return tt_fail_memory(err);
     for (size_t i = 0; i < count; i++)
         sql_names[i] = tables[i];
 

@@ -8,6 +8,10 @@
 #include "sql/result.h"
 #include "sql/snapshot.h"
 
+enum {
+    FIRST_OPTIONS_SIZE = offsetof(tt_query_options, parameter_count) + sizeof(size_t)
+};
+
 typedef struct {
     tt_sql_session session;
     tt_sql_names names;
@@ -141,12 +145,15 @@ static tt_status run_statement(query *self, const char **next, tt_error *err)
 static tt_status run_statements(query *self, const tt_sql_request *request, tt_error *err)
 {
     tt_query_options options = {0};
-    tt_copy_options(&options, sizeof options, request->options);
+    tt_status status =
+        tt_read_options(&options, sizeof options, FIRST_OPTIONS_SIZE, request->options, err);
+    if (status != TT_OK)
+        return status;
     if (options.parameter_count && !options.parameters)
         return tt_fail(err, TT_ERR_ARGUMENT, "parameter_count is set, but parameters is NULL");
     self->parameters = (tt_sql_parameters){options.parameters, options.parameter_count, 0};
 
-    tt_status status = open_database(self, &request->sources, err);
+    status = open_database(self, &request->sources, err);
     if (status == TT_OK)
         status = tt_sql_bind_names(&self->names, self->db, &self->session, request->sql, err);
     if (status != TT_OK)

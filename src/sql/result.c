@@ -61,13 +61,12 @@ tt_status tt_sql_result_add(tt_sql_result *result, sqlite3_stmt *statement, tt_e
 
 tt_status tt_sql_result_finish(tt_sql_result *result, const tt_table **table, tt_error *err)
 {
-    const tt_status status = tt_builder_finish(&result->builder, table, err);
-    if (status != TT_OK)
-        return status;
     for (size_t i = 0; i < result->count; i++)
-        (*table)->columns[i].type = tt_type_of_traits(result->columns[i].traits);
-    result->holder = NULL;
-    return TT_OK;
+        tt_builder_set_type(&result->builder, i, tt_type_of_traits(result->columns[i].traits));
+    const tt_status status = tt_builder_finish(&result->builder, table, err);
+    if (status == TT_OK)
+        result->holder = NULL;
+    return status;
 }
 
 void tt_sql_result_free(tt_sql_result *result)

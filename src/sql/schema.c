@@ -53,7 +53,7 @@ tt_status tt_sql_distinguish(tt_arena *arena, const char **names, size_t count, 
         ok = names[i] != NULL;
     }
     tt_map_free(&taken);
-    return ok ? TT_OK : tt_arena_failure(arena, err);
+    return ok ? TT_OK : tt_fail_memory(err);
 }
 
 static tt_sql_type type_of(const tt_table *table, size_t column)
@@ -85,7 +85,7 @@ tt_status tt_sql_schema_init(tt_sql_schema *schema, const tt_table *table, tt_ar
     schema->names = (const char **)tt_arena_zeroed(arena, count, sizeof *schema->names);
     schema->types = tt_arena_zeroed(arena, count, sizeof *schema->types);
     if (!schema->names || !schema->types)
-        return tt_arena_failure(arena, err);
+        return tt_fail_memory(err);
     for (size_t i = 0; i < count; i++) {
         schema->names[i] = table->columns[i].name;
         schema->types[i] = type_of(table, i);

@@ -182,13 +182,12 @@ static tt_status join_parts(tt_sql_stack *self, tt_error *err)
 
 tt_status tt_sql_stack_publish(tt_sql_stack *stack, tt_error *err)
 {
-    const tt_table *table = NULL;
-    tt_status status = stack->parts.count ? join_parts(stack, err) : TT_OK;
-    if (status == TT_OK)
-        status = tt_builder_publish(&stack->builder, &table, err);
+    const tt_status status = stack->parts.count ? join_parts(stack, err) : TT_OK;
+    if (status != TT_OK)
+        return status;
     const uint8_t *traits = stack->traits.items;
-    for (size_t i = 0; status == TT_OK && i < stack->width; i++)
+    for (size_t i = 0; i < stack->width; i++)
         if (traits[i])
-            table->columns[i].type = tt_type_of_traits(traits[i]);
-    return status;
+            tt_builder_set_type(&stack->builder, i, tt_type_of_traits(traits[i]));
+    return tt_builder_publish(&stack->builder, NULL, err);
 }

@@ -29,6 +29,17 @@ static int compare_names(const struct dirent **a, const struct dirent **b)
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
+/* Notes and results that lie beside traces. Any other file that is no trace is reported. */
+static bool is_companion(const char *name)
+{
+    static const char *const endings[] = {".md", ".csv", ".sql", ".db", ".classes", ".rules"};
+    const char *ending = strrchr(name, '.');
+    for (size_t i = 0; ending && i < sizeof endings / sizeof *endings; i++)
+        if (strcmp(ending, endings[i]) == 0)
+            return true;
+    return false;
+}
+
 static bool add_folder(path_list *list, const char *folder);
 
 /* A link to a folder is not followed: `latest -> run-7` would count those traces twice. */
@@ -41,7 +52,7 @@ static bool add_entry(path_list *list, const char *folder, const char *name)
     bool ok = true;
     if (lstat(path, &about) == 0 && S_ISDIR(about.st_mode))
         ok = add_folder(list, path);
-    else if (stat(path, &about) != 0 || S_ISREG(about.st_mode))
+    else if (!is_companion(name) && (stat(path, &about) != 0 || S_ISREG(about.st_mode)))
         ok = add_file(list, path);
     free(path);
     return ok;
