@@ -1,6 +1,5 @@
 /* Text that is damaged, joined, interrupted, or timed by a clock that counts ticks. */
 #include "support/support.h"
-#include "table/trace.h"
 
 #include <string.h>
 
@@ -107,7 +106,7 @@ static void a_clock_marker_at_0_is_neither_the_start_nor_a_restart(void **state)
            event_line("0.000000", 0, "tracing_mark_write: trace_event_clock_sync: parent_ts=0"));
     tt_trace *trace = load_in_blocks(text, 150);
     assert_null(tt_trace_summary(trace)->unreliable);
-    assert_int_equal(trace->capture_start_ns, 10000000000);
+    assert_int_equal(tt_trace_summary(trace)->start_ns, 10000000000);
     tt_trace_free(trace);
 }
 

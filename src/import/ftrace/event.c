@@ -82,11 +82,10 @@ tt_status tt_add_any_row(tt_line_reader *reader, const tt_text_event *event,
                          const tt_record *record, tt_error *err)
 {
     const int64_t ts_ns = tt_event_ns(reader, event->time);
-    /* systrace adds a marker at 0.000000 for the viewer's sake, long before the capture began. */
-    const bool is_clock_marker = !ts_ns && tt_str_find(event->text, "trace_event_clock_sync");
     reader->findings.timeless_events += event->time.form == TT_TIME_NONE;
-    if (event->time.form != TT_TIME_NONE && !is_clock_marker)
+    if (event->time.form != TT_TIME_NONE && !tt_is_clock_marker(ts_ns, record))
         return tt_add_timed_row(reader, event, ts_ns, record, err);
+    /* Neither shows that a CPU's time starts again. */
     return tt_recorder_add(reader->decoder->recorder, 0, event->line, event->context, record, err);
 }
 

@@ -54,14 +54,13 @@ tt_status tt_take_extra_lines(tt_line_reader *reader, const tt_event_kind *kind,
 /* Nanoseconds; ticks stand for them if the options give no rate. */
 int64_t tt_event_ns(tt_line_reader *reader, tt_timestamp time);
 
+/* tt_add_row() for ticks, and for an event at time 0 or with none. */
 tt_status tt_add_any_row(tt_line_reader *reader, const tt_text_event *event,
                          const tt_record *record, tt_error *err);
 
 static inline tt_status tt_add_timed_row(tt_line_reader *reader, const tt_text_event *event,
                                          int64_t ts_ns, const tt_record *record, tt_error *err)
 {
-    if (ts_ns < reader->findings.earliest_ns)
-        reader->findings.earliest_ns = ts_ns;
     tt_cpu_runs_add_event(&reader->runs, (uint32_t)event->context->values[TT_CONTEXT_CPU].u, ts_ns);
     return tt_recorder_add(reader->decoder->recorder, ts_ns, event->line, event->context, record,
                            err);

@@ -20,7 +20,6 @@ tt_status tt_line_reader_init(tt_line_reader *reader, tt_decoder *decoder, tt_re
         .line_ends = {trace->alloc},
         .composed = {trace->alloc},
         .stack = {trace->alloc},
-        .findings = {.earliest_ns = INT64_MAX},
     };
     return tt_cpu_runs_init(&reader->runs, restarts, err);
 }
@@ -92,17 +91,19 @@ static tt_status keep_context(tt_line_reader *reader, tt_header *header, tt_text
         header->prefix.len = 0;
     }
     reader->next_instance.len = 0;
-    if (!header->prefix.len || reader->has_nul)
+    if (!header->prefix.len || reader->has_nul || decoder->no_caches)
         return tt_decoder_context(decoder, &header->context, &event->context, err);
 
     tt_arena *arena = &decoder->recorder->arena;
     const uint32_t hash = tt_dialect_hash(header->dialect, header->prefix);
-    event->context = tt_memo_find(&decoder->contexts, header->prefix, hash);
+    if (header->dialect ==
+        TT_DIALECT_GRAPH) /* other lines were looked up before they were parsed */
+        event->context = tt_memo_find(&decoder->contexts, header->prefix, hash);
     if (event->context)
         return TT_OK;
     tt_memo_entry *entry = tt_memo_add(&decoder->contexts, arena, header->prefix, hash);
     if (!entry)
-        return tt_arena_failure(arena, err);
+        return tt_fail_memory(err);
     const tt_status status =
         tt_recorder_context(decoder->recorder, &header->context, &event->context, err);
     entry->value = event->context;

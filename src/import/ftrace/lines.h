@@ -10,7 +10,6 @@
 
 /* What a worker has noticed in all its blocks, for the trace's summary. */
 typedef struct {
-    int64_t earliest_ns; /* not counting a clock marker at time 0; INT64_MAX before any event */
     bool has_ticks;
     bool has_switch_without_cpu;
     uint64_t timeless_events;

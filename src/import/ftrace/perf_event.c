@@ -150,7 +150,7 @@ static tt_status decode_sample(tt_line_reader *reader, const tt_perf_event *even
     tt_arena *arena = &decoder->recorder->arena;
     tt_memo_entry *entry = tt_memo_add(&decoder->records, arena, below->key, hash);
     if (!entry)
-        return tt_arena_failure(arena, err);
+        return tt_fail_memory(err);
     entry->value = *record;
     return TT_OK;
 }
@@ -201,6 +201,15 @@ static tt_status add_loss(tt_line_reader *reader, const tt_text_event *event, tt
     return tt_recorder_diagnose(reader->decoder->recorder, &lost, err);
 }
 
+static tt_status add_row(tt_line_reader *reader, const tt_text_event *event,
+                         const tt_record *record, tt_error *err)
+{
+    if (event->context->values[TT_CONTEXT_CPU].kind == TT_NULL)
+        reader->findings.has_switch_without_cpu |=
+            strcmp(record->shape->event, "sched_switch") == 0;
+    return tt_add_row(reader, event, record, err);
+}
+
 static tt_status read_new_perf_event(tt_line_reader *reader, const tt_text_event *event,
                                      const chain *below, uint32_t hash, tt_error *err)
 {
@@ -226,17 +235,14 @@ static tt_status read_new_perf_event(tt_line_reader *reader, const tt_text_event
                                  : decode_sample(reader, &parts, below, hash, &record, err);
     if (status != TT_OK)
         return status;
-    return reader->stack.failed ? tt_fail_memory(err) : tt_add_row(reader, event, record, err);
+    return reader->stack.failed ? tt_fail_memory(err) : add_row(reader, event, record, err);
 }
 
 tt_status tt_read_perf_event(tt_line_reader *reader, const tt_text_event *event, tt_error *err)
 {
-    if (event->context->values[TT_CONTEXT_CPU].kind == TT_NULL)
-        reader->findings.has_switch_without_cpu |=
-            tt_str_find(event->text, ":sched_switch") != NULL;
     const chain below = take_chain(reader, event->text);
     const uint32_t hash = tt_dialect_hash(TT_DIALECT_PERF, below.key);
     const tt_record *record = tt_memo_find(&reader->decoder->records, below.key, hash);
-    return record ? tt_add_row(reader, event, record, err)
+    return record ? add_row(reader, event, record, err)
                   : read_new_perf_event(reader, event, &below, hash, err);
 }

@@ -9,7 +9,6 @@ typedef struct {
     const tt_load_job *load;
     tt_block_cutter cutter;
     tt_restarts restarts;
-    int64_t earliest_ns;
 } text_job;
 
 typedef struct {
@@ -35,13 +34,10 @@ static tt_status read_blocks(tt_worker_pool *pool, text_job *job, text_worker *w
     return status;
 }
 
-static tt_status add_findings(text_job *job, const tt_text_findings *found, tt_error *err)
+static tt_status add_findings(tt_trace *trace, const tt_text_findings *found, tt_error *err)
 {
-    tt_trace *trace = job->load->trace;
     pthread_mutex_lock(&trace->lock);
     trace->summary.counts_ticks |= found->has_ticks && trace->options.clock_hz == 0;
-    if (found->earliest_ns < job->earliest_ns)
-        job->earliest_ns = found->earliest_ns;
     pthread_mutex_unlock(&trace->lock);
 
     tt_status status = TT_OK;
@@ -73,7 +69,7 @@ static tt_status work(tt_worker_pool *pool, void *argument, tt_error *err)
     if (status == TT_OK)
         status = read_blocks(pool, job, &worker, err);
     if (status == TT_OK)
-        status = add_findings(job, &worker.reader.findings, err);
+        status = add_findings(job->load->trace, &worker.reader.findings, err);
     tt_decoder_free(decoder);
     tt_line_reader_free(&worker.reader);
     tt_buffer_free(&worker.block.text);
@@ -105,15 +101,12 @@ tt_status tt_read_text(const tt_load_job *job, tt_source *source, tt_error *err)
                    .lock = PTHREAD_MUTEX_INITIALIZER, .carry = {job->trace->alloc},
                    .offset = source->position},
         .restarts = {job->trace, PTHREAD_MUTEX_INITIALIZER},
-        .earliest_ns = INT64_MAX,
     };
     const size_t threads = threads_for(&shared);
     tt_status status =
         source->ahead.failed ? tt_fail_memory(err) : tt_run_workers(threads, work, &shared, err);
     if (status == TT_OK)
         status = tt_read_process_dump(job->trace, tt_buffer_str(&source->process_dump), err);
-    if (shared.earliest_ns != INT64_MAX)
-        job->trace->capture_start_ns = shared.earliest_ns;
     tt_restarts_free(&shared.restarts);
     tt_buffer_free(&shared.cutter.carry);
     pthread_mutex_destroy(&shared.cutter.lock);
