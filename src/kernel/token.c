@@ -45,18 +45,17 @@ bool tt_take_this_token(tt_str *source, const char *token)
 
 tt_str tt_take_argument(tt_str *source)
 {
-    const char *start = source->ptr;
-    size_t depth = 0;
-    for (tt_str rest = *source;; *source = rest) {
-        const tt_str token = tt_take_token(&rest);
-        if (!token.len)
-            break;
-        const char c = token.ptr[0];
+    size_t len = 0;
+    for (size_t depth = 0; len < source->len;) {
+        const char c = source->ptr[len];
         const bool closes = c == ')' || c == '}' || c == ']';
         if (depth == 0 && (closes || c == ','))
             break;
         depth += c == '(' || c == '{' || c == '[';
         depth -= closes;
+        len += c == '"' || c == '\'' ? quoted_len(tt_str_from(*source, len)) : 1;
     }
-    return tt_str_span(start, source->ptr);
+    const tt_str argument = {source->ptr, len};
+    *source = tt_str_from(*source, len);
+    return argument;
 }

@@ -2,9 +2,11 @@
 
 #include "base/error.h"
 
+#include <stdatomic.h>
+
 typedef struct {
-    tt_str text; /* until it is parsed */
-    const tt_dat_plan *plan;
+    tt_str text;
+    const tt_dat_plan *_Atomic plan; /* NULL until it is made */
 } event;
 
 static tt_status index_format(void *user, tt_str text, tt_error *err)
@@ -40,7 +42,7 @@ static tt_status find_last_boots(tt_dat_catalog *catalog, tt_error *err)
 tt_status tt_dat_catalog_init(tt_dat_catalog *catalog, tt_dat *dat, const tt_registry *registry,
                               tt_error *err)
 {
-    *catalog = (tt_dat_catalog){dat, registry, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *catalog = (tt_dat_catalog){dat, registry};
     tt_dat_names_init(&catalog->symbols, dat, TT_DAT_SYMBOLS);
     tt_dat_names_init(&catalog->strings, dat, TT_DAT_PRINTK_FORMATS);
     tt_dat_names_init(&catalog->tasks, dat, TT_DAT_TASK_NAMES);
@@ -54,7 +56,6 @@ void tt_dat_catalog_free(tt_dat_catalog *catalog)
     tt_dat_names_free(&catalog->symbols);
     tt_dat_names_free(&catalog->strings);
     tt_dat_names_free(&catalog->tasks);
-    pthread_mutex_destroy(&catalog->lock);
 }
 
 tt_status tt_dat_catalog_status(tt_dat_catalog *catalog, tt_error *err)
@@ -67,31 +68,30 @@ tt_status tt_dat_catalog_status(tt_dat_catalog *catalog, tt_error *err)
     return TT_OK;
 }
 
-static tt_status compile(tt_dat_catalog *catalog, event *wanted, tt_error *err)
+static tt_status compile(const tt_dat_catalog *catalog, tt_str text, tt_arena *arena,
+                         const tt_dat_plan **made, tt_error *err)
 {
-    tt_dat *dat = catalog->dat;
-    tt_dat_plan *plan = tt_arena_zeroed(&dat->arena, 1, sizeof *plan);
+    tt_dat_plan *plan = tt_arena_zeroed(arena, 1, sizeof *plan);
     if (!plan)
         return tt_fail_memory(err);
-    tt_status status =
-        tt_format_parse(&dat->arena, wanted->text, dat->long_size, &plan->format, err);
-    wanted->text.len = 0;
+    tt_status status = tt_format_parse(arena, text, catalog->dat->long_size, &plan->format, err);
     if (status != TT_OK)
         return status == TT_ERR_FORMAT ? TT_OK : status;
-
     status = tt_dat_make_plan(plan, tt_registry_find_word(catalog->registry, plan->format.name),
-                              &dat->arena, err);
-    wanted->plan = status == TT_OK ? plan : NULL;
+                              arena, err);
+    *made = status == TT_OK ? plan : NULL;
     return status;
 }
 
-tt_status tt_dat_catalog_plan(tt_dat_catalog *catalog, size_t id, const tt_dat_plan **plan,
-                              tt_error *err)
+tt_status tt_dat_catalog_plan(tt_dat_catalog *catalog, size_t id, tt_arena *arena,
+                              const tt_dat_plan **plan, tt_error *err)
 {
     event *wanted = (event *)catalog->events.items + id;
-    pthread_mutex_lock(&catalog->lock);
-    const tt_status status = wanted->text.len ? compile(catalog, wanted, err) : TT_OK;
-    *plan = wanted->plan;
-    pthread_mutex_unlock(&catalog->lock);
+    *plan = atomic_load(&wanted->plan);
+    if (*plan || !wanted->text.len)
+        return TT_OK;
+    /* Two workers may make the same plan at once, which costs less than waiting for each other. */
+    const tt_status status = compile(catalog, wanted->text, arena, plan, err);
+    atomic_store(&wanted->plan, *plan);
     return status;
 }

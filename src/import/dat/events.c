@@ -40,6 +40,7 @@ tt_status tt_dat_events_new(tt_dat_catalog *catalog, tt_trace *trace, tt_dat_eve
     made->catalog = made->contexts.catalog = catalog;
     made->kernel = (tt_dat_kernel){dat->big_endian, dat->long_size, dat->kernel_version,
                                    &made->symbols, &made->strings};
+    made->plans.store = &catalog->dat->store;
     made->symbols.names = &catalog->symbols;
     made->strings.names = &catalog->strings;
     made->symbols.off = made->strings.off = made->records.off = trace->options.no_caches;
@@ -70,7 +71,7 @@ static tt_status meet_type(tt_dat_events *events, size_t id, tt_error *err)
     known_type *known = &events->types[id];
     tt_dat_type *type = &known->type;
     known->met = true;
-    tt_status status = tt_dat_catalog_plan(events->catalog, id, &type->plan, err);
+    tt_status status = tt_dat_catalog_plan(events->catalog, id, &events->plans, &type->plan, err);
     if (status != TT_OK || !type->plan)
         return status;
     status = tt_decoder_kind(events->decoder, type->plan->word, &type->kind, err);

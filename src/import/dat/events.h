@@ -11,6 +11,7 @@ typedef struct {
     tt_decoder *decoder;
     tt_dat_contexts contexts;
     struct tt_dat_known_type *types; /* by ID */
+    tt_arena plans;                  /* for those that this worker makes */
     tt_dat_kernel kernel;
     tt_dat_name_cache symbols;
     tt_dat_name_cache strings;
