@@ -201,11 +201,11 @@ static void payloads_past_the_limits_stay_whole(void **state)
 }
 
 /* Returns the cache's place for the payload. */
-static tt_shape **assert_cache_agrees(tt_learned **learned, const char *payload)
+static void **assert_cache_agrees(tt_learned **learned, const char *payload)
 {
     tt_infer(tt_str_of(payload), &fields);
     const char *plain = take_fields(true);
-    tt_shape **place = tt_infer_cached(learned, &arena, tt_str_of(payload), &fields);
+    void **place = tt_infer_cached(learned, &arena, tt_str_of(payload), &fields);
     const char *cached = take_fields(true);
     if (strcmp(plain, cached) != 0)
         fail_msg("\"%s\" gives \"%s\" from the cache, not \"%s\"", payload, cached, plain);
@@ -219,7 +219,7 @@ static void a_learned_layout_swallows_nothing(void **state)
                                          "a=1/2 b=x",   "a=1 c=x",   "a=x b=x", "a=0x1 (1) b=x"};
     (void)state;
     tt_learned *learned = NULL;
-    tt_shape **place = assert_cache_agrees(&learned, "a=1 b=x");
+    void **place = assert_cache_agrees(&learned, "a=1 b=x");
     assert_non_null(place);
     for (size_t i = 0; i < sizeof unlike / sizeof *unlike; i++)
         assert_ptr_not_equal(assert_cache_agrees(&learned, unlike[i]), place);
@@ -247,7 +247,7 @@ static void the_cache_agrees_on_captured_payloads_and_their_neighbours(void **st
     char *lines = read_file("testdata/captured/many-events.txt").data;
     for (char *payload; (payload = next_captured_payload(&lines)); payloads++) {
         tt_learned *learned = NULL;
-        tt_shape **place = assert_cache_agrees(&learned, payload);
+        void **place = assert_cache_agrees(&learned, payload);
         for (unsigned i = 0; i < 12 && *payload; i++) {
             char *changed = &payload[random_below(&seed, strlen(payload))];
             const char original = *changed;

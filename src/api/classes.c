@@ -5,17 +5,19 @@
 tt_status tt_parser_add_class(tt_parser *parser, const tt_class_spec *spec, tt_error *err)
 {
     if (!parser || !spec)
-        return tt_fail(err, TT_ERR_ARGUMENT, "tt_parser_add_class() needs a parser and a class");
+        return tt_fail_null(err, __func__);
     tt_class_spec own;
-    tt_copy_options(&own, sizeof own, spec);
-    const tt_status status = tt_parser_expect_unread(parser, err);
+    const size_t first_size = offsetof(tt_class_spec, pattern) + sizeof own.pattern;
+    tt_status status = tt_read_options(&own, sizeof own, first_size, spec, err);
+    if (status == TT_OK)
+        status = tt_parser_expect_unread(parser, err);
     return status == TT_OK ? tt_registry_add(&parser->registry, &own, NULL, err) : status;
 }
 
 tt_status tt_parser_load_formats(tt_parser *parser, const char *path, tt_error *err)
 {
     if (!parser || !path)
-        return tt_fail(err, TT_ERR_ARGUMENT, "tt_parser_load_formats() needs a parser and a path");
+        return tt_fail_null(err, __func__);
     const tt_status status = tt_parser_expect_unread(parser, err);
     if (status != TT_OK)
         return status;

@@ -20,12 +20,14 @@ typedef struct {
 } tt_memo_slot;
 
 enum {
-    TT_MEMO_SLOTS = 16384
+    TT_MEMO_SLOTS = 16384,
+    TT_MEMO_PADDING =
+        16, /* zeroes after an entry's key, so that a vector may be read anywhere in it */
 };
 
 /* Start from zeroes, then set `off` from tt_options.no_caches. */
 typedef struct {
-    bool off; /* tt_memo_add() still copies its key, but tt_memo_find() finds nothing */
+    bool off; /* tt_memo_add() still copies its key, but remembers nothing */
     tt_memo_slot slots[TT_MEMO_SLOTS];
 } tt_memo;
 
@@ -38,6 +40,12 @@ static inline void tt_memo_clear(tt_memo *memo)
 static inline uint32_t tt_memo_hash(tt_str key)
 {
     return (uint32_t)tt_hash(key, 0);
+}
+
+/* The same, but with no work if the memo is off. */
+static inline uint32_t tt_memo_hash_for(const tt_memo *memo, tt_str key)
+{
+    return memo->off ? 0 : tt_memo_hash(key);
 }
 
 /* For a batch of look-ups, fetch all the slots, then all the entries, so that the waits overlap. */
@@ -67,11 +75,11 @@ static inline const void *tt_memo_find(const tt_memo *memo, tt_str key, uint32_t
 /* Copies the key into the arena, or gives NULL. The entry counts once its value is set. */
 static inline tt_memo_entry *tt_memo_add(tt_memo *memo, tt_arena *arena, tt_str key, uint32_t hash)
 {
-    tt_memo_entry *entry = tt_arena_take(arena, sizeof *entry + key.len);
+    tt_memo_entry *entry = tt_arena_take(arena, sizeof *entry + key.len + TT_MEMO_PADDING);
     if (!entry)
         return NULL;
     entry->value = NULL;
-    memcpy(entry->key, key.ptr, key.len);
+    memset(mempcpy(entry->key, key.ptr, key.len), 0, TT_MEMO_PADDING);
     if (!memo->off)
         memo->slots[hash % TT_MEMO_SLOTS] = (tt_memo_slot){hash, (uint32_t)key.len, entry};
     return entry;

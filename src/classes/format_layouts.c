@@ -208,7 +208,7 @@ static tt_status write_layout(writer *w, tt_arena *arena, tt_vector *sources, tt
 
     const char *copy = tt_arena_copy(arena, tt_buffer_str(&w->source));
     if (!copy)
-        return tt_arena_failure(arena, err);
+        return tt_fail_memory(err);
     tt_str *added = tt_vector_push(sources, arena->store->alloc, sizeof *added);
     if (!added)
         return tt_fail_memory(err);

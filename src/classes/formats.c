@@ -50,7 +50,7 @@ static tt_status add_one(tt_formats *formats, tt_str name, tt_str text, tt_error
         return TT_OK;
     char *copy = tt_arena_take(&formats->arena, text.len);
     if (!copy)
-        return tt_arena_failure(&formats->arena, err);
+        return tt_fail_memory(err);
 
     size_t len = 0;
     for (size_t i = 0; i < text.len; i++) {

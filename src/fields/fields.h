@@ -20,9 +20,16 @@ typedef struct {
     tt_arena *arena; /* for names and values that are not a part of the payload */
     size_t count;
     bool overflowed;   /* there were more than TT_MAX_FIELDS */
-    bool arena_failed; /* see tt_arena_failure() */
+    bool arena_failed; /* it was out of memory */
     tt_field items[TT_MAX_FIELDS];
 } tt_fields;
+
+static inline tt_fields *tt_clear_fields(tt_fields *fields)
+{
+    fields->count = 0;
+    fields->overflowed = false;
+    return fields;
+}
 
 static inline void tt_fields_add(tt_fields *fields, tt_str name, tt_value value, int element)
 {

@@ -116,7 +116,7 @@ tt_status tt_layout_compile(tt_arena *arena, tt_str source, tt_layout *layout, s
     char *literals = tt_arena_zeroed(arena, source.len + TT_VECTOR_BYTES, 1);
     tt_layout_field *fields = tt_arena_take(arena, count_of(source, '{') * sizeof *fields);
     if (!own || !literals || !fields)
-        return tt_arena_failure(arena, err);
+        return tt_fail_memory(err);
 
     const size_t newlines = count_of(source, '\n');
     *layout = (tt_layout){.fields = fields};

@@ -108,7 +108,8 @@ static const char *read_form(tt_str form, tt_str text, tt_value *value)
     const size_t len = tt_match_form(form, text);
     if (len == TT_NO_MATCH)
         return NULL;
-    *value = tt_value_by_look((tt_str){text.ptr, len});
+    text.len = len;
+    *value = len && tt_is_letter(*text.ptr) ? tt_text(text) : tt_value_by_look(text);
     return text.ptr + len;
 }
 

@@ -1,9 +1,6 @@
-/*
- * A class has one schema, so inferred and binary fields get its names and types: for cpu_frequency,
- * state="0x10" becomes frequency=16.
- */
+#include "import/conform.h"
+
 #include "fields/field_types.h"
-#include "import/record.h"
 
 static bool is_text_type(tt_field_type type)
 {
@@ -23,38 +20,47 @@ static tt_value conform_integer(tt_field_type type, uint64_t number)
     return type == TT_FIELD_INT32 && number == UINT32_MAX ? tt_int(-1) : tt_uint(number);
 }
 
-/* Appends the value, read again as its declared type. An inferred value prints back as it was. */
-static bool reread(const tt_layout_field *declared, tt_value value, tt_fields *fields)
+tt_value tt_conform_any_value(tt_field_type type, tt_value value, bool numbers_are_exact,
+                              tt_fields *fields)
 {
+    const bool may_be_bare_hex = type == TT_FIELD_HEX && !numbers_are_exact;
+    uint64_t number = 0;
+    if (is_number_type(type) && !may_be_bare_hex && tt_value_uint(value, &number))
+        return conform_integer(type, number);
+    if (value.kind == TT_NULL || !(is_text_type(type) || is_number_type(type)))
+        return value;
+
+    /* An inferred value prints back as it stood in the payload, so it can be read again. */
     tt_number_text scratch;
     tt_str text;
     text.ptr = tt_value_text(value, &scratch, &text.len);
-    if (!tt_value_has_text(value)) {
+    if (!tt_value_has_text(value) && is_text_type(type)) {
         char *kept = tt_fields_room(fields, text.len);
         if (!kept)
-            return false;
+            return value;
         text.ptr = memcpy(kept, text.ptr, text.len);
     }
-    const size_t count = fields->count;
-    if (tt_take_field(declared, &text, fields) && !text.len)
-        return true;
-    fields->count = count;
-    return false;
+    const tt_layout_field declared = {.type = type};
+    tt_value typed;
+    return tt_take_scalar(&declared, &text, fields, &typed) && !text.len ? typed : value;
 }
 
+/* One field may become several, as "ARRAY[01, 00, 00, 00, 02, 00, 00, 00]" does. */
 static void append_conformed(const tt_class_key *key, tt_field field, bool numbers_are_exact,
                              tt_fields *fields)
 {
     const tt_layout_field declared = {.name = key->column, .type = key->type};
-    const bool may_be_bare_hex = key->type == TT_FIELD_HEX && !numbers_are_exact;
-    uint64_t number = 0;
-    if (is_number_type(key->type) && !may_be_bare_hex && tt_value_uint(field.value, &number)) {
-        field.value = conform_integer(key->type, number);
-    } else if (field.element == TT_SCALAR && field.value.kind != TT_NULL &&
-               (is_text_type(key->type) || is_number_type(key->type)) &&
-               reread(&declared, field.value, fields)) {
+    const bool is_array = tt_field_is_array(key->type);
+    const size_t count = fields->count;
+    tt_str text = tt_value_str(field.value);
+    if (is_array && text.len && tt_take_field(&declared, &text, fields) && !text.len)
         return;
-    }
+    fields->count = count;
+    uint64_t number = 0;
+    if (!is_array && field.element == TT_SCALAR)
+        field.value = tt_conform_value(key->type, field.value, numbers_are_exact, fields);
+    else if (is_number_type(key->type) && tt_value_uint(field.value, &number))
+        field.value = conform_integer(key->type, number);
     tt_fields_add(fields, key->column, field.value, field.element);
 }
 
@@ -94,15 +100,4 @@ bool tt_conform_fields(const tt_class *event_class, tt_fields *fields, size_t fi
         knew_any = true;
     }
     return knew_any;
-}
-
-void tt_conform_stock_fields(const tt_stock_event *stock, tt_fields *fields)
-{
-    for (size_t i = 0; i < fields->count && fields->count < TT_MAX_FIELDS; i++) {
-        const tt_field field = fields->items[i];
-        const tt_layout_field hex = {.name = field.name, .type = TT_FIELD_HEX};
-        if (field.value.kind != TT_HEX && tt_stock_column_is_hex(stock, field.name) &&
-            reread(&hex, field.value, fields))
-            fields->items[i].value = fields->items[--fields->count].value;
-    }
 }

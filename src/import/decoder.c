@@ -4,6 +4,12 @@
 #include "import/record.h"
 #include "table/finish.h"
 
+enum {
+    TRIAL_ROWS = 256,  /* a smaller block says nothing about the memo */
+    ROWS_PER_HIT = 16, /* a hit saves about what the memo costs in this many rows */
+    RESTING_BLOCKS = 7,
+};
+
 tt_status tt_decoder_new(const tt_registry *registry, tt_trace *trace, tt_decoder **decoder,
                          tt_error *err)
 {
@@ -35,8 +41,21 @@ void tt_decoder_free(tt_decoder *decoder)
     tt_free(alloc, decoder);
 }
 
+/* Where almost no payload repeats, the memo only costs time. It rests, then tries another block. */
+static void rest_memo_if_idle(tt_decoder *decoder)
+{
+    const size_t rows = decoder->recorder->rows.len / sizeof(tt_row);
+    if (decoder->blocks_to_rest)
+        decoder->blocks_to_rest--;
+    else if (rows >= TRIAL_ROWS && decoder->misses > rows - rows / ROWS_PER_HIT)
+        decoder->blocks_to_rest = RESTING_BLOCKS;
+    decoder->misses = 0;
+    decoder->records.off = decoder->no_caches || decoder->blocks_to_rest;
+}
+
 void tt_decoder_begin_block(tt_decoder *decoder, uint32_t number)
 {
+    rest_memo_if_idle(decoder);
     if (decoder->generation != decoder->recorder->generation) {
         tt_memo_clear(&decoder->records);
         tt_memo_clear(&decoder->contexts);
@@ -98,14 +117,15 @@ static tt_status find_layouts(tt_decoder *decoder, tt_event_kind *kind, tt_str w
         return status;
     if (event_class && event_class->builtin && event_class->builtin->needs[0])
         kind->needs = event_class->builtin->needs;
-    for (size_t i = 0; i < kind->layout_count; i++)
+    for (size_t i = 0; i < kind->layout_count; i++) {
         if (kind->layouts[i].extra_lines > kind->extra_lines)
             kind->extra_lines = kind->layouts[i].extra_lines;
-    kind->layout_shapes =
-        tt_arena_zeroed(&decoder->recorder->names, kind->layout_count, sizeof(tt_shape *));
-    kind->learned =
-        tt_arena_zeroed(&decoder->recorder->names, kind->layout_count + 1, sizeof(tt_learned *));
-    return kind->layout_shapes && kind->learned ? TT_OK : tt_fail_memory(err);
+        if (kind->layouts[i].value_count > kind->most_values)
+            kind->most_values = kind->layouts[i].value_count;
+    }
+    kind->caches =
+        tt_arena_zeroed(&decoder->recorder->names, kind->layout_count + 1, sizeof *kind->caches);
+    return kind->caches ? TT_OK : tt_fail_memory(err);
 }
 
 static tt_status describe_kind(tt_decoder *decoder, tt_event_kind *kind, tt_str word, tt_error *err)
@@ -118,7 +138,8 @@ static tt_status describe_kind(tt_decoder *decoder, tt_event_kind *kind, tt_str 
     if (tt_registry_is_reserved(registry, word))
         tt_buffer_add_text(name, "_event");
     const char *own_name = tt_arena_copy(&decoder->recorder->names, tt_buffer_str(name));
-    if (!own_name || name->failed)
+    kind->word = (tt_str){tt_arena_copy(&decoder->recorder->names, word), word.len};
+    if (!own_name || !kind->word.ptr || name->failed)
         return tt_fail_memory(err);
     kind->name = tt_str_of(own_name);
     kind->needed =
@@ -176,7 +197,7 @@ tt_status tt_decoder_context(tt_decoder *decoder, const tt_context *context,
     tt_arena *arena = &decoder->recorder->arena;
     tt_memo_entry *entry = tt_memo_add(&decoder->contexts, arena, tt_buffer_str(key), hash);
     if (!entry)
-        return tt_arena_failure(arena, err);
+        return tt_fail_memory(err);
     const tt_status status = tt_recorder_context(decoder->recorder, context, shared, err);
     entry->value = *shared;
     return status;

@@ -9,22 +9,35 @@
 #include "fields/infer/infer.h"
 #include "table/recorder.h"
 
+enum {
+    TT_RECENT_KINDS = 4096
+};
+
+/* What a decoder has learned of the payloads that start with one layout, or with none. */
+typedef struct {
+    void *whole;         /* the tt_shortcut for those that it matches whole, or NULL */
+    tt_learned *learned; /* for the rest of the others */
+} tt_layout_cache;
+
 /* What a decoder knows of one event name. */
 typedef struct {
+    tt_str word;                 /* in the trace */
     tt_str name;                 /* of its table */
     const tt_class *event_class; /* NULL if it has none */
     bool needed;                 /* its table was selected; else its records get no fields */
     bool is_syscall;
-    bool has_format;             /* its layouts are from a format file */
+    bool has_format; /* its layouts are from a format file */
+    bool has_shortcuts;
     uint16_t extra_lines;        /* the most that any of its layouts has */
     const tt_stock_event *stock; /* if it has no layouts from a class or format; or NULL */
     const tt_layout *layouts;    /* its class's, its format's or its stock row's */
     size_t layout_count;
-    tt_shape **layout_shapes; /* for each layout, once a payload has matched it whole */
-    tt_learned **learned;     /* for whole payloads, then for what follows each layout */
-    const tt_record *skipped; /* stands for all its events if it is not needed */
+    tt_layout_cache *caches;  /* for no layout, then for each */
+    size_t most_values;       /* of any of its layouts or shortcuts */
     const char *const *needs; /* as in tt_builtin; NULL if its class names none */
     unsigned reported_needs;  /* a bit for each that a row was found to lack */
+    tt_shape *last_shape;     /* that was looked up by its fields' names */
+    const tt_record *skipped; /* stands for all its events if it is not needed */
 } tt_event_kind;
 
 typedef struct {
@@ -32,10 +45,13 @@ typedef struct {
     tt_recorder *recorder;
     bool no_caches;
     tt_map event_names;
-    tt_vector kinds;     /* tt_event_kind *, numbered as in event_names */
-    tt_memo records;     /* by the text of their events */
-    tt_memo contexts;    /* by their line header, or by their values */
-    uint32_t generation; /* of the recorder, that the memos belong to */
+    tt_vector kinds;                              /* tt_event_kind *, numbered as in event_names */
+    tt_event_kind *recent_kinds[TT_RECENT_KINDS]; /* by the hash of their word */
+    tt_memo records;                              /* by the text of their events */
+    tt_memo contexts;                             /* by their line header, or by their values */
+    uint32_t generation;                          /* of the recorder, that the memos belong to */
+    size_t misses;                                /* of the memo of records, in this block */
+    unsigned blocks_to_rest;                      /* for which that memo stays off */
     tt_buffer key;
     tt_pattern_scratch pattern_scratch;
     tt_fields fields;
@@ -56,6 +72,10 @@ void tt_decoder_begin_block(tt_decoder *decoder, uint32_t number);
 
 /* word is the event's name in the trace. The result lasts as long as the decoder. */
 tt_status tt_decoder_kind(tt_decoder *decoder, tt_str word, tt_event_kind **kind, tt_error *err);
+
+/* tt_route_event() and tt_decoder_kind() in one, and sooner. *payload lies in the text. */
+tt_status tt_decoder_route(tt_decoder *decoder, tt_str text, tt_event_kind **kind, tt_str *payload,
+                           tt_error *err);
 
 /*
  * A record from binary fields. A class gives them its own column names and types, and repeated

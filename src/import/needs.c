@@ -2,34 +2,31 @@
 
 #include <stdio.h>
 
-static bool has_integer(const tt_fields *fields, const char *column)
+tt_need_places tt_find_needs(const tt_event_kind *kind, const tt_fields *fields)
 {
-    const tt_str name = tt_str_of(column);
-    for (size_t i = 0; i < fields->count; i++)
-        if (tt_str_equal(fields->items[i].name, name))
-            return tt_int_or_unknown(fields->items[i].value) != TT_UNKNOWN;
-    return false;
-}
-
-/* A wakeup ends in "target_cpu=003" or "CPU:003", or raw in "target_cpu=3", but never in "00". */
-static bool ends_in_cut_cpu(tt_str payload)
-{
-    if (payload.len < 2 || tt_str_end(payload)[-2] != '0')
-        return false;
-    payload.len -= 2;
-    return tt_str_ends(payload, " target_cpu=") || tt_str_ends(payload, " CPU:");
+    tt_need_places needs = {0};
+    for (; needs.count < TT_BUILTIN_NEEDS && kind->needs[needs.count]; needs.count++) {
+        const tt_str column = tt_str_of(kind->needs[needs.count]);
+        uint16_t place = 0;
+        while (place < fields->count && !tt_str_equal(fields->items[place].name, column))
+            place++;
+        needs.places[needs.count] = place < fields->count ? place : TT_MAX_FIELDS;
+    }
+    return needs;
 }
 
 tt_status tt_check_needs(tt_decoder *decoder, tt_event_kind *kind, tt_str payload, bool is_whole,
                          tt_error *err)
 {
-    const bool has_cut_cpu = ends_in_cut_cpu(payload);
+    const bool has_cut_cpu = tt_ends_in_cut_cpu(payload);
     if (is_whole && !has_cut_cpu)
         return TT_OK;
-    for (unsigned i = 0; i < TT_BUILTIN_NEEDS && kind->needs[i]; i++) {
+    const tt_need_places needs = tt_find_needs(kind, &decoder->fields);
+    for (unsigned i = 0; i < needs.count; i++) {
         const char *column = kind->needs[i];
         const bool is_cut = has_cut_cpu && strcmp(column, "target_cpu") == 0;
-        if (!is_cut && has_integer(&decoder->fields, column))
+        if (!is_cut && needs.places[i] != TT_MAX_FIELDS &&
+            tt_int_or_unknown(decoder->fields.items[needs.places[i]].value) != TT_UNKNOWN)
             continue;
         if (kind->reported_needs & 1U << i)
             return TT_OK;

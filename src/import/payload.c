@@ -1,16 +1,7 @@
-/* Splitting a payload: by a pattern, by a layout, by a layout and inference, or by inference. */
+/* From a payload, text or binary, to a record. */
 #include "base/error.h"
-#include "fields/syscall.h"
-#include "fields/token.h"
-#include "import/needs.h"
-#include "import/record.h"
-
-static tt_fields *clear_fields(tt_decoder *decoder)
-{
-    decoder->fields.count = 0;
-    decoder->fields.overflowed = false;
-    return &decoder->fields;
-}
+#include "import/shortcut.h"
+#include "import/split.h"
 
 /* One record with no fields stands for all events of a kind that nobody asked for. */
 static tt_status skip(tt_decoder *decoder, tt_event_kind *kind, const tt_record **record,
@@ -21,7 +12,7 @@ static tt_status skip(tt_decoder *decoder, tt_event_kind *kind, const tt_record 
         tt_shape *shape = NULL;
         if (!made)
             return tt_fail_memory(err);
-        clear_fields(decoder);
+        tt_clear_fields(&decoder->fields);
         tt_status status =
             tt_find_shape(decoder, kind, (tt_shape_hint){TT_ORIGIN_SKIPPED}, &shape, err);
         if (status == TT_OK)
@@ -34,69 +25,13 @@ static tt_status skip(tt_decoder *decoder, tt_event_kind *kind, const tt_record 
     return TT_OK;
 }
 
-/* The first layout that fits, or NULL. */
-static const tt_layout *match_layouts(const tt_event_kind *kind, tt_str payload, tt_fields *fields,
-                                      tt_str *rest)
-{
-    for (size_t i = 0; i < kind->layout_count; i++)
-        if (tt_layout_match(&kind->layouts[i], payload, fields, rest))
-            return &kind->layouts[i];
-    return NULL;
-}
-
 bool tt_payload_fits(tt_decoder *decoder, const tt_event_kind *kind, tt_str payload)
 {
     tt_str rest;
-    return !kind->layout_count || kind->stock ||
-           match_layouts(kind, payload, clear_fields(decoder), &rest);
-}
-
-/* Appends the fields of what follows a layout, or with no layout of a whole payload. */
-static tt_shape **infer(tt_decoder *decoder, tt_event_kind *kind, const tt_layout *layout,
-                        tt_str text)
-{
-    if (decoder->no_caches) {
-        tt_infer(text, &decoder->fields);
-        return NULL;
-    }
-    tt_learned **learned = &kind->learned[layout ? layout - kind->layouts + 1 : 0];
-    return tt_infer_cached(learned, &decoder->recorder->names, text, &decoder->fields);
-}
-
-static tt_shape_hint split(tt_decoder *decoder, tt_event_kind *kind, tt_str payload)
-{
-    tt_fields *fields = &decoder->fields;
-    tt_shape_hint hint = {TT_ORIGIN_DECLARED};
-    const bool is_other_spelling = kind->stock && !tt_stock_event_applies(kind->stock, payload);
-    const tt_layout *layout = is_other_spelling ? NULL : match_layouts(kind, payload, fields, NULL);
-    if (layout && !layout->has_array)
-        hint.known = &kind->layout_shapes[layout - kind->layouts];
-    hint.is_whole = layout != NULL;
-    if (layout || (kind->is_syscall && tt_split_syscall(payload, fields)))
-        return hint;
-
-    /* Vendor kernels add fields at the end. */
-    tt_str rest = payload;
-    layout = is_other_spelling ? NULL : match_layouts(kind, payload, fields, &rest);
-    if (!layout) {
-        hint = (tt_shape_hint){TT_ORIGIN_INFERRED, kind->has_format};
-        rest = payload;
-    }
-    const size_t first = fields->count;
-    hint.known = infer(decoder, kind, layout, rest);
-    if (kind->stock && kind->stock->hex && !is_other_spelling)
-        tt_conform_stock_fields(kind->stock, fields);
-
-    /*
-     * Don't cache the shape if the class renames or retypes a field (cpu_frequency's "state"
-     * becomes "frequency"). So a cached shape also says that there is nothing to conform.
-     */
-    const bool is_cached = hint.known && *hint.known;
-    if ((!is_cached && kind->event_class &&
-         tt_conform_fields(kind->event_class, fields, first, tt_has_echoed_number(rest))) ||
-        (layout && layout->has_array))
-        hint.known = NULL;
-    return hint;
+    for (size_t i = 0; i < kind->layout_count; i++)
+        if (tt_layout_match(&kind->layouts[i], payload, tt_clear_fields(&decoder->fields), &rest))
+            return true;
+    return !kind->layout_count || kind->stock;
 }
 
 /* Appends fields and copies their text. */
@@ -113,20 +48,55 @@ static void add_copies(tt_fields *own, const tt_field *fields, size_t count)
     }
 }
 
-/* Fills decoder->fields. */
-static tt_status split_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str payload,
-                               tt_shape_hint *hint, tt_error *err)
+/* For an event whose table was not selected. */
+static tt_status decode_unneeded(tt_decoder *decoder, tt_event_kind *kind,
+                                 const tt_subject *payload, const tt_record **record, tt_error *err)
 {
-    tt_fields *fields = clear_fields(decoder);
-    bool matched = false;
-    if (kind->event_class && kind->event_class->pattern) {
-        const tt_status status = tt_pattern_match(
-            kind->event_class->pattern, &decoder->pattern_scratch, payload, fields, &matched, err);
+    tt_value values[TT_MAX_FIELDS + 1];
+    tt_shape_hint hint;
+    /* A cut line must be noticed whatever was selected. */
+    if (kind->needs && !(kind->has_shortcuts && tt_take_shortcut(kind, payload, values))) {
+        const tt_status status = tt_split_payload(decoder, kind, payload->text, &hint, err);
         if (status != TT_OK)
             return status;
     }
-    *hint = matched ? (tt_shape_hint){TT_ORIGIN_DECLARED} : split(decoder, kind, payload);
-    return kind->needs ? tt_check_needs(decoder, kind, payload, hint->is_whole, err) : TT_OK;
+    if (!tt_str_starts(tt_str_trim_start(payload->text), TT_CLOCK_SYNC))
+        return skip(decoder, kind, record, err);
+    /* The trace's start depends on such markers, so they keep their text in any selection. */
+    tt_fields_add(tt_clear_fields(&decoder->fields), tt_str_of("string"), tt_text(payload->text),
+                  TT_SCALAR);
+    hint = (tt_shape_hint){TT_ORIGIN_SKIPPED};
+    return tt_make_record(decoder, kind, hint, payload->text, record, err);
+}
+
+static tt_status decode_by_names(tt_decoder *decoder, tt_event_kind *kind, tt_str payload,
+                                 const tt_field *more, size_t more_count, const tt_record **record,
+                                 tt_error *err)
+{
+    tt_shape_hint hint;
+    const tt_status status = tt_split_payload(decoder, kind, payload, &hint, err);
+    if (status != TT_OK)
+        return status;
+    add_copies(&decoder->fields, more, more_count);
+    hint.known = more_count ? NULL : hint.known;
+    return tt_make_record(decoder, kind, hint, payload, record, err);
+}
+
+static tt_status decode_by_shortcut(tt_decoder *decoder, tt_event_kind *kind,
+                                    const tt_subject *payload, const tt_record **record,
+                                    tt_error *err)
+{
+    tt_arena *arena = &decoder->recorder->arena;
+    tt_record *made =
+        tt_arena_take(arena, sizeof *made + (kind->most_values + 1) * sizeof(tt_value));
+    const tt_shortcut *shortcut = made ? tt_take_shortcut(kind, payload, made->values) : NULL;
+    if (!made || decoder->fields.arena_failed)
+        return tt_fail_memory(err);
+    if (!shortcut || !shortcut->shape)
+        return decode_by_names(decoder, kind, payload->text, NULL, 0, record, err);
+    made->payload = payload->text;
+    *record = made;
+    return tt_recorder_record(decoder->recorder, shortcut->shape, made, err);
 }
 
 tt_status tt_decode_payload_with(tt_decoder *decoder, tt_event_kind *kind, tt_str text,
@@ -136,25 +106,18 @@ tt_status tt_decode_payload_with(tt_decoder *decoder, tt_event_kind *kind, tt_st
     tt_arena *arena = &decoder->recorder->arena;
     tt_memo_entry *entry = tt_memo_add(&decoder->records, arena, text, hash);
     if (!entry)
-        return tt_arena_failure(arena, err);
+        return tt_fail_memory(err);
+    decoder->misses++;
     payload.ptr = entry->key + (payload.ptr - text.ptr);
+    const tt_subject subject = {payload, entry->key + text.len + TT_MEMO_PADDING, &decoder->fields};
 
-    tt_shape_hint hint = {0};
     tt_status status = TT_OK;
-    if (kind->needed || kind->needs) /* a cut line must be noticed whatever was selected */
-        status = split_payload(decoder, kind, payload, &hint, err);
-    if (status == TT_OK && kind->needed) {
-        add_copies(&decoder->fields, more, more_count);
-        hint.known = more_count ? NULL : hint.known;
-        status = tt_make_record(decoder, kind, hint, payload, record, err);
-    } else if (status == TT_OK && tt_str_starts(tt_str_trim_start(payload), TT_CLOCK_SYNC)) {
-        /* The trace's start depends on such markers, so they keep their text in any selection. */
-        tt_fields_add(clear_fields(decoder), tt_str_of("string"), tt_text(payload), TT_SCALAR);
-        status =
-            tt_make_record(decoder, kind, (tt_shape_hint){TT_ORIGIN_SKIPPED}, payload, record, err);
-    } else if (status == TT_OK) {
-        status = skip(decoder, kind, record, err);
-    }
+    if (!kind->needed)
+        status = decode_unneeded(decoder, kind, &subject, record, err);
+    else if (kind->has_shortcuts && !more_count)
+        status = decode_by_shortcut(decoder, kind, &subject, record, err);
+    else
+        status = decode_by_names(decoder, kind, payload, more, more_count, record, err);
     if (status == TT_OK)
         entry->value = *record;
     return status;
@@ -168,17 +131,15 @@ tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str tex
 
 tt_status tt_decode_text(tt_decoder *decoder, tt_str text, const tt_record **record, tt_error *err)
 {
-    const uint32_t hash = tt_memo_hash(text);
+    const uint32_t hash = tt_memo_hash_for(&decoder->records, text);
     *record = tt_memo_find(&decoder->records, text, hash);
     if (*record)
         return TT_OK;
-    tt_route route;
     tt_event_kind *kind = NULL;
-    tt_route_event(decoder->registry, text, &route);
-    const tt_status status = tt_decoder_kind(decoder, route.word, &kind, err);
-    return status == TT_OK
-               ? tt_decode_payload(decoder, kind, text, hash, route.payload, record, err)
-               : status;
+    tt_str payload;
+    const tt_status status = tt_decoder_route(decoder, text, &kind, &payload, err);
+    return status == TT_OK ? tt_decode_payload(decoder, kind, text, hash, payload, record, err)
+                           : status;
 }
 
 tt_status tt_decode_fields(tt_decoder *decoder, tt_event_kind *kind, const tt_field *fields,
@@ -186,7 +147,7 @@ tt_status tt_decode_fields(tt_decoder *decoder, tt_event_kind *kind, const tt_fi
 {
     if (!kind->needed)
         return skip(decoder, kind, record, err);
-    tt_fields *own = clear_fields(decoder);
+    tt_fields *own = tt_clear_fields(&decoder->fields);
     add_copies(own, fields, count);
     tt_conform_fields(kind->event_class, own, 0, true);
     return tt_make_record(decoder, kind, (tt_shape_hint){TT_ORIGIN_DECLARED}, tt_str_of(""), record,

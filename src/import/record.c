@@ -71,13 +71,30 @@ static tt_status add_shape(tt_decoder *decoder, const tt_event_kind *kind, tt_sh
                       : tt_fail_memory(err);
 }
 
-tt_status tt_find_shape(tt_decoder *decoder, const tt_event_kind *kind, tt_shape_hint hint,
+/* Whether the fields have just the shape's names. Arrays and repeated names do not count. */
+static bool has_shape(const tt_fields *fields, tt_shape_hint hint, const tt_shape *shape)
+{
+    if (shape->count != fields->count || shape->origin != hint.origin ||
+        shape->mismatch != hint.mismatch)
+        return false;
+    for (size_t i = 0; i < fields->count; i++)
+        if (fields->items[i].element != TT_SCALAR ||
+            !tt_str_is(fields->items[i].name, shape->slots[i].name) ||
+            shape->slots[i].continues_array)
+            return false;
+    return true;
+}
+
+tt_status tt_find_shape(tt_decoder *decoder, tt_event_kind *kind, tt_shape_hint hint,
                         tt_shape **shape, tt_error *err)
 {
     const tt_fields *fields = &decoder->fields;
     if (hint.origin != TT_ORIGIN_SKIPPED && fields->count == 1 &&
         tt_str_is(fields->items[0].name, "string"))
         hint.origin = TT_ORIGIN_UNSPLIT;
+    *shape = kind->last_shape;
+    if (*shape && has_shape(fields, hint, *shape))
+        return TT_OK;
 
     tt_buffer *key = &decoder->key;
     key->len = 0;
@@ -96,10 +113,11 @@ tt_status tt_find_shape(tt_decoder *decoder, const tt_event_kind *kind, tt_shape
     if (number == TT_MAP_NONE)
         return add_shape(decoder, kind, hint, shape, err);
     *shape = ((tt_shape **)decoder->recorder->shapes.items)[number];
+    kind->last_shape = decoder->no_caches ? NULL : *shape;
     return TT_OK;
 }
 
-tt_status tt_make_record(tt_decoder *decoder, const tt_event_kind *kind, tt_shape_hint hint,
+tt_status tt_make_record(tt_decoder *decoder, tt_event_kind *kind, tt_shape_hint hint,
                          tt_str payload, const tt_record **record, tt_error *err)
 {
     tt_fields *fields = &decoder->fields;
@@ -110,7 +128,7 @@ tt_status tt_make_record(tt_decoder *decoder, const tt_event_kind *kind, tt_shap
     }
     tt_record *made = tt_arena_take(fields->arena, sizeof *made + fields->count * sizeof(tt_value));
     if (!made || fields->arena_failed)
-        return tt_arena_failure(fields->arena, err);
+        return tt_fail_memory(err);
 
     tt_shape *shape = hint.known && !decoder->no_caches ? *hint.known : NULL;
     if (!shape) {

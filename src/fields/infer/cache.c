@@ -9,12 +9,13 @@
 #include "fields/match.h"
 
 enum {
+    MAX_LEARNED_LEN = 2048,
     MAX_LEARNED = 24, /* for one event; the payloads of further forms are inferred each time */
 };
 
 struct tt_learned {
     tt_learned *next; /* the most recently used comes first */
-    tt_shape *shape;
+    void *attached;   /* the caller's */
     tt_layout layout;
 };
 
@@ -124,34 +125,57 @@ __attribute__((noinline)) static tt_learned *infer_and_learn(tt_arena *arena, tt
     tt_plan plan;
     const size_t first = fields->count;
     if (!tt_infer_by_plan(&plan, payload, fields) || !arena || fields->overflowed ||
-        fields->arena_failed || has_kind_byte(payload) || pins_open_number(&plan.tokens))
+        fields->arena_failed || payload.len > MAX_LEARNED_LEN || has_kind_byte(payload) ||
+        pins_open_number(&plan.tokens))
         return NULL;
     tt_learned *learned = learn(arena, &plan, &fields->items[first]);
     fields->arena_failed = !learned;
     return learned;
 }
 
-tt_shape **tt_infer_cached(tt_learned **learned, tt_arena *arena, tt_str payload, tt_fields *fields)
+/* The first layout with at most `room` values that matches, which moves to the front. Or NULL. */
+static inline tt_learned *read_learned(tt_learned **learned, const tt_subject *payload,
+                                       tt_value *values, size_t room)
+{
+    tt_learned **link = learned;
+    while (*link && ((*link)->layout.value_count > room ||
+                     !tt_layout_read(&(*link)->layout, payload, values, NULL)))
+        link = &(*link)->next;
+    tt_learned *found = *link;
+    if (found && link != learned) {
+        *link = found->next;
+        found->next = *learned;
+        *learned = found;
+    }
+    return found;
+}
+
+void *tt_read_learned(tt_learned **learned, const tt_subject *payload, tt_value *values,
+                      size_t room)
+{
+    const tt_subject trimmed = {tt_str_trim(payload->text), payload->limit, payload->fields};
+    const tt_learned *found = read_learned(learned, &trimmed, values, room);
+    return found ? found->attached : NULL;
+}
+
+void **tt_infer_cached(tt_learned **learned, tt_arena *arena, tt_str payload, tt_fields *fields)
 {
     payload = tt_str_trim(payload);
-    /* A payload has fewer fields than bytes, so a short one cannot overflow. */
-    if (payload.len > TT_MAX_FIELDS - fields->count) {
-        tt_infer(payload, fields);
-        return NULL;
+    const tt_subject subject = {payload, tt_str_end(payload), fields};
+    tt_value values[TT_MAX_FIELDS + 1];
+    tt_learned *found = read_learned(learned, &subject, values, TT_MAX_FIELDS - fields->count);
+    if (found) {
+        tt_layout_add_fields(&found->layout, values, fields);
+        return &found->attached;
     }
-    tt_learned **link = learned;
-    size_t tried = 0;
-    for (; *link && !tt_layout_match(&(*link)->layout, payload, fields, NULL); tried++)
-        link = &(*link)->next;
 
-    tt_learned *found = *link;
-    if (found)
-        *link = found->next;
-    else
-        found = infer_and_learn(tried < MAX_LEARNED ? arena : NULL, payload, fields);
+    size_t count = 0;
+    for (const tt_learned *known = *learned; known; known = known->next)
+        count++;
+    found = infer_and_learn(count < MAX_LEARNED ? arena : NULL, payload, fields);
     if (!found)
         return NULL;
     found->next = *learned;
     *learned = found;
-    return &found->shape;
+    return &found->attached;
 }
