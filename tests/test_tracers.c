@@ -37,6 +37,7 @@ static void function_lines_have_a_caller_and_arguments(void **state)
     static const spelling cases[] = {
         {"f(a=0x1, b=5 [NR_X]) <-g", "function", "ip=f;parent_ip=g;args=a=0x1, b=5 [NR_X]"},
         {"f [nic]() <-g [nic]", "function", "ip=f [nic];parent_ip=g [nic]"},
+        {"sys_fillrect(info=0x1) <-g", "function", "ip=sys_fillrect;parent_ip=g;args=info=0x1"},
         {"f(a=1)", "function", "ip=f;args=a=1"},
         {"0xffffffffc0001000 <-0", "function", "ip=0xffffffffc0001000;parent_ip=0"},
         {"f <-[unknown/kretprobe'd]", "function", "ip=f;parent_ip=[unknown/kretprobe'd]"},

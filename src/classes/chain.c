@@ -97,6 +97,13 @@ void tt_route_named_event(const tt_registry *registry, tt_str word, tt_str rest,
     } while (take_link(&rest, &word) || take_raw_link(&rest, &word));
 }
 
+/* What follows "sys_fillrect(" where that is a traced function: "info=0xff10) <-drm_fillrect" */
+static bool is_traced_call(tt_str arguments)
+{
+    tt_str_take_while(&arguments, tt_is_name_char);
+    return tt_str_starts(arguments, "=") || tt_str_starts(arguments, ") <-");
+}
+
 /* sys_read(fd: 3, count: 10) and sys_read -> 0x10 */
 static bool route_syscall(tt_str text, tt_route *route)
 {
@@ -105,7 +112,7 @@ static bool route_syscall(tt_str text, tt_route *route)
     const tt_str name = tt_str_take_while(&text, tt_is_name_char);
     const bool enters = tt_str_take(&text, "(");
     if (name.len + sizeof "sys_enter_" > sizeof route->composed ||
-        !(enters || tt_str_take(&text, " -> ")))
+        !(enters ? !is_traced_call(text) : tt_str_take(&text, " -> ")))
         return false;
     char *end = stpcpy(route->composed, enters ? "sys_enter_" : "sys_exit_");
     route->word = tt_str_span(route->composed, mempcpy(end, name.ptr, name.len));

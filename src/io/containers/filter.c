@@ -49,16 +49,16 @@ static size_t produce(tt_filter *filter, tt_output out)
 static tt_status fill(tt_source *source, char *out, size_t capacity, size_t *got, tt_error *err)
 {
     tt_filter *filter = (tt_filter *)source;
-    if (!filter->spilled.len && (capacity < TT_FILTER_MIN_ROOM || filter->kind->needs_same_room)) {
-        const tt_output spill = {filter->spill, filter->spill + sizeof filter->spill};
-        filter->spilled = (tt_str){filter->spill, produce(filter, spill)};
+    if (!filter->staged.len && (capacity < TT_FILTER_MIN_ROOM || filter->kind->needs_same_room)) {
+        const tt_output stage = {filter->stage, filter->stage + sizeof filter->stage};
+        filter->staged = (tt_str){filter->stage, produce(filter, stage)};
     }
     tt_output room;
     room.at = out;
     room.end = out + capacity;
-    if (filter->spilled.len) {
-        *got = tt_output_add(&room, filter->spilled);
-        filter->spilled = tt_str_from(filter->spilled, *got);
+    if (filter->staged.len) {
+        *got = tt_output_add(&room, filter->staged);
+        filter->staged = tt_str_from(filter->staged, *got);
     } else {
         *got = produce(filter, room);
     }

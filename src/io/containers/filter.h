@@ -26,7 +26,7 @@ typedef struct {
      */
     tt_status (*step)(tt_filter *filter, tt_output *out, tt_error *err);
     void (*release)(tt_source *source); /* may be NULL; also called after a failed start */
-    bool needs_same_room;               /* for every step, whatever size the reads are */
+    bool needs_same_room; /* how far its library gets in corrupt data depends on the room */
 } tt_filter_kind;
 
 struct tt_filter {
@@ -35,9 +35,9 @@ struct tt_filter {
     tt_source *input;
     unsigned depth; /* how many containers are around this one */
     bool finished;
-    tt_error failure; /* held back until the bytes before it are out */
-    tt_str spilled;   /* output that was not written straight to the reader */
-    char spill[1 << 16];
+    tt_error failure;    /* held back until the bytes before it are out */
+    tt_str staged;       /* the part of stage that the reader has yet to take */
+    char stage[1 << 16]; /* for output that cannot go straight to the reader's buffer */
 };
 
 /* Replaces *source with a filter over it, which then owns it, even on failure. */
