@@ -37,13 +37,14 @@ static const char *const process_counters[] = {
 
 /* By key, from 1. The names are those of /proc/meminfo. */
 static const char *const meminfo_counters[] = {
-    "MemTotal",     "MemFree",        "MemAvailable", "Buffers",      "Cached",
-    "SwapCached",   "Active",         "Inactive",     "Active(anon)", "Inactive(anon)",
-    "Active(file)", "Inactive(file)", "Unevictable",  "Mlocked",      "SwapTotal",
-    "SwapFree",     "Dirty",          "Writeback",    "AnonPages",    "Mapped",
-    "Shmem",        "Slab",           "SReclaimable", "SUnreclaim",   "KernelStack",
-    "PageTables",   "CommitLimit",    "Committed_AS", "VmallocTotal", "VmallocUsed",
-    "VmallocChunk", "CmaTotal",       "CmaFree",
+    "MemTotal",     "MemFree",        "MemAvailable",  "Buffers",      "Cached",
+    "SwapCached",   "Active",         "Inactive",      "Active(anon)", "Inactive(anon)",
+    "Active(file)", "Inactive(file)", "Unevictable",   "Mlocked",      "SwapTotal",
+    "SwapFree",     "Dirty",          "Writeback",     "AnonPages",    "Mapped",
+    "Shmem",        "Slab",           "SReclaimable",  "SUnreclaim",   "KernelStack",
+    "PageTables",   "CommitLimit",    "Committed_AS",  "VmallocTotal", "VmallocUsed",
+    "VmallocChunk", "CmaTotal",       "CmaFree",       "Gpu",          "Zram",
+    "Misc",         "ION_heap",       "ION_heap_pool",
 };
 
 static void add_sample(tt_perfetto *p, int64_t pid, tt_str name, int64_t number, int64_t unit)
