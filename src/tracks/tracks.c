@@ -56,7 +56,17 @@ tt_status tt_trace_tracks(tt_trace *trace, tt_tracks **tracks, tt_error *err)
 
 tt_status tt_tracks_status(const tt_tracks *tracks, tt_error *err)
 {
-    return tracks->failed ? tt_arena_failure(&tracks->arena, err) : TT_OK;
+    if (!tracks->failed)
+        return TT_OK;
+    /* A log may have failed to spill. */
+    const tt_log *const logs[] = {
+        &tracks->slice_events, &tracks->event_annotations, &tracks->samples,  &tracks->frames,
+        &tracks->slices,       &tracks->slice_annotations, &tracks->oddities,
+    };
+    for (size_t i = 0; i < sizeof logs / sizeof(const tt_log *); i++)
+        if (logs[i]->failure.status != TT_OK)
+            return tt_log_failure(logs[i], err);
+    return tt_fail_memory(err);
 }
 
 static void *fail(tt_tracks *tracks)
@@ -168,7 +178,7 @@ void tt_tracks_sample(tt_tracks *tracks, const tt_track *track, int64_t ts_ns, t
 {
     tt_counter_sample *sample = tt_tracks_log(tracks, &tracks->samples, ts_ns);
     if (sample)
-        *sample = (tt_counter_sample){ts_ns, track, value};
+        *sample = (tt_counter_sample){ts_ns, value.u, value.kind, track->id};
     tracks->sample_traits |= tt_value_traits(value);
 }
 

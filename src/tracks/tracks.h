@@ -149,8 +149,9 @@ typedef struct {
 
 typedef struct {
     int64_t ts_ns;
-    const tt_track *track;
-    tt_value value;
+    uint64_t bits; /* these two are a tt_value that has no text, in half the room */
+    uint8_t kind;
+    uint32_t track_id;
 } tt_counter_sample;
 
 /* An app's frame, from the frame timeline. Numbers that are not known are TT_UNKNOWN. */
@@ -168,6 +169,7 @@ typedef struct {
     tt_trace *trace;
     tt_arena arena; /* for tracks, tasks and texts */
     bool failed;
+    bool is_perfetto;
 
     tt_track *first_track;
     tt_track *last_track;

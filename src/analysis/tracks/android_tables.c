@@ -80,7 +80,7 @@ tt_status tt_build_frames(tt_trace *trace, tt_error *err)
             status = tt_builder_add_row(&builder, cells, err);
     }
     if (status == TT_OK && (frames.failed || words.failed))
-        status = tt_fail_memory(err);
+        status = tt_log_failure(&tracks->frames, err);
     tt_merger_free(&frames);
     tt_buffer_free(&words);
     return status == TT_OK ? tt_builder_publish(&builder, NULL, err) : status;

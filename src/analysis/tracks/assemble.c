@@ -226,7 +226,7 @@ static tt_status walk_markers(assembler *a, tt_error *err)
     return status;
 }
 
-static bool has_markers(const tt_trace *trace)
+bool tt_has_markers(const tt_trace *trace)
 {
     const tt_table *markers = tt_trace_find(trace, tt_str_of("tracing_mark_write"));
     const tt_table *prints = tt_trace_find(trace, tt_str_of("print"));
@@ -243,14 +243,24 @@ static tt_status assemble(tt_tracks *tracks, tt_error *err)
         .name = {.alloc = tracks->trace->alloc},
     };
     a.next_event = tt_merger_next(&a.events);
-    const tt_status status = has_markers(tracks->trace) ? walk_markers(&a, err) : TT_OK;
+    const tt_status status = tt_has_markers(tracks->trace) ? walk_markers(&a, err) : TT_OK;
     add_track_events_until(&a, INT64_MAX);
     tt_slicer_finish(&a.slicer);
     tracks->failed |= a.events.failed || a.annotations.failed;
     tt_merger_free(&a.events);
     tt_merger_free(&a.annotations);
     tt_buffer_free(&a.name);
-    return status == TT_OK ? tt_tracks_status(tracks, err) : status;
+    /* A log's first reading changes it, and two tables may read this one at once. */
+    tt_merger slices = tt_log_read(&tracks->slices);
+    tracks->failed |= slices.failed;
+    tt_merger_free(&slices);
+    if (status != TT_OK || tracks->failed)
+        return status == TT_OK ? tt_tracks_status(tracks, err) : status;
+
+    tt_log_free(&tracks->slice_events);
+    tt_log_free(&tracks->event_annotations);
+    tracks->slice_events = tracks->event_annotations = (tt_log){0};
+    return TT_OK;
 }
 
 tt_status tt_assemble_tracks(tt_trace *trace, tt_tracks **tracks, tt_error *err)

@@ -51,8 +51,9 @@ static const tt_slice *next_slice(nester *n)
     return NULL;
 }
 
-/* Frees the nester, and publishes the table if all went well. */
-static tt_status finish(nester *n, tt_builder *builder, tt_status status, tt_error *err)
+/* Frees the nester, and finishes the table if all went well. */
+static tt_status finish(nester *n, tt_builder *builder, tt_status status, const tt_table **table,
+                        tt_error *err)
 {
     if (status == TT_OK && n->slices.failed)
         status = tt_fail_memory(err);
@@ -60,10 +61,11 @@ static tt_status finish(nester *n, tt_builder *builder, tt_status status, tt_err
         tt_vector_free((tt_vector *)n->stacks.items + i, n->trace->alloc);
     tt_vector_free(&n->stacks, n->trace->alloc);
     tt_merger_free(&n->slices);
-    return status == TT_OK ? tt_builder_publish(builder, NULL, err) : status;
+    return status == TT_OK ? tt_builder_finish(builder, table, err) : status;
 }
 
-tt_status tt_build_slices(tt_trace *trace, tt_error *err)
+tt_status tt_make_slice_table(tt_trace *trace, tt_tracks *tracks, const tt_table **table,
+                              tt_error *err)
 {
     static const tt_column_spec columns[] = {
         {"start_ns", TT_TYPE_INT},
@@ -77,12 +79,9 @@ tt_status tt_build_slices(tt_trace *trace, tt_error *err)
         {"id", TT_TYPE_INT},
         {"parent_id", TT_TYPE_INT},
     };
-    tt_tracks *tracks = NULL;
     tt_builder builder;
-    tt_status status = tt_assemble_tracks(trace, &tracks, err);
-    if (status == TT_OK)
-        status = tt_builder_start(&builder, trace, "slice", columns,
-                                  sizeof columns / sizeof *columns, err);
+    tt_status status =
+        tt_builder_start(&builder, trace, "slice", columns, sizeof columns / sizeof *columns, err);
     if (status != TT_OK)
         return status;
 
@@ -102,23 +101,20 @@ tt_status tt_build_slices(tt_trace *trace, tt_error *err)
         };
         status = tt_builder_add_row(&builder, cells, err);
     }
-    status = finish(&n, &builder, status, err);
-    return status == TT_OK ? tt_note_oddities(trace, tracks, err) : status;
+    return finish(&n, &builder, status, table, err);
 }
 
-tt_status tt_build_annotations(tt_trace *trace, tt_error *err)
+tt_status tt_make_annotation_table(tt_trace *trace, tt_tracks *tracks, const tt_table **table,
+                                   tt_error *err)
 {
     static const tt_column_spec columns[] = {
         {"slice_row", TT_TYPE_INT}, {"start_ns", TT_TYPE_INT}, {"track_id", TT_TYPE_INT},
         {"depth", TT_TYPE_INT},     {"key", TT_TYPE_TEXT},     {"value", TT_TYPE_TEXT},
         {"slice_id", TT_TYPE_INT},
     };
-    tt_tracks *tracks = NULL;
     tt_builder builder;
-    tt_status status = tt_assemble_tracks(trace, &tracks, err);
-    if (status == TT_OK)
-        status = tt_builder_start(&builder, trace, "slice_annotation", columns,
-                                  sizeof columns / sizeof *columns, err);
+    tt_status status = tt_builder_start(&builder, trace, "slice_annotation", columns,
+                                        sizeof columns / sizeof *columns, err);
     if (status != TT_OK)
         return status;
 
@@ -142,7 +138,8 @@ tt_status tt_build_annotations(tt_trace *trace, tt_error *err)
                 status = tt_builder_add_row(&builder, cells, err);
         }
     }
-    n.slices.failed |= annotations.failed;
+    if (status == TT_OK && annotations.failed)
+        status = tt_log_failure(&tracks->slice_annotations, err);
     tt_merger_free(&annotations);
-    return finish(&n, &builder, status, err);
+    return finish(&n, &builder, status, table, err);
 }

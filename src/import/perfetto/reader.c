@@ -201,6 +201,7 @@ tt_status tt_read_perfetto(const tt_load_job *job, tt_source *source, tt_error *
     tt_perfetto *p = &shared->perfetto;
     p->trace = trace;
     p->tracks = tracks;
+    tracks->is_perfetto = true;
     p->kernel = &shared->kernel;
     p->android = &shared->android;
     p->text.alloc = trace->alloc;
