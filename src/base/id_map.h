@@ -1,4 +1,4 @@
-/* A hash map from numbers to pointers. Unlike tt_map, it can forget a key. */
+/* The hash map, from numbers to pointers. For keys of any other kind, tt_map is built on it. */
 #ifndef TT_BASE_ID_MAP_H
 #define TT_BASE_ID_MAP_H
 

@@ -1,15 +1,15 @@
-/* A hash map from bytes to dense numbers: the first key added is 0, the next 1, and so on. */
+/* Dense numbers for keys of any bytes: the first key added is 0, the next 1, and so on. */
 #ifndef TT_BASE_MAP_H
 #define TT_BASE_MAP_H
 
 #include "base/buffer.h"
+#include "base/id_map.h"
 
 /* Start from {.alloc = alloc}. Keep values in a vector under the same numbers. */
 typedef struct {
     const tt_allocator *alloc;
     size_t count;
-    struct tt_map_slot *slots;
-    size_t slot_count;
+    tt_id_map numbers; /* from a key's hash to its number plus one */
     uint64_t seed;
     tt_vector key_ends;
     tt_buffer keys;

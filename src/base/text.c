@@ -30,10 +30,25 @@ bool tt_is_control(int32_t code)
     return reorders_line || (code >= 0 && utf8proc_category(code) == UTF8PROC_CATEGORY_CC);
 }
 
+/* Takes the ASCII at the front of text, eight bytes at a time while it can. */
+static tt_str take_ascii(tt_str *text)
+{
+    tt_str taken = {text->ptr, 0};
+    for (uint64_t word = 0; taken.len + sizeof word <= text->len; taken.len += sizeof word) {
+        memcpy(&word, text->ptr + taken.len, sizeof word);
+        if (word & 0x8080808080808080)
+            break;
+    }
+    while (taken.len < text->len && !(text->ptr[taken.len] & 0x80))
+        taken.len++;
+    *text = tt_str_from(*text, taken.len);
+    return taken;
+}
+
 bool tt_is_utf8(tt_str text)
 {
     tt_str bytes;
-    while (text.len)
+    for (take_ascii(&text); text.len; take_ascii(&text))
         if (tt_take_character(&text, &bytes) < 0)
             return false;
     return true;
@@ -42,8 +57,9 @@ bool tt_is_utf8(tt_str text)
 void tt_buffer_add_utf8(tt_buffer *buffer, tt_str text)
 {
     while (text.len) {
-        tt_str bytes;
-        tt_take_character(&text, &bytes);
+        tt_str bytes = take_ascii(&text);
+        if (!bytes.len)
+            tt_take_character(&text, &bytes);
         tt_buffer_add(buffer, bytes);
     }
 }
