@@ -101,6 +101,15 @@ static void errors_give_line_and_column(void **state)
         {"\nclass a\ncolumns x y x", "bad:3:13: this column is listed already"},
         {"\nclass a\ncolumns x __pid", "bad:3:11: expected the name of a field's column"},
         {"\nclass a\n\nclass a\nclass b", "bad:4:7: \"a\" belongs to the class a already"},
+        {"\nvalue a", "bad:2:1: expected \"signal NAME\""},
+        {"\nsignal a\nlayout a={a}", "bad:3:1: expected \"class NAME\""},
+        {"\nsignal a\nvalue v\nclass b", "bad:2:8: this signal needs a line \"event NAME\""},
+        {"\nsignal a\nevent e", "bad:2:8: this signal needs a line \"value FIELD\""},
+        {"\nsignal a\nkey k\ncpu c", "bad:4:1: a signal has only one \"key\", \"cpu\""},
+        {"\nsignal a\nwhere x=1", "bad:3:10: expected =, !=, <"},
+        {"\nsignal a\nwhere x =", "bad:3:10: expected a value"},
+        {"\nsignal a\nwhere x < y", "bad:3:11: expected one number"},
+        {"\nsignal a\nvalu v", "bad:3:1: expected signal, event, value"},
         {"\nclass a\n word sched_switch", "bad:3:7: \"sched_switch\" belongs to"},
     };
     (void)state;

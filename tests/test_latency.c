@@ -69,6 +69,48 @@ static void the_longest_waits_say_what_ran(void **state)
     tt_trace_free(trace);
 }
 
+static void preemptions_and_unfinished_waits_are_listed(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_script("0 0 run 0 5; 1 0 preempt 5 6; 8 1 move 5 1; 9 1 run 0 5;"
+                                  "10 0 wake 8; 14 1 preempt 5 9; 20 0 tick: n=1",
+                                  NULL);
+    tt_latency *latency = measure(trace, (tt_latency_options){0});
+    assert_int_equal(latency->overall.count, 0);
+    assert_int_equal(latency->preemption.count, 2);
+    assert_int_equal(latency->preempted_tasks[0].statistics.max_ns, 8);
+    assert_int_equal(latency->worst_preemption_count, 1);
+    assert_int_equal(latency->worst_preemptions->occupants[0].tid, 6);
+    assert_int_equal(latency->worst_preemptions->occupants[0].time_ns, 7);
+    assert_int_equal(latency->unfinished, 2);
+    assert_int_equal(latency->worst_unfinished[0].tid, 8);
+    assert_false(latency->worst_unfinished[0].preempted);
+    assert_true(latency->worst_unfinished[1].preempted);
+    tt_latency_free(latency);
+    tt_trace_free(trace);
+}
+
+static void a_crowd_in_the_way_is_counted(void **state)
+{
+    enum {
+        CROWD = 30
+    };
+    (void)state;
+    blob steps = {0};
+    append(&steps, "0 0 wake 99;");
+    for (int tid = 1; tid <= CROWD; tid++)
+        append(&steps, "%d 0 run %d %d;", tid * tid, tid - 1, tid < CROWD ? tid : 99);
+    tt_trace *trace = load_script(steps.data, NULL);
+    tt_latency *latency = measure(trace, (tt_latency_options){0});
+    assert_int_equal(latency->worst->occupant_count, 8);
+    assert_int_equal(latency->worst->more_occupants, CROWD - 8);
+    assert_int_equal(latency->worst->occupants[7].tid, CROWD - 8);
+    tt_latency_free(latency);
+    assert_int_equal(tt_latency_measure(NULL, NULL, &latency, NULL), TT_ERR_ARGUMENT);
+    assert_null(latency);
+    tt_trace_free(trace);
+}
+
 static void it_narrows_to_a_task_or_cpu(void **state)
 {
     static const struct {
@@ -99,8 +141,8 @@ static int by_value(const void *a, const void *b)
 static void percentiles_agree_with_a_plain_sort(void **state)
 {
     (void)state;
-    const tt_options parked = {sizeof parked, .memory_budget = 1};
-    tt_trace *trace = load_board(7, 2000, FAULT_STALL, &parked);
+    const tt_options spilling = {sizeof spilling, .memory_budget = 1};
+    tt_trace *trace = load_board(7, 2000, FAULT_STALL, &spilling);
     const tt_table *waits = table_of(trace, "sched_latency");
     int64_t *values = calloc(tt_table_rows(waits), sizeof *values);
     assert_non_null(values);
@@ -135,6 +177,9 @@ static void the_command_prints_it_or_says_why_not(void **state)
         {"waits.txt --abs-window :0.000008", 0, ": 2 waits"},
         {"waits.txt --top 1", 0, "and 1 more"},
         {"waits.txt --task t55", 2, "did you mean \"t5\""},
+        {"waits.txt --process t6", 0, "latency: 1 wait,"},
+        {"waits.txt --process t66", 2, "no process \"t66\"; did you mean \"t6\""},
+        {"waits.txt --abs-window :0.00002", 0, "Unfinished: 1 task still waiting"},
         {"waits.txt --cpu 2", 2, "no CPU 2"},
         {"switches.txt", 2, "no wakeup events: enable sched_switch and sched_wakeup"},
     };
@@ -172,6 +217,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(statistics_are_by_nearest_rank),
         cmocka_unit_test(the_longest_waits_say_what_ran),
+        cmocka_unit_test(preemptions_and_unfinished_waits_are_listed),
+        cmocka_unit_test(a_crowd_in_the_way_is_counted),
         cmocka_unit_test(it_narrows_to_a_task_or_cpu),
         cmocka_unit_test(percentiles_agree_with_a_plain_sort),
         cmocka_unit_test(the_command_prints_it_or_says_why_not),

@@ -1,7 +1,7 @@
 /* Following threads through wakeups, migrations and switches. */
 #include "analysis/model/states.h"
-#include "analysis/model/task_state.h"
 #include "base/error.h"
+#include "kernel/task_state.h"
 
 enum {
     MOST_FIELDS = 5
@@ -222,7 +222,7 @@ static tt_status switch_in(tt_player *player, const tt_step *step, tt_error *err
 static tt_status put_aside(tt_player *player, tt_task_state *task, const tt_step *step,
                            bool woken_here, tt_error *err)
 {
-    const tt_leaving leaving = tt_leaving_of(tt_step_value(step, PREV_STATE));
+    const tt_leaving leaving = tt_state_leaving(tt_step_value(step, PREV_STATE));
     if (leaving == TT_LEAVES_RUNNABLE) {
         tt_begin_state(task, TT_PREEMPTED, step->ts_ns);
         return tt_enqueue(player, task, step->cpu, step->ts_ns, err);

@@ -1,6 +1,6 @@
 /* The tables of threads, and of what they did. */
 #include "analysis/model/tables.h"
-#include "analysis/model/task_state.h"
+#include "kernel/task_state.h"
 
 /* An unknown start or end is open. */
 static bool lives_in_window(const tt_trace *trace, int64_t start_ns, int64_t end_ns)
@@ -122,7 +122,7 @@ static tt_status add_run(void *builder, const tt_run *run, tt_error *err)
         tt_int(run->thread->tid),
         tt_text_if_any(run->thread->name),
         tt_int_if_known(run->prio),
-        tt_state_as_letters(run->end_state),
+        tt_state_letters(run->end_state),
         tt_int(run->clipped),
     };
     return tt_builder_add_keyed(builder, run->time.start_ns, cells, err);

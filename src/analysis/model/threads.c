@@ -1,8 +1,8 @@
 /* Finding each thread's life and name, in one walk over all events. */
 #include "analysis/model/census.h"
-#include "analysis/model/task_state.h"
 #include "analysis/names.h"
 #include "base/error.h"
+#include "kernel/task_state.h"
 #include "tracks/task_facts.h"
 
 enum {
@@ -144,7 +144,7 @@ static void open_stretch(tt_stretch *stretch, const tt_life *leaving, int64_t pr
 
 static void note_switch_out(tt_life *life, tt_value state, int64_t ts_ns)
 {
-    const tt_leaving leaving = tt_leaving_of(state);
+    const tt_leaving leaving = tt_state_leaving(state);
     if (life->fate >= TT_DEAD_OR_PARKED)
         return;
     if (leaving == TT_LEAVES_DEAD || leaving == TT_LEAVES_DEAD_OR_PARKED)
