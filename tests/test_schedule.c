@@ -49,7 +49,7 @@ static void slices_reach_the_edges_and_say_so(void **state)
 {
     static const table_case cases[] = {
         {"in order of start", "1 0 run 0 5; 2 1 run 0 6; 4 1 run 6 0; 9 0 run 5 0",
-         "1,1,1,0,t0,120,S,1\n1,8,0,5,t5,105,S,0\n2,2,1,6,t6,106,S,0\n4,5,1,0,t0,100,,1\n9,0,0,0,"
+         "1,1,1,0,t0,120,R,1\n1,8,0,5,t5,105,S,0\n2,2,1,6,t6,106,S,0\n4,5,1,0,t0,100,,1\n9,0,0,0,"
          "t0,100,,1\n"},
         {"a gap", "1 0 run 0 5; 2 0 tick: n=1; 0 0 lost; 4 0 tick: n=1; 5 0 run 5 6; 7 0 run 6 0",
          "1,1,0,5,t5,105,,1\n4,1,0,5,t5,120,S,1\n5,2,0,6,t6,106,S,0\n7,0,0,0,t0,100,,1\n"},
@@ -59,6 +59,11 @@ static void slices_reach_the_edges_and_say_so(void **state)
          "1,4,0,0,swapper,,,1\n1,4,1,9,hog,,,1\n1,4,2,5,t5,105,,1\n"},
         {"a first switch from a thread that was elsewhere", "1 0 run 0 5; 2 0 run 5 6; 4 1 run 5 7",
          "1,1,0,5,t5,105,S,0\n2,2,0,6,t6,106,,1\n4,0,1,7,t7,107,,1\n"},
+        {"sched_switch is turned on late and off early",
+         "1 0 @a-1 tick: n=1; 2 0 @b-2 tick: n=1; 3 0 @a-1 tick: n=1; 4 0 @b-2 tick: n=1;"
+         "5 0 @a-1 run 1 5; 7 0 @t5-5 tick: n=1;"
+         "11 0 @a-1 tick: n=1; 12 0 @b-2 tick: n=1; 13 0 @a-1 tick: n=1; 14 0 @b-2 tick: n=1",
+         "5,2,0,5,t5,105,,1\n"},
         {"a thread has its last name throughout",
          "1 0 run 0 5; 2 0 @t5-5 task_rename: pid=5 oldcomm=t5 newcomm=ls oom_score_adj=0",
          "1,1,0,5,ls,105,,1\n"},

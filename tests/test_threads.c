@@ -132,6 +132,32 @@ static void states_say_who_woke_and_why_it_blocked(void **state)
                 sizeof cases / sizeof *cases);
 }
 
+static void a_kernel_s_shifted_states_are_allowed_for(void **state)
+{
+    static const struct {
+        const char *printed;
+        int next;
+        const char *then;
+        const char *truth;
+    } cases[] = {
+        {"S", 6, "run 6 5", "preempted"}, {"D", 6, "wake 5", "sleeping"},
+        {"T", 6, "wake 5", "blocked"},    {"R+", 6, "run 6 5", "preempted"},
+        {"R+", 6, "wake 5", "sleeping"},  {"R+", 0, "tick: n=1", "sleeping"},
+    };
+    (void)state;
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        blob steps = {0};
+        for (int cpu = 3; cpu >= 0; cpu--)
+            append(&steps, "1 %d sched_switch: t0:0 [120] S ==> t:%d [120];", cpu, 5 + 10 * cpu);
+        append(&steps, "2 0 sched_switch: t:5 [120] %s ==> t:%d [120]; 9 0 %s", cases[i].printed,
+               cases[i].next, cases[i].then);
+        tt_trace *trace = load_script(steps.data, NULL);
+        assert_contains(table_csv(table_of(trace, "thread_state"), "start_ns,dur_ns,tid,state"),
+                        formatted("2,7,5,%s\n", cases[i].truth));
+        tt_trace_free(trace);
+    }
+}
+
 static tt_status add_interrupt(void *text, const tt_interrupt_time *time, tt_error *err)
 {
     (void)err;
@@ -178,6 +204,7 @@ int main(void)
         cmocka_unit_test(pids_come_from_forks_and_markers),
         cmocka_unit_test(a_process_is_chosen_by_name_or_pid),
         cmocka_unit_test(states_say_who_woke_and_why_it_blocked),
+        cmocka_unit_test(a_kernel_s_shifted_states_are_allowed_for),
         cmocka_unit_test(interrupt_time_leaves_out_preemption),
         cmocka_unit_test(tables_are_the_same_when_selected),
     };

@@ -28,7 +28,7 @@ static tt_status need_signal_events(tt_parser *parser, tt_error *err)
 tt_status tt_parser_load_classes(tt_parser *parser, const char *path, tt_error *err)
 {
     if (!parser || !path)
-        return tt_fail(err, TT_ERR_ARGUMENT, "tt_parser_load_classes() needs a parser and a path");
+        return tt_fail_null(err, __func__);
     tt_buffer text = {.alloc = parser->registry.alloc};
     tt_status status = tt_parser_expect_unread(parser, err);
     if (status == TT_OK)

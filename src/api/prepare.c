@@ -11,7 +11,7 @@ extern const char tt_report_needs[];
 
 static tt_status need_tables(tt_parser *parser, const char *names, tt_error *err)
 {
-    tt_status status = parser ? TT_OK : tt_fail(err, TT_ERR_ARGUMENT, "the parser is NULL");
+    tt_status status = TT_OK;
     for (tt_str rest = tt_str_of(names); rest.len && status == TT_OK;) {
         const tt_str word = tt_str_take_until(&rest, ' ');
         char name[64] = "";

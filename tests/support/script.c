@@ -25,7 +25,7 @@ static const char *event_of(char *step, unsigned cpu)
             return formatted(
                 "sched_switch: prev_comm=t%ld prev_pid=%ld prev_prio=120 prev_state=%s "
                 "==> next_comm=t%ld next_pid=%ld next_prio=%ld",
-                first, first, switches[i][1], second, second, 100 + second);
+                first, first, first ? switches[i][1] : "R", second, second, 100 + second);
     return step;
 }
 

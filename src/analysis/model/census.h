@@ -5,6 +5,7 @@
 #include "analysis/model/dispatch.h"
 #include "analysis/model/model.h"
 #include "base/id_map.h"
+#include "kernel/task_state.h"
 
 /* The events of a birth, in the kernel's order. A trace may have any of them. */
 typedef enum {
@@ -53,22 +54,28 @@ static inline int64_t tt_idle_state_of(int64_t state)
 /* A time in which a CPU lost no events, and what its first events say of how it began. */
 typedef struct {
     tt_interval time;
+    /* The part of it in which sched_switch was on. If there is none, it ends before it starts. */
+    tt_interval switched;
     uint32_t cpu;
-    const tt_thread *thread; /* who was running, or NULL */
+    const tt_thread *thread; /* who was running at switched.start_ns, or NULL */
     int64_t prio;
     int64_t idle;
 
+    /* During the walk. */
+    const tt_life *writer; /* of the last event, or the thread that it switched to */
+    int64_t steady_ns;     /* the last event before the first of the changes below */
+    uint32_t changes;      /* of writer, since the last switch */
     bool has_events;
     bool has_switch;
     bool has_idle_event;
-    bool has_several_threads;
 } tt_stretch;
 
-/* A stretch begins or ends once the events up to after_ns have been played. */
+/* A stretch, or its switched part, begins or ends once the events up to after_ns are played. */
 typedef struct {
     int64_t after_ns;
     const tt_stretch *stretch;
     bool ends;
+    bool of_switches;
 } tt_edge;
 
 typedef struct {
@@ -94,6 +101,9 @@ typedef struct {
     tt_vector edges;     /* tt_edge, in order */
     tt_vector losses;    /* tt_interval, in order: when any CPU was losing events */
     int64_t wanted_pid;  /* tt_options.process, if it is a number */
+    size_t idle_sleeps;  /* switches out of the idle task that say it went to sleep */
+    bool idle_was_runnable;
+    uint32_t partly_switched; /* stretches in which sched_switch was not on throughout */
     bool process_found;
     bool process_guessed; /* only a thread of unknown process has that name or id */
 } tt_census;
@@ -105,6 +115,32 @@ static inline const tt_census *tt_census_of(const tt_model *model)
 
 /* threads.c: walks all events for lives, names and the beginnings of stretches. */
 tt_status tt_find_threads(tt_census *census, tt_error *err);
+
+/*
+ * Some kernels from 4.14 to 4.19 print each prev_state as the next one: R as S, S as D, D as T, and
+ * I as R+. It shows in the idle task, which never sleeps.
+ */
+static inline bool tt_has_shifted_states(const tt_census *census)
+{
+    return census->idle_sleeps >= 4 && !census->idle_was_runnable;
+}
+
+/* Allows for that. The "R+" of such a kernel may also be a preemption, but counts as asleep here.
+ */
+tt_leaving tt_true_leaving(const tt_census *census, tt_value state);
+
+/* lives.c */
+
+/* Ends any earlier life of the id. NULL when out of memory. */
+tt_life *tt_add_life(tt_census *census, int64_t tid, int64_t ts_ns);
+
+/* The kernel prints "<...>" for a name that it has forgotten. */
+static inline bool tt_is_thread_name(tt_str name)
+{
+    return name.len && (name.ptr[0] != '<' || !tt_str_is(name, "<...>"));
+}
+
+tt_status tt_index_threads(tt_census *census, tt_error *err);
 
 /* tt_model_thread() from the inside. */
 tt_life *tt_life_at(const tt_census *census, int64_t tid, int64_t ts_ns);
@@ -135,8 +171,20 @@ static inline tt_stretch *tt_current_stretch(tt_census *census, tt_census_cpu *c
     return inside ? &all[cpu->next_stretch] : NULL;
 }
 
-/* After the walk: what can be said of the stretches that had no switch or no idle event. */
-void tt_settle_stretches(tt_census *census);
+/* These two learn from each event of a stretch. writer and leaving may be NULL. */
+static inline void tt_stretch_add_event(tt_stretch *stretch, const tt_life *writer, int64_t ts_ns)
+{
+    stretch->has_events = true;
+    stretch->changes += writer && stretch->writer && writer != stretch->writer;
+    stretch->writer = writer ? writer : stretch->writer;
+    stretch->steady_ns = stretch->changes ? stretch->steady_ns : ts_ns;
+}
+
+void tt_stretch_add_switch(tt_stretch *stretch, const tt_life *leaving, int64_t prio,
+                           int64_t ts_ns);
+
+/* After the walk: settles what the stretches' events left open, and lists the edges. */
+tt_status tt_settle_stretches(tt_census *census, tt_error *err);
 
 /* Where in this time some CPU first lost events, or TT_UNKNOWN if none did. */
 int64_t tt_first_loss(const tt_census *census, tt_interval time);

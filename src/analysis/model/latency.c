@@ -318,7 +318,9 @@ static tt_status read_options(measuring *job, const tt_trace *trace,
                               const tt_latency_options *options, tt_error *err)
 {
     tt_latency_options *own = &job->options;
-    tt_copy_options(own, sizeof *own, options);
+    const tt_status status = tt_read_options(own, sizeof *own, sizeof *own, options, err);
+    if (status != TT_OK)
+        return status;
     if (!own->worst)
         own->worst = DEFAULT_WORST;
     if (own->worst > MAX_WORST)
@@ -341,7 +343,7 @@ tt_status tt_latency_measure(tt_trace *trace, const tt_latency_options *options,
     if (latency)
         *latency = NULL;
     if (!trace || !latency)
-        return tt_fail(err, TT_ERR_ARGUMENT, "tt_latency_measure() needs a trace and a result");
+        return tt_fail_null(err, __func__);
     measuring job = {.priorities = {.alloc = trace->alloc}};
     tt_status status = read_options(&job, trace, options, err);
     if (status != TT_OK)

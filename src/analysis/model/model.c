@@ -24,7 +24,7 @@ static tt_status add_cpus(tt_census *census, tt_error *err)
     const uint32_t count = declared < TT_MAX_CPUS ? declared : TT_MAX_CPUS;
     census->cpus = tt_arena_zeroed(&census->arena, count + 1, sizeof *census->cpus);
     if (!census->cpus)
-        return tt_arena_failure(&census->arena, err);
+        return tt_fail_memory(err);
     census->model.cpu_count = count;
     for (uint32_t cpu = 0; cpu <= count; cpu++)
         census->cpus[cpu].idle_task.thread = (tt_thread){
@@ -42,7 +42,8 @@ static tt_status add_cpus(tt_census *census, tt_error *err)
 static tt_status take_census(tt_trace *root, tt_error *err)
 {
     static tt_status (*const steps[])(tt_census *, tt_error *) = {
-        add_cpus, tt_find_stretches, tt_find_threads, tt_find_processes, tt_find_clusters};
+        add_cpus,         tt_find_stretches, tt_find_threads, tt_settle_stretches,
+        tt_index_threads, tt_find_processes, tt_find_clusters};
     tt_census *census = tt_alloc(root->alloc, sizeof *census);
     if (!census)
         return tt_fail_memory(err);
@@ -61,8 +62,10 @@ static tt_status take_census(tt_trace *root, tt_error *err)
 tt_status tt_trace_model(tt_trace *trace, const tt_model **model, tt_error *err)
 {
     tt_trace *root = trace->root;
+    tt_trace_lock_builds(root);
     const tt_status status = root->model.state ? TT_OK : take_census(root, err);
     *model = root->model.state;
+    tt_trace_unlock_builds(root);
     return status;
 }
 

@@ -20,6 +20,7 @@ static tt_status add_cpus(tt_player *player, tt_error *err)
         const tt_census_cpu *own = &player->census->cpus[cpu];
         const tt_stretch *all = player->census->stretches.items;
         player->cpus[cpu].idle = TT_IDLE_UNKNOWN;
+        player->cpus[cpu].switched_since_ns = INT64_MAX;
         player->cpus[cpu].seen_since_ns = own->first_stretch < own->end_stretch
                                               ? all[own->first_stretch].time.start_ns
                                               : INT64_MAX;
@@ -53,7 +54,7 @@ tt_status tt_player_new(tt_trace *trace, const tt_listener *listener, tt_player 
     };
     made->listener.states = listener->state ? listener->states : 0;
     made->listener.signals = listener->level ? listener->signals : 0;
-    tt_store_init(&made->store, trace->alloc);
+    tt_spill_init_store(&trace->root->spill, &made->store);
     status = tt_dispatch_init(&made->dispatch, trace, &made->arena, err);
     for (size_t i = 0; i < sizeof steps / sizeof *steps && status == TT_OK; i++)
         status = steps[i](made, err);
@@ -66,7 +67,6 @@ void tt_player_free(tt_player *player)
         return;
     const tt_allocator *alloc = player->trace->alloc;
     tt_dispatch_free(&player->dispatch);
-    tt_free(alloc, player->tasks);
     tt_id_map_free(&player->signals_by_key, alloc);
     tt_vector_free(&player->signals, alloc);
     tt_map_free(&player->keys);
@@ -77,8 +77,7 @@ void tt_player_free(tt_player *player)
 static tt_status begin_stretch(tt_player *player, const tt_stretch *stretch, tt_error *err)
 {
     player->cpus[stretch->cpu].seen = true;
-    const tt_status status = tt_begin_task_stretch(player, stretch, err);
-    return status == TT_OK ? tt_begin_signal_stretch(player, stretch, err) : status;
+    return tt_begin_signal_stretch(player, stretch, err);
 }
 
 static tt_status end_stretch(tt_player *player, const tt_stretch *stretch, tt_error *err)
@@ -90,8 +89,15 @@ static tt_status end_stretch(tt_player *player, const tt_stretch *stretch, tt_er
     cpu->seen = false;
     cpu->seen_since_ns = stretch + 1 < past_last ? stretch[1].time.start_ns : INT64_MAX;
     cpu->handlers = (tt_handlers){0};
-    const tt_status status = tt_end_task_stretch(player, stretch, err);
-    return status == TT_OK ? tt_end_signal_stretch(player, stretch, err) : status;
+    return tt_end_signal_stretch(player, stretch, err);
+}
+
+static tt_status cross(tt_player *player, const tt_edge *edge, tt_error *err)
+{
+    if (edge->of_switches)
+        return (edge->ends ? tt_end_task_stretch : tt_begin_task_stretch)(player, edge->stretch,
+                                                                          err);
+    return (edge->ends ? end_stretch : begin_stretch)(player, edge->stretch, err);
 }
 
 tt_status tt_player_play(tt_player *player, tt_error *err)
@@ -101,7 +107,7 @@ tt_status tt_player_play(tt_player *player, tt_error *err)
     for (size_t i = 0; i < player->census->edges.count && status == TT_OK; i++) {
         status = tt_dispatch_until(&player->dispatch, edges[i].after_ns, err);
         if (status == TT_OK)
-            status = (edges[i].ends ? end_stretch : begin_stretch)(player, edges[i].stretch, err);
+            status = cross(player, &edges[i], err);
     }
     if (status == TT_OK)
         status = tt_dispatch_until(&player->dispatch, INT64_MAX, err);
@@ -112,10 +118,13 @@ tt_status tt_player_play(tt_player *player, tt_error *err)
 
 static tt_status note_once(tt_trace *trace, const char *what, uint64_t count, tt_error *err)
 {
-    for (size_t i = 0; i < tt_trace_note_count(trace); i++)
-        if (strcmp(tt_trace_note(trace, i).what, what) == 0)
-            return TT_OK;
-    return tt_trace_add_note(trace, what, count, err);
+    tt_trace_lock_builds(trace);
+    bool noted = false;
+    for (size_t i = 0; i < tt_trace_note_count(trace) && !noted; i++)
+        noted = strcmp(tt_trace_note(trace, i).what, what) == 0;
+    const tt_status status = noted ? TT_OK : tt_trace_add_note(trace, what, count, err);
+    tt_trace_unlock_builds(trace);
+    return status;
 }
 
 static tt_status note_empty_signals(const tt_player *player, tt_error *err)
@@ -141,9 +150,21 @@ tt_status tt_player_add_notes(const tt_player *player, tt_error *err)
         [TT_DOUBT_WAIT_IN_GAP] = "waits left out because events were lost meanwhile",
         [TT_DOUBT_RUN_IN_GAP] = "runs on a CPU whose end was lost",
         [TT_DOUBT_WRONG_TASK] = "runs on a CPU whose closing sched_switch is missing",
+        [TT_DOUBT_SWITCHES_OFF] =
+            "CPUs whose tasks are unknown for a time, because sched_switch was off",
         [TT_DOUBT_UNREADABLE] = "scheduler or power events passed over for lack of a field",
     };
     tt_status status = note_empty_signals(player, err);
+    if (status == TT_OK && player->listener.states && tt_has_shifted_states(player->census))
+        status = note_once(
+            player->trace,
+            "this kernel prints prev_state R as S, and S as D; thread states allow for it", 0, err);
+    if (status == TT_OK && player->tasks && player->census->process_guessed &&
+        !player->census->process_found)
+        status = note_once(
+            player->trace,
+            "the trace does not tell that process's other threads: set the option record-tgid", 0,
+            err);
     for (size_t i = 0; i < TT_DOUBT_KINDS && status == TT_OK; i++) {
         const uint64_t count =
             player->doubts[i] + (i == TT_DOUBT_UNREADABLE ? player->reader.unreadable : 0);

@@ -39,9 +39,10 @@ typedef struct {
     bool seen;             /* it is in a stretch, and not in a gap */
     int64_t seen_since_ns; /* if not, when its next stretch begins */
 
-    tt_run run;              /* its thread is NULL if that is not known */
-    int64_t busy_ns;         /* in the span, of the runs that have ended */
-    const tt_thread *holder; /* the thread of the last of those that was not idle */
+    int64_t switched_since_ns; /* INT64_MAX while its switches are not being seen */
+    tt_run run;                /* its thread is NULL if that is not known */
+    int64_t busy_ns;           /* in the span, of the runs that have ended */
+    const tt_thread *holder;   /* the thread of the last of those that was not idle */
     tt_interval held;
     tt_link *queue; /* the threads that wait for it */
 
@@ -61,6 +62,7 @@ typedef enum {
     TT_DOUBT_WAIT_IN_GAP,
     TT_DOUBT_RUN_IN_GAP,
     TT_DOUBT_WRONG_TASK,
+    TT_DOUBT_SWITCHES_OFF,
     TT_DOUBT_UNREADABLE,
     TT_DOUBT_KINDS,
 } tt_doubt;
@@ -111,8 +113,8 @@ static inline bool tt_clip(const tt_player *player, tt_interval *time, bool *cli
 tt_status tt_expect_selected(const tt_trace *trace, const char *table, tt_error *err);
 
 /*
- * Each part subscribes to its events, is told where a CPU's stretch begins and ends, and ends what
- * is open when the trace does.
+ * Each part subscribes to its events, is told where a CPU's stretch (for tasks, its switched part)
+ * begins and ends, and ends what is open when the trace does.
  */
 
 /* tasks.c */

@@ -103,7 +103,7 @@ tt_status tt_enqueue(tt_player *player, tt_task_state *task, uint32_t cpu, int64
     if (task->link.from && task->cpu == cpu)
         return TT_OK;
     tt_cpu_state *state = tt_player_cpu(player, cpu);
-    if (!state->seen)
+    if (state->switched_since_ns == INT64_MAX)
         return tt_end_state(player, task, ts_ns, TT_ENDS_CLIPPED, err);
     const tt_status status = tt_dequeue(player, task, ts_ns, err);
     tt_link_add(&state->queue, &task->link);
@@ -176,7 +176,7 @@ tt_status tt_end_state(tt_player *player, tt_task_state *task, int64_t ts_ns, tt
         status = waited ? tell_wait(player, task, &state, err) : tell_state(player, &state, err);
 
     if (ending == TT_ENDS_CLIPPED) {
-        player->doubts[TT_DOUBT_WAIT_IN_GAP] += task->woken;
+        player->doubts[TT_DOUBT_WAIT_IN_GAP] += task->woken && player->census->losses.count;
         task->woken = false;
     }
     task->known = task->newborn = false;

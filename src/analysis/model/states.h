@@ -14,6 +14,7 @@ typedef struct tt_task_state {
     bool known;
     bool newborn; /* its state is the sleep before its first wakeup */
     bool has_run;
+    bool may_be_preempted; /* though it seems asleep; see tt_has_shifted_states() */
     tt_handlers handlers;
 
     /* Its last wakeup, if it has not been switched in since. */

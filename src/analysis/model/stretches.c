@@ -3,6 +3,11 @@
 #include "analysis/model/census.h"
 #include "base/error.h"
 
+enum {
+    /* A CPU's events change writer this often with no switch only if sched_switch is off. */
+    UNSWITCHED_CHANGES = 4
+};
+
 static int by_cpu_and_start(const void *left, const void *right)
 {
     const tt_gap *a = left;
@@ -35,7 +40,7 @@ static bool add_stretch(tt_census *census, uint32_t cpu, tt_interval time)
         return true;
     tt_stretch *added = tt_vector_push(&census->stretches, census->trace->alloc, sizeof *added);
     if (added)
-        *added = (tt_stretch){time, cpu, .prio = TT_UNKNOWN, .idle = TT_IDLE_UNKNOWN};
+        *added = (tt_stretch){time, time, cpu, .prio = TT_UNKNOWN, .idle = TT_IDLE_UNKNOWN};
     return added != NULL;
 }
 
@@ -72,7 +77,7 @@ static int by_time(const void *left, const void *right)
         return tt_compare_ints(a->after_ns, b->after_ns);
     if (a->stretch != b->stretch)
         return a->stretch < b->stretch ? -1 : 1;
-    return a->ends - b->ends;
+    return a->ends != b->ends ? a->ends - b->ends : a->of_switches - b->of_switches;
 }
 
 static bool add_edge(tt_census *census, tt_edge edge)
@@ -83,21 +88,17 @@ static bool add_edge(tt_census *census, tt_edge edge)
     return added != NULL;
 }
 
-static bool list_edges(tt_census *census)
+static bool add_edges(tt_census *census, const tt_stretch *stretch, bool of_switches)
 {
-    const tt_stretch *all = census->stretches.items;
-    for (size_t i = 0; i < census->stretches.count; i++) {
-        const tt_interval time = all[i].time;
-        /* A gap may be too short for the clock to show. Events at that time count as before it. */
-        const bool touches =
-            i && all[i - 1].cpu == all[i].cpu && all[i - 1].time.end_ns == time.start_ns;
-        if (!add_edge(census, (tt_edge){time.start_ns - !touches, &all[i], false}) ||
-            (time.end_ns < census->trace->summary.end_ns &&
-             !add_edge(census, (tt_edge){time.end_ns, &all[i], true})))
-            return false;
-    }
-    tt_vector_sort(&census->edges, sizeof(tt_edge), by_time);
-    return true;
+    const tt_interval time = of_switches ? stretch->switched : stretch->time;
+    if (time.end_ns < time.start_ns)
+        return true;
+    /* A gap may be too short for the clock to show. Events at that time count as before it. */
+    const bool touches = stretch != census->stretches.items && stretch[-1].cpu == stretch->cpu &&
+                         stretch[-1].time.end_ns == time.start_ns;
+    return add_edge(census, (tt_edge){time.start_ns - !touches, stretch, false, of_switches}) &&
+           (time.end_ns == census->trace->summary.end_ns ||
+            add_edge(census, (tt_edge){time.end_ns, stretch, true, of_switches}));
 }
 
 tt_status tt_find_stretches(tt_census *census, tt_error *err)
@@ -108,34 +109,59 @@ tt_status tt_find_stretches(tt_census *census, tt_error *err)
     if (status == TT_OK && !join_losses(census, &gaps))
         status = tt_fail_memory(err);
     tt_vector_sort(&gaps, sizeof(tt_gap), by_cpu_and_start);
-    if (status == TT_OK && !(cut_stretches(census, &gaps) && list_edges(census)))
+    if (status == TT_OK && !cut_stretches(census, &gaps))
         status = tt_fail_memory(err);
     tt_vector_free(&gaps, trace->alloc);
     return status;
 }
 
+/* The first switch names who was running, unless that thread is known to have been elsewhere. */
+void tt_stretch_add_switch(tt_stretch *stretch, const tt_life *leaving, int64_t prio, int64_t ts_ns)
+{
+    const int64_t start_ns = stretch->time.start_ns;
+    if (!stretch->has_switch && stretch->changes >= UNSWITCHED_CHANGES) {
+        stretch->switched.start_ns = ts_ns;
+    } else if (!stretch->has_switch && leaving &&
+               (leaving->thread.tid == TT_IDLE_TID ||
+                (leaving->switched_ns < start_ns && leaving->thread.start_ns < start_ns))) {
+        stretch->thread = &leaving->thread;
+        stretch->prio = prio;
+    }
+    stretch->has_switch = true;
+    stretch->changes = 0;
+    stretch->steady_ns = ts_ns;
+}
+
 /* With no switch, the one thread that wrote all of a stretch's events held the CPU throughout. */
 static bool ran_throughout(const tt_stretch *stretch)
 {
-    const tt_life *life = (const tt_life *)stretch->thread;
-    if (!life || stretch->has_several_threads)
+    const tt_life *life = stretch->writer;
+    if (!life || stretch->has_switch || stretch->changes)
         return false;
     return life->thread.tid == TT_IDLE_TID ||
            (life->switched_ns == TT_UNKNOWN && life->birth == TT_BIRTH_UNSEEN &&
             life->fate == TT_ALIVE);
 }
 
-void tt_settle_stretches(tt_census *census)
+tt_status tt_settle_stretches(tt_census *census, tt_error *err)
 {
     for (size_t i = 0; i < census->stretches.count; i++) {
         tt_stretch *stretch = (tt_stretch *)census->stretches.items + i;
         if (!stretch->has_events)
             stretch->thread = &census->cpus[stretch->cpu].idle_task.thread;
-        else if (!stretch->has_switch && !ran_throughout(stretch))
-            stretch->thread = NULL;
+        else if (ran_throughout(stretch))
+            stretch->thread = &stretch->writer->thread;
+        else if (stretch->changes >= UNSWITCHED_CHANGES)
+            stretch->switched.end_ns = stretch->has_switch ? stretch->steady_ns : -1;
+        census->partly_switched += stretch->switched.start_ns != stretch->time.start_ns ||
+                                   stretch->switched.end_ns != stretch->time.end_ns;
         if (!stretch->has_idle_event)
             stretch->idle = stretch->has_events ? TT_AWAKE : TT_IDLE_AT_SOME_DEPTH;
+        if (!add_edges(census, stretch, false) || !add_edges(census, stretch, true))
+            return tt_fail_memory(err);
     }
+    tt_vector_sort(&census->edges, sizeof(tt_edge), by_time);
+    return TT_OK;
 }
 
 int64_t tt_first_loss(const tt_census *census, tt_interval time)

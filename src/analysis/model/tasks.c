@@ -1,7 +1,6 @@
 /* Following threads through wakeups, migrations and switches. */
 #include "analysis/model/states.h"
 #include "base/error.h"
-#include "kernel/task_state.h"
 
 enum {
     MOST_FIELDS = 5
@@ -132,18 +131,18 @@ static tt_status end_wait(tt_player *player, tt_task_state *task, const tt_step 
         task->woken = false;
         return tt_end_run(player, tt_player_cpu(player, task->cpu), ts_ns, TT_ENDS_CLIPPED, err);
     }
-    if (task->link.from && !tt_is_waiting(task)) { /* it was woken just before it went to sleep */
-        task->kind = TT_RUNNABLE;
-        task->was_running = ts_ns == task->woken_ns;
+    if (task->link.from && !tt_is_waiting(task)) { /* no wakeup ended this sleep, so it was none */
+        task->kind = task->may_be_preempted ? TT_PREEMPTED : TT_RUNNABLE;
+        task->was_running = task->may_be_preempted || ts_ns == task->woken_ns;
     }
-    if (task->woken && cpu->seen_since_ns > task->woken_ns) {
+    if (task->woken && cpu->switched_since_ns > task->woken_ns) {
         player->doubts[TT_DOUBT_WAIT_IN_GAP]++;
         task->woken = false;
     }
     task->prio = prio;
     tt_status status = tt_dequeue(player, task, ts_ns, err);
     task->cpu = step->cpu;
-    const bool seen = cpu->seen_since_ns <= task->since_ns || !tt_is_waiting(task);
+    const bool seen = cpu->switched_since_ns <= task->since_ns || !tt_is_waiting(task);
     if (status == TT_OK)
         status = tt_end_state(player, task, ts_ns, seen ? TT_ENDS_SEEN : TT_ENDS_UNSEEN, err);
     if (status == TT_OK && task->woken)
@@ -222,7 +221,8 @@ static tt_status switch_in(tt_player *player, const tt_step *step, tt_error *err
 static tt_status put_aside(tt_player *player, tt_task_state *task, const tt_step *step,
                            bool woken_here, tt_error *err)
 {
-    const tt_leaving leaving = tt_state_leaving(tt_step_value(step, PREV_STATE));
+    const tt_value state = tt_step_value(step, PREV_STATE);
+    const tt_leaving leaving = tt_true_leaving(player->census, state);
     if (leaving == TT_LEAVES_RUNNABLE) {
         tt_begin_state(task, TT_PREEMPTED, step->ts_ns);
         return tt_enqueue(player, task, step->cpu, step->ts_ns, err);
@@ -230,8 +230,13 @@ static tt_status put_aside(tt_player *player, tt_task_state *task, const tt_step
     if (step->ts_ns >= tt_thread_of(player, task)->last_ns)
         return TT_OK;
     tt_begin_state(task, leaving == TT_LEAVES_BLOCKED ? TT_BLOCKED : TT_SLEEPING, step->ts_ns);
-    /* Whether that wakeup was used up shows only later, so its time in the queue is counted. */
-    return woken_here ? tt_enqueue(player, task, step->cpu, step->ts_ns, err) : TT_OK;
+    /* Whether it is really waiting shows only later, so its time in the queue is counted. */
+    task->may_be_preempted = tt_has_shifted_states(player->census) &&
+                             tt_state_leaving(state) == TT_LEAVES_RUNNABLE &&
+                             tt_step_int(step, NEXT_TID) != TT_IDLE_TID;
+    return woken_here || task->may_be_preempted
+               ? tt_enqueue(player, task, step->cpu, step->ts_ns, err)
+               : TT_OK;
 }
 
 /* Under PREEMPT_RT a handler can be preempted. It goes on when its thread runs again. */
@@ -270,7 +275,8 @@ static tt_status on_switch(void *user, const tt_step *step, tt_error *err)
 tt_status tt_begin_task_stretch(tt_player *player, const tt_stretch *stretch, tt_error *err)
 {
     const tt_thread *thread = stretch->thread;
-    const int64_t ts_ns = stretch->time.start_ns;
+    const int64_t ts_ns = stretch->switched.start_ns;
+    player->cpus[stretch->cpu].switched_since_ns = ts_ns;
     if (!player->tasks || !thread || player->cpus[stretch->cpu].run.thread)
         return TT_OK;
     if (thread->tid != TT_IDLE_TID) {
@@ -292,15 +298,16 @@ tt_status tt_end_task_stretch(tt_player *player, const tt_stretch *stretch, tt_e
 {
     tt_cpu_state *cpu = &player->cpus[stretch->cpu];
     const tt_thread *held = cpu->run.thread;
-    player->doubts[TT_DOUBT_RUN_IN_GAP] += held != NULL;
+    const int64_t end_ns = stretch->switched.end_ns;
+    cpu->switched_since_ns = INT64_MAX;
+    player->doubts[TT_DOUBT_RUN_IN_GAP] += held && end_ns == stretch->time.end_ns;
     if (held && held->tid != TT_IDLE_TID) {
         player->tasks[held->number].woken = false;
         player->tasks[held->number].handlers = (tt_handlers){0};
     }
-    tt_status status = tt_end_run(player, cpu, stretch->time.end_ns, TT_ENDS_CLIPPED, err);
+    tt_status status = tt_end_run(player, cpu, end_ns, TT_ENDS_CLIPPED, err);
     while (cpu->queue && status == TT_OK)
-        status = tt_end_state(player, (tt_task_state *)cpu->queue, stretch->time.end_ns,
-                              TT_ENDS_CLIPPED, err);
+        status = tt_end_state(player, (tt_task_state *)cpu->queue, end_ns, TT_ENDS_CLIPPED, err);
     return status;
 }
 
@@ -335,13 +342,11 @@ tt_status tt_finish_tasks(tt_player *player, tt_error *err)
 static bool add_tasks(tt_player *player)
 {
     const tt_model *model = &player->census->model;
-    player->tasks =
-        tt_alloc_zeroed(player->trace->alloc, model->thread_count, sizeof *player->tasks);
-    const int64_t start_ns = player->trace->capture_start_ns;
+    player->tasks = tt_arena_zeroed(&player->arena, model->thread_count + 1, sizeof *player->tasks);
     for (size_t i = 0; player->tasks && i < model->thread_count; i++) {
         tt_task_state *task = &player->tasks[i];
         task->prio = task->io_wait = TT_UNKNOWN;
-        task->newborn = model->threads[i]->start_ns >= start_ns;
+        task->newborn = model->threads[i]->start_ns >= player->trace->capture_start_ns;
         if (task->newborn)
             tt_begin_state(task, TT_SLEEPING, model->threads[i]->start_ns);
     }
@@ -391,6 +396,7 @@ tt_status tt_follow_tasks(tt_player *player, tt_error *err)
         (listener->states >> TT_BLOCKED & 1 ? BLOCKS : 0U);
     if (!wanted || !tt_find_events(player->trace, "sched_switch"))
         return TT_OK;
+    player->doubts[TT_DOUBT_SWITCHES_OFF] = player->census->partly_switched;
     tt_status status = add_tasks(player) ? TT_OK : tt_fail_memory(err);
     for (size_t i = 0; i < sizeof events / sizeof *events && status == TT_OK; i++) {
         if (events[i].serves & wanted && events[i].serves != BLOCKS)

@@ -1,9 +1,6 @@
 /* Finding each thread's life and name, in one walk over all events. */
 #include "analysis/model/census.h"
-#include "analysis/names.h"
 #include "base/error.h"
-#include "kernel/task_state.h"
-#include "tracks/task_facts.h"
 
 enum {
     CLONE_THREAD_FLAG = 0x10000,
@@ -20,31 +17,6 @@ enum {
     FIELDS
 };
 
-static tt_life *add_life(tt_census *census, int64_t tid, int64_t ts_ns)
-{
-    const tt_allocator *alloc = census->trace->alloc;
-    tt_life *earlier = tt_id_map_find(&census->lives_by_id, (uint64_t)tid);
-    tt_life *life = tt_arena_take(&census->arena, sizeof *life);
-    if (!life || !tt_vector_push_pointer(&census->lives, alloc, life) ||
-        !tt_id_map_set(&census->lives_by_id, alloc, (uint64_t)tid, life))
-        return NULL;
-    *life = (tt_life){
-        .thread = {tid, tt_str_of(""), .number = (uint32_t)census->lives.count,
-                   .start_ns = TT_UNKNOWN, .end_ns = TT_UNKNOWN, .first_ns = ts_ns,
-                   .last_ns = INT64_MAX},
-        .first_sibling = life,
-        .switched_ns = TT_UNKNOWN,
-        .told_pid = TT_UNKNOWN,
-        .marker_pid = TT_UNKNOWN,
-        .pid = TT_UNKNOWN,
-    };
-    if (earlier) {
-        earlier->thread.last_ns = ts_ns;
-        earlier->fate = TT_DEAD;
-    }
-    return life;
-}
-
 static bool is_same_text(tt_str a, tt_str b)
 {
     return a.len == b.len && (a.ptr == b.ptr || tt_str_equal(a, b));
@@ -56,24 +28,19 @@ static tt_life *find_life(tt_census *census, int64_t tid, tt_value name, int64_t
 {
     tt_life *life = tt_id_map_find(&census->lives_by_id, (uint64_t)tid);
     if (!life)
-        return add_life(census, tid, ts_ns);
+        return tt_add_life(census, tid, ts_ns);
     if (life->fate < TT_DEAD_OR_PARKED || life->thread.end_ns > died_before_ns)
         return life;
     if (life->fate == TT_DEAD || !is_same_text(life->thread.name, tt_value_str(name)))
-        return add_life(census, tid, ts_ns);
+        return tt_add_life(census, tid, ts_ns);
     life->fate = TT_ALIVE;
     life->thread.end_ns = TT_UNKNOWN;
     return life;
 }
 
-static bool is_name(tt_str name)
-{
-    return name.len && (name.ptr[0] != '<' || !tt_str_is(name, "<...>"));
-}
-
 static void rename_life(tt_life *life, tt_value name)
 {
-    if (is_name(tt_value_str(name))) {
+    if (tt_is_thread_name(tt_value_str(name))) {
         life->thread.name = tt_value_str(name);
         life->named_by_event = true;
     }
@@ -86,7 +53,7 @@ static void rename_life(tt_life *life, tt_value name)
 static void read_header_name(tt_life *life, tt_value name)
 {
     const tt_str text = tt_value_str(name);
-    if (is_same_text(text, life->header_name) || !is_name(text))
+    if (is_same_text(text, life->header_name) || !tt_is_thread_name(text))
         return;
     life->header_name = text;
     const tt_str known = life->thread.name;
@@ -122,36 +89,59 @@ static tt_status on_header(void *user, const tt_step *step, tt_error *err)
     cpu->current = life;
 
     tt_stretch *stretch = tt_current_stretch(census, cpu, step->ts_ns);
-    if (stretch && !stretch->has_switch) {
-        stretch->has_events = true;
-        stretch->has_several_threads |= life && stretch->thread && stretch->thread != &life->thread;
-        stretch->thread = life ? &life->thread : stretch->thread;
-    }
+    if (stretch)
+        tt_stretch_add_event(stretch, life, step->ts_ns);
     return TT_OK;
 }
 
-/* The first switch names who was running, unless that thread is known to have been elsewhere. */
-static void open_stretch(tt_stretch *stretch, const tt_life *leaving, int64_t prio)
+tt_leaving tt_true_leaving(const tt_census *census, tt_value state)
 {
-    const int64_t start_ns = stretch->time.start_ns;
-    const bool fits =
-        leaving && (leaving->thread.tid == TT_IDLE_TID ||
-                    (leaving->switched_ns < start_ns && leaving->thread.start_ns < start_ns));
-    stretch->has_switch = true;
-    stretch->thread = fits ? &leaving->thread : NULL;
-    stretch->prio = prio;
+    const tt_leaving printed = tt_state_leaving(state);
+    if (!tt_has_shifted_states(census))
+        return printed;
+    const tt_str letters = tt_value_str(tt_state_letters(state));
+    if (tt_str_is(letters, "S"))
+        return TT_LEAVES_RUNNABLE;
+    if (tt_str_is(letters, "T"))
+        return TT_LEAVES_BLOCKED;
+    if (tt_str_is(letters, "P") || printed == TT_LEAVES_DEAD_OR_PARKED)
+        return TT_LEAVES_DEAD;
+    return printed == TT_LEAVES_DEAD ? TT_LEAVES_DEAD_OR_PARKED : TT_LEAVES_ASLEEP;
 }
 
-static void note_switch_out(tt_life *life, tt_value state, int64_t ts_ns)
+static void note_leaving(tt_census *census, tt_life *life, tt_value state, int64_t ts_ns)
 {
-    const tt_leaving leaving = tt_state_leaving(state);
+    if (life->thread.tid == TT_IDLE_TID) {
+        census->idle_was_runnable =
+            census->idle_was_runnable || !tt_str_is(tt_value_str(tt_state_letters(state)), "S");
+        census->idle_sleeps += !census->idle_was_runnable;
+        return;
+    }
     if (life->fate >= TT_DEAD_OR_PARKED)
         return;
+    const tt_leaving leaving = tt_true_leaving(census, state);
     if (leaving == TT_LEAVES_DEAD || leaving == TT_LEAVES_DEAD_OR_PARKED)
         life->fate =
             leaving == TT_LEAVES_DEAD || life->fate == TT_EXITING ? TT_DEAD : TT_DEAD_OR_PARKED;
     if (life->fate != TT_ALIVE)
         life->thread.end_ns = ts_ns;
+}
+
+/* Finds and names one side of a switch, by the binding of its tid. It is NULL if that is missing.
+ */
+static bool find_side(tt_census *census, const tt_step *step, size_t binding,
+                      int64_t died_before_ns, tt_life **life)
+{
+    const int64_t tid = tt_step_int(step, binding);
+    const tt_value name = tt_step_value(step, binding + 1);
+    *life = tid == TT_IDLE_TID ? &cpu_of(census, step)->idle_task : NULL;
+    if (tid > TT_IDLE_TID)
+        *life = find_life(census, tid, name, step->ts_ns, died_before_ns);
+    if (*life) {
+        rename_life(*life, name);
+        (*life)->has_lived = true;
+    }
+    return *life || tid < TT_IDLE_TID;
 }
 
 static tt_status on_switch(void *user, const tt_step *step, tt_error *err)
@@ -165,29 +155,25 @@ static tt_status on_switch(void *user, const tt_step *step, tt_error *err)
         PREV_PRIO
     };
     tt_census *census = user;
+    const int64_t ts_ns = step->ts_ns;
+    tt_life *prev = NULL;
+    tt_life *next = NULL;
+    if (!find_side(census, step, PREV_TID, ts_ns - ECHO_NS, &prev) ||
+        !find_side(census, step, NEXT_TID, ts_ns, &next))
+        return tt_fail_memory(err);
     tt_census_cpu *cpu = cpu_of(census, step);
-    for (size_t side = PREV_TID; side <= NEXT_TID; side += NEXT_TID - PREV_TID) {
-        const int64_t tid = tt_step_int(step, side);
-        const tt_value name = tt_step_value(step, side + 1);
-        const bool leaves = side == PREV_TID;
-        tt_life *life = tid == TT_IDLE_TID ? &cpu->idle_task : NULL;
-        if (tid > TT_IDLE_TID) {
-            life = find_life(census, tid, name, step->ts_ns, step->ts_ns - (leaves ? ECHO_NS : 0));
-            if (!life)
-                return tt_fail_memory(err);
-        }
-        tt_stretch *stretch = leaves ? tt_current_stretch(census, cpu, step->ts_ns) : NULL;
-        if (stretch && !stretch->has_switch)
-            open_stretch(stretch, life, tt_step_int(step, PREV_PRIO));
-        if (!life)
-            continue;
-        rename_life(life, name);
-        life->switched_ns = step->ts_ns;
-        life->has_lived = true;
-        if (leaves && tid != TT_IDLE_TID)
-            note_switch_out(life, tt_step_value(step, PREV_STATE), step->ts_ns);
-        cpu->current = life;
+    tt_stretch *stretch = tt_current_stretch(census, cpu, ts_ns);
+    if (stretch) {
+        tt_stretch_add_switch(stretch, prev, tt_step_int(step, PREV_PRIO), ts_ns);
+        stretch->writer = next;
     }
+    if (prev) {
+        prev->switched_ns = ts_ns;
+        note_leaving(census, prev, tt_step_value(step, PREV_STATE), ts_ns);
+    }
+    if (next)
+        next->switched_ns = ts_ns;
+    cpu->current = next;
     return TT_OK;
 }
 
@@ -241,7 +227,7 @@ static tt_status on_birth(tt_census *census, const tt_step *step, tt_birth stage
     tt_life *life = tt_id_map_find(&census->lives_by_id, (uint64_t)tid);
     const bool under_way = life && life->fate == TT_ALIVE &&
                            (!life->has_lived || (life->birth && life->birth < stage));
-    if (!under_way && !(life = add_life(census, tid, step->ts_ns)))
+    if (!under_way && !(life = tt_add_life(census, tid, step->ts_ns)))
         return tt_fail_memory(err);
     if (life->birth == TT_BIRTH_UNSEEN)
         life->thread.start_ns = life->thread.first_ns;
@@ -394,7 +380,7 @@ static tt_status subscribe(tt_census *census, tt_dispatch *dispatch, tt_error *e
     return status;
 }
 
-static tt_status walk_events(tt_census *census, tt_error *err)
+tt_status tt_find_threads(tt_census *census, tt_error *err)
 {
     tt_dispatch dispatch;
     tt_status status = tt_dispatch_init(&dispatch, census->trace, &census->arena, err);
@@ -406,107 +392,4 @@ static tt_status walk_events(tt_census *census, tt_error *err)
         status = tt_dispatch_until(&dispatch, INT64_MAX, err);
     tt_dispatch_free(&dispatch);
     return status;
-}
-
-static bool add_listed_threads(tt_census *census)
-{
-    size_t count = 0;
-    const tt_task_fact *facts = tt_task_facts(census->trace, &count);
-    for (size_t i = 0; i < count; i++) {
-        const tt_task_fact *fact = &facts[i];
-        if (!fact->is_process && fact->tid > TT_IDLE_TID &&
-            !tt_id_map_find(&census->lives_by_id, (uint64_t)fact->tid) &&
-            !add_life(census, fact->tid, tt_fact_time(fact->ts_ns)))
-            return false;
-    }
-    return true;
-}
-
-static int by_tid_and_age(const void *left, const void *right)
-{
-    const tt_thread *a = *(const tt_thread *const *)left;
-    const tt_thread *b = *(const tt_thread *const *)right;
-    return a->tid != b->tid ? tt_compare_ints(a->tid, b->tid)
-                            : tt_compare_ints(a->number, b->number);
-}
-
-/* From here on tt_model_thread() works. */
-static void index_lives(tt_census *census)
-{
-    tt_vector_sort(&census->lives, sizeof(tt_life *), by_tid_and_age);
-    tt_life **lives = census->lives.items;
-    tt_life *first = NULL;
-    for (size_t i = 0; i < census->lives.count; i++) {
-        tt_thread *thread = &lives[i]->thread;
-        thread->number = (uint32_t)i;
-        if (thread->end_ns != TT_UNKNOWN)
-            thread->last_ns = thread->end_ns;
-        if (!first || first->thread.tid != thread->tid) {
-            first = lives[i];
-            tt_id_map_slot(&census->lives_by_id, (uint64_t)thread->tid)->value = first;
-        }
-        first->lives++;
-    }
-    census->model.threads = census->lives.items;
-    census->model.thread_count = census->lives.count;
-}
-
-/* A list repeats old names, so an event's is the better one. A process's is the last resort. */
-static void read_facts(tt_census *census)
-{
-    size_t count = 0;
-    const tt_task_fact *facts = tt_task_facts(census->trace, &count);
-    for (size_t i = 0; i < count; i++) {
-        const tt_task_fact *fact = &facts[i];
-        tt_life *life = tt_life_at(census, fact->tid, tt_fact_time(fact->ts_ns));
-        if (!life)
-            continue;
-        if (fact->pid > 0)
-            life->told_pid = fact->pid;
-        if (is_name(fact->name) && !life->named_by_event &&
-            (!fact->is_process || !life->thread.name.len))
-            life->thread.name = fact->name;
-    }
-}
-
-static bool number_name(tt_census *census, tt_thread *thread)
-{
-    const size_t number = tt_add_name(&census->model.names, thread->name);
-    thread->name_number = (uint32_t)number;
-    return number != TT_MAP_NONE;
-}
-
-tt_status tt_find_threads(tt_census *census, tt_error *err)
-{
-    const tt_status status = walk_events(census, err);
-    if (status != TT_OK)
-        return status;
-    tt_settle_stretches(census);
-    bool ok = add_listed_threads(census);
-    if (ok) {
-        index_lives(census);
-        read_facts(census);
-    }
-    for (size_t i = 0; i < census->lives.count && ok; i++)
-        ok = number_name(census, &((tt_life **)census->lives.items)[i]->thread);
-    for (uint32_t cpu = 0; cpu <= census->model.cpu_count && ok; cpu++)
-        ok = number_name(census, &census->cpus[cpu].idle_task.thread);
-    return ok ? TT_OK : tt_fail_memory(err);
-}
-
-tt_life *tt_life_at(const tt_census *census, int64_t tid, int64_t ts_ns)
-{
-    tt_life *first = tt_id_map_find(&census->lives_by_id, (uint64_t)tid);
-    if (!first || first->lives == 1)
-        return first;
-    tt_life *const *lives = (tt_life *const *)census->lives.items + first->thread.number;
-    size_t low = 0;
-    for (size_t high = first->lives; high - low > 1;) {
-        const size_t middle = low + (high - low) / 2;
-        if (lives[middle]->thread.first_ns <= ts_ns)
-            low = middle;
-        else
-            high = middle;
-    }
-    return lives[low];
 }
