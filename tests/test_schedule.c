@@ -61,9 +61,9 @@ static void slices_reach_the_edges_and_say_so(void **state)
          "1,1,0,5,t5,105,S,0\n2,2,0,6,t6,106,,1\n4,0,1,7,t7,107,,1\n"},
         {"sched_switch is turned on late and off early",
          "1 0 @a-1 tick: n=1; 2 0 @b-2 tick: n=1; 3 0 @a-1 tick: n=1; 4 0 @b-2 tick: n=1;"
-         "5 0 @a-1 run 1 5; 7 0 @t5-5 tick: n=1;"
+         "5 0 @a-1 run 1 5; 7 0 @t5-5 tick: n=1; 9 1 @<idle>-0 run 0 6;"
          "11 0 @a-1 tick: n=1; 12 0 @b-2 tick: n=1; 13 0 @a-1 tick: n=1; 14 0 @b-2 tick: n=1",
-         "5,2,0,5,t5,105,,1\n"},
+         "1,8,1,0,t0,120,R,1\n5,2,0,5,t5,105,,1\n9,0,1,6,t6,106,,1\n"},
         {"a thread has its last name throughout",
          "1 0 run 0 5; 2 0 @t5-5 task_rename: pid=5 oldcomm=t5 newcomm=ls oom_score_adj=0",
          "1,1,0,5,ls,105,,1\n"},

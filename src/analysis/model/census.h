@@ -64,6 +64,7 @@ typedef struct {
     /* During the walk. */
     const tt_life *writer; /* of the last event, or the thread that it switched to */
     int64_t steady_ns;     /* the last event before the first of the changes below */
+    int64_t changed_ns;    /* the last of them */
     uint32_t changes;      /* of writer, since the last switch */
     bool has_events;
     bool has_switch;
@@ -101,7 +102,8 @@ typedef struct {
     tt_vector edges;     /* tt_edge, in order */
     tt_vector losses;    /* tt_interval, in order: when any CPU was losing events */
     int64_t wanted_pid;  /* tt_options.process, if it is a number */
-    size_t idle_sleeps;  /* switches out of the idle task that say it went to sleep */
+    int64_t last_switch_ns;
+    size_t idle_sleeps; /* switches out of the idle task that say it went to sleep */
     bool idle_was_runnable;
     uint32_t partly_switched; /* stretches in which sched_switch was not on throughout */
     bool process_found;
@@ -175,7 +177,10 @@ static inline tt_stretch *tt_current_stretch(tt_census *census, tt_census_cpu *c
 static inline void tt_stretch_add_event(tt_stretch *stretch, const tt_life *writer, int64_t ts_ns)
 {
     stretch->has_events = true;
-    stretch->changes += writer && stretch->writer && writer != stretch->writer;
+    if (writer && stretch->writer && writer != stretch->writer) {
+        stretch->changes++;
+        stretch->changed_ns = ts_ns;
+    }
     stretch->writer = writer ? writer : stretch->writer;
     stretch->steady_ns = stretch->changes ? stretch->steady_ns : ts_ns;
 }

@@ -143,8 +143,21 @@ static bool ran_throughout(const tt_stretch *stretch)
             life->fate == TT_ALIVE);
 }
 
+/* If one CPU shows that it was off after the trace's last switch, it was off for quiet CPUs too. */
+static int64_t when_switches_stop(const tt_census *census)
+{
+    for (size_t i = 0; i < census->stretches.count; i++) {
+        const tt_stretch *stretch = (const tt_stretch *)census->stretches.items + i;
+        if (stretch->has_switch && stretch->changes >= UNSWITCHED_CHANGES &&
+            stretch->changed_ns > census->last_switch_ns)
+            return census->last_switch_ns;
+    }
+    return INT64_MAX;
+}
+
 tt_status tt_settle_stretches(tt_census *census, tt_error *err)
 {
+    const int64_t stop_ns = when_switches_stop(census);
     for (size_t i = 0; i < census->stretches.count; i++) {
         tt_stretch *stretch = (tt_stretch *)census->stretches.items + i;
         if (!stretch->has_events)
@@ -153,6 +166,8 @@ tt_status tt_settle_stretches(tt_census *census, tt_error *err)
             stretch->thread = &stretch->writer->thread;
         else if (stretch->changes >= UNSWITCHED_CHANGES)
             stretch->switched.end_ns = stretch->has_switch ? stretch->steady_ns : -1;
+        if (stretch->switched.end_ns > stop_ns)
+            stretch->switched.end_ns = stop_ns;
         census->partly_switched += stretch->switched.start_ns != stretch->time.start_ns ||
                                    stretch->switched.end_ns != stretch->time.end_ns;
         if (!stretch->has_idle_event)

@@ -174,6 +174,7 @@ static tt_status on_switch(void *user, const tt_step *step, tt_error *err)
     if (next)
         next->switched_ns = ts_ns;
     cpu->current = next;
+    census->last_switch_ns = ts_ns;
     return TT_OK;
 }
 
