@@ -4,7 +4,9 @@
 
 tt_status tt_parser_need_chrome(tt_parser *parser, tt_error *err)
 {
-    tt_status status = TT_OK;
+    tt_status status = tt_parser_need(parser, "sched_slice", err);
+    if (status == TT_OK)
+        status = tt_parser_need(parser, "signal", err);
     for (size_t i = 0; i < TT_CHROME_TABLES && status == TT_OK; i++)
         status = tt_parser_need(parser, tt_chrome_table_names[i], err);
     return status;

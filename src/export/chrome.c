@@ -5,7 +5,8 @@
 #include "export/chrome_events.h"
 
 enum {
-    ROWS_PER_TASK = 2048
+    ROWS_PER_TASK = 1024,
+    PLAYED_ROWS = 16 * ROWS_PER_TASK, /* that gather before they are written */
 };
 
 const char *const tt_chrome_table_names[TT_CHROME_TABLES] = {
@@ -13,14 +14,11 @@ const char *const tt_chrome_table_names[TT_CHROME_TABLES] = {
     [TT_CHROME_SLICES] = "slice",
     [TT_CHROME_ANNOTATIONS] = "slice_annotation",
     [TT_CHROME_COUNTERS] = "counter",
-    [TT_CHROME_RUNS] = "sched_slice",
-    [TT_CHROME_SIGNALS] = "signal",
 };
 
 /* The events of one table. Workers format its rows side by side, and write them in order. */
 typedef struct {
     const tt_chrome *chrome;
-    const tt_output *output;
     tt_chrome_formatter *add_rows;
     size_t rows;
     atomic_size_t serving;
@@ -35,7 +33,7 @@ static tt_status write_task(tt_worker_pool *pool, section *s, size_t task, tt_bu
                             tt_error *err)
 {
     const size_t end = s->rows / ROWS_PER_TASK > task ? (task + 1) * ROWS_PER_TASK : s->rows;
-    const tt_output_part part = {pool, &s->serving, task, s->output, out};
+    const tt_output_part part = {pool, &s->serving, task, s->chrome->output, out};
     const tt_status status = s->add_rows(s->chrome, task * ROWS_PER_TASK, end, &part, err);
     return status == TT_OK ? tt_output_part_finish(&part, err) : status;
 }
@@ -51,63 +49,123 @@ static tt_status write_tasks(tt_worker_pool *pool, void *job, tt_error *err)
     return status;
 }
 
-static tt_status write_sections(const tt_chrome *chrome, const tt_output *output, tt_error *err)
+static tt_status write_section(const tt_chrome *chrome, tt_chrome_formatter *add_rows, size_t rows,
+                               tt_error *err)
+{
+    section s = {chrome, add_rows, rows};
+    const size_t threads = chrome->trace->options.threads;
+    return tt_run_workers(task_count(&s) < threads ? task_count(&s) : threads, write_tasks, &s,
+                          err);
+}
+
+static tt_status write_tracks(const tt_chrome *chrome, tt_error *err)
 {
     /*
      * Viewers sort by time and keep the file's order on a tie. So async ends come first, and
      * backwards: an inner slice then ends before its parent, and both before the next begins.
      */
     const tt_table *const *tables = chrome->tables;
+    const size_t slices = tables[TT_CHROME_SLICES]->row_count;
     const struct {
         tt_chrome_formatter *add_rows;
         size_t rows;
     } parts[] = {
         {tt_chrome_add_track_names, tables[TT_CHROME_TRACKS]->row_count},
         {tt_chrome_add_cpu_names, chrome->trace->summary.sched_cpus},
-        {tt_chrome_add_async_ends,
-         chrome->has_async_tracks ? tables[TT_CHROME_SLICES]->row_count : 0},
-        {tt_chrome_add_slices, tables[TT_CHROME_SLICES]->row_count},
+        {tt_chrome_add_async_ends, chrome->has_async_tracks ? slices : 0},
+        {tt_chrome_add_slices, slices},
         {tt_chrome_add_counters, tables[TT_CHROME_COUNTERS]->row_count},
-        {tt_chrome_add_runs, tables[TT_CHROME_RUNS]->row_count},
-        /* A user's class may have taken the name. */
-        {tt_chrome_add_signals,
-         tables[TT_CHROME_SIGNALS]->holds_events ? 0 : tables[TT_CHROME_SIGNALS]->row_count},
     };
-    const size_t threads = chrome->trace->options.threads;
     tt_status status = TT_OK;
-    for (size_t i = 0; i < sizeof parts / sizeof *parts && status == TT_OK; i++) {
-        section s = {chrome, output, parts[i].add_rows, parts[i].rows};
-        status = tt_run_workers(task_count(&s) < threads ? task_count(&s) : threads, write_tasks,
-                                &s, err);
-    }
+    for (size_t i = 0; i < sizeof parts / sizeof *parts && status == TT_OK; i++)
+        status = write_section(chrome, parts[i].add_rows, parts[i].rows, err);
     return status;
 }
 
-static tt_status write_events(const tt_chrome *chrome, const tt_output *output, tt_error *err)
+static tt_status write_played(tt_chrome *chrome, tt_error *err)
+{
+    tt_status status = write_section(chrome, tt_chrome_add_runs, chrome->runs.count, err);
+    if (status == TT_OK)
+        status = write_section(chrome, tt_chrome_add_levels, chrome->levels.count, err);
+    chrome->runs.count = chrome->levels.count = 0;
+    return status;
+}
+
+static tt_status gather(tt_chrome *chrome, tt_vector *rows, const void *row, size_t size,
+                        tt_error *err)
+{
+    void *added = tt_vector_push(rows, chrome->trace->alloc, size);
+    if (!added)
+        return tt_fail_memory(err);
+    memcpy(added, row, size);
+    return rows->count < PLAYED_ROWS ? TT_OK : write_played(chrome, err);
+}
+
+/* An idle CPU shows as a gap. */
+static tt_status on_run(void *user, const tt_run *run, tt_error *err)
+{
+    tt_chrome *chrome = user;
+    return run->thread->tid ? gather(chrome, &chrome->runs, run, sizeof *run, err) : TT_OK;
+}
+
+static tt_status on_level(void *user, const tt_level *level, tt_error *err)
+{
+    tt_chrome *chrome = user;
+    const tt_chrome_level row = {level->time.start_ns, level->signal->name, level->signal->key,
+                                 level->value};
+    return row.value.kind != TT_NULL ? gather(chrome, &chrome->levels, &row, sizeof row, err)
+                                     : TT_OK;
+}
+
+/* The rows of sched_slice and signal, in one pass. Viewers do not need them sorted, as tables are.
+ */
+static tt_status write_playback(tt_chrome *chrome, tt_error *err)
+{
+    const tt_listener listener = {chrome, .run = on_run, .level = on_level,
+                                  .signals = TT_ALL_SIGNALS};
+    tt_player *player = NULL;
+    tt_trace_lock_builds(chrome->trace);
+    tt_status status = tt_player_new(chrome->trace, &listener, &player, err);
+    tt_trace_unlock_builds(chrome->trace);
+    if (status == TT_OK)
+        status = tt_player_play(player, err);
+    if (status == TT_OK)
+        status = write_played(chrome, err);
+    if (status == TT_OK)
+        status = tt_player_add_notes(player, err);
+    tt_player_free(player);
+    tt_vector_free(&chrome->runs, chrome->trace->alloc);
+    tt_vector_free(&chrome->levels, chrome->trace->alloc);
+    return status;
+}
+
+static tt_status write_events(tt_chrome *chrome, tt_error *err)
 {
     tt_buffer text = {.alloc = chrome->trace->alloc};
     tt_buffer_add_text(&text, "{\"traceEvents\":[\n");
     tt_chrome_add_first(chrome, &text);
-    tt_status status = tt_output_flush(output, &text, err);
+    tt_status status = tt_output_flush(chrome->output, &text, err);
     if (status == TT_OK)
-        status = write_sections(chrome, output, err);
+        status = write_tracks(chrome, err);
+    if (status == TT_OK)
+        status = write_playback(chrome, err);
     tt_buffer_add_text(&text, "\n]}\n");
     if (status == TT_OK)
-        status = tt_output_flush(output, &text, err);
+        status = tt_output_flush(chrome->output, &text, err);
     tt_buffer_free(&text);
     return status;
 }
 
 static tt_status write_json(tt_trace *trace, const tt_output *output, tt_error *err)
 {
-    tt_chrome chrome = {.trace = trace};
+    tt_chrome chrome = {.trace = trace, .output = output};
     tt_status status = TT_OK;
     for (size_t i = 0; i < TT_CHROME_TABLES && status == TT_OK; i++)
         status = tt_trace_table(trace, tt_chrome_table_names[i], &chrome.tables[i], err);
     if (status == TT_OK)
         status = tt_chrome_place_tracks(&chrome, err);
     if (status == TT_OK)
-        status = write_events(&chrome, output, err);
+        status = write_events(&chrome, err);
     tt_free(trace->alloc, chrome.tracks);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "kernel/task_state.h"
 #include "table/batch.h"
 
 #include <math.h>
@@ -50,6 +51,13 @@ static inline void add_micros(tt_json *json, const char *key, int64_t ns)
     tt_buffer_commit(json->out, at);
 }
 
+/* As tt_json_text(), but inline, so that the compiler can work out every comma and key. */
+static inline void add_text(tt_json *json, const char *key, tt_str text)
+{
+    tt_json_member(json, key);
+    tt_buffer_add_json(json->out, text);
+}
+
 /* JSON numbers cannot be hex, NaN or infinite, so those are strings, as JavaScript names them. */
 static void add_value(tt_json *json, const char *key, tt_value value)
 {
@@ -63,18 +71,16 @@ static void add_value(tt_json *json, const char *key, tt_value value)
     else if (value.kind == TT_REAL && isinf(value.real))
         tt_json_string(json, key, value.real < 0 ? "-Infinity" : "Infinity");
     else if (value.kind == TT_HEX || tt_value_has_text(value))
-        tt_json_text(json, key, text);
+        add_text(json, key, text);
     else
         tt_json_raw(json, key, text);
 }
 
 /* An event is an object on a line of its own. */
-static inline tt_json open_line(tt_buffer *out)
+static inline tt_buffer *next_line(tt_buffer *out)
 {
-    tt_json json = {.out = out};
     tt_buffer_add_text(out, ",\n");
-    tt_json_open(&json, NULL, '{');
-    return json;
+    return out;
 }
 
 static inline void add_place(tt_json *json, char phase, int64_t ts_ns, int64_t pid, int64_t tid)
@@ -86,31 +92,30 @@ static inline void add_place(tt_json *json, char phase, int64_t ts_ns, int64_t p
     tt_json_int(json, "tid", tid);
 }
 
-static inline tt_json open_event(const tt_chrome *chrome, tt_buffer *out, char phase, int64_t ts_ns,
-                                 int64_t pid, int64_t tid)
+static inline void open_event(const tt_chrome *chrome, tt_json *json, char phase, int64_t ts_ns,
+                              int64_t pid, int64_t tid)
 {
-    tt_json json = open_line(out);
-    add_place(&json, phase, ts_ns - chrome->trace->time_origin_ns, pid, tid);
-    return json;
+    tt_json_open(json, NULL, '{');
+    add_place(json, phase, ts_ns - chrome->trace->time_origin_ns, pid, tid);
 }
 
-/* Fills and closes an event. `what` is process_name or thread_name. */
-static void add_name(tt_json json, const char *what, int64_t pid, int64_t tid, tt_str name)
+/* `what` is process_name or thread_name. */
+static void add_name(tt_buffer *out, const char *what, int64_t pid, int64_t tid, tt_str name)
 {
+    tt_json json = {.out = out};
+    tt_json_open(&json, NULL, '{');
     add_place(&json, 'M', 0, pid, tid);
     tt_json_string(&json, "cat", "__metadata");
     tt_json_string(&json, "name", what);
     tt_json_open(&json, "args", '{');
-    tt_json_text(&json, "name", name);
+    add_text(&json, "name", name);
     tt_json_close(&json, '}');
     tt_json_close(&json, '}');
 }
 
 void tt_chrome_add_first(const tt_chrome *chrome, tt_buffer *out)
 {
-    tt_json json = {.out = out};
-    tt_json_open(&json, NULL, '{');
-    add_name(json, "process_name", chrome->global_pid, chrome->global_pid, tt_str_of("Global"));
+    add_name(out, "process_name", chrome->global_pid, chrome->global_pid, tt_str_of("Global"));
 }
 
 tt_status tt_chrome_add_track_names(const tt_chrome *chrome, size_t first, size_t end,
@@ -121,7 +126,7 @@ tt_status tt_chrome_add_track_names(const tt_chrome *chrome, size_t first, size_
         const tt_chrome_track *track = &chrome->tracks[id];
         if (track->name.kind == TT_NULL || (!track->is_thread && !track->is_process))
             continue;
-        add_name(open_line(part->text), track->is_thread ? "thread_name" : "process_name",
+        add_name(next_line(part->text), track->is_thread ? "thread_name" : "process_name",
                  track->pid, track->tid, tt_value_str(track->name));
         status = tt_output_part_trim(part, err);
     }
@@ -132,11 +137,11 @@ tt_status tt_chrome_add_cpu_names(const tt_chrome *chrome, size_t first, size_t 
                                   const tt_output_part *part, tt_error *err)
 {
     if (first == 0)
-        add_name(open_line(part->text), "process_name", chrome->cpus_pid, chrome->cpus_pid,
+        add_name(next_line(part->text), "process_name", chrome->cpus_pid, chrome->cpus_pid,
                  tt_str_of("CPUs"));
     for (size_t cpu = first; cpu < end; cpu++) {
         char name[4 + TT_NUMBER_ROOM] = "CPU ";
-        add_name(open_line(part->text), "thread_name", chrome->cpus_pid,
+        add_name(next_line(part->text), "thread_name", chrome->cpus_pid,
                  chrome->first_cpu_tid + (int64_t)cpu,
                  tt_str_span(name, tt_put_uint(name + 4, cpu)));
     }
@@ -246,8 +251,8 @@ static tt_status read_slices(const tt_chrome *chrome, size_t first, size_t end, 
 static void add_async_identity(const tt_chrome_track *track, const slice_row *slice, tt_json *json)
 {
     const tt_value fallback = track->name.len ? track->name : tt_text(tt_str_of("async"));
-    tt_json_text(json, "name", tt_value_str(slice->name.len ? slice->name : fallback));
-    tt_json_text(json, "cat", tt_value_str(slice->category.len ? slice->category : fallback));
+    add_text(json, "name", tt_value_str(slice->name.len ? slice->name : fallback));
+    add_text(json, "cat", tt_value_str(slice->category.len ? slice->category : fallback));
     tt_json_open(json, "id2", '{');
     add_value(json, "local", tt_hex((uint64_t)slice->track_id));
     tt_json_close(json, '}');
@@ -270,12 +275,13 @@ static tt_json open_slice(const tt_chrome *chrome, const slice_row *slice, tt_bu
 {
     const tt_chrome_track *track = &chrome->tracks[slice->track_id];
     const char phase = slice_phase(track, slice);
-    tt_json json = open_event(chrome, out, phase, slice->start_ns, track->pid, track->tid);
+    tt_json json = {.out = next_line(out)};
+    open_event(chrome, &json, phase, slice->start_ns, track->pid, track->tid);
     if (phase == 'b' || phase == 'n') {
         add_async_identity(track, slice, &json);
     } else {
-        tt_json_text(&json, "name", tt_value_str(slice->name));
-        tt_json_text(&json, "cat", tt_value_str(slice->category));
+        add_text(&json, "name", tt_value_str(slice->name));
+        add_text(&json, "cat", tt_value_str(slice->category));
     }
     if (phase == 'I')
         tt_json_string(&json, "s", track->is_thread ? "t" : "p");
@@ -318,8 +324,8 @@ tt_status tt_chrome_add_async_ends(const tt_chrome *chrome, size_t first, size_t
         const tt_chrome_track *track = &chrome->tracks[slice->track_id];
         if (slice_phase(track, slice) != 'b' || slice->dur_ns == TT_UNKNOWN)
             continue;
-        tt_json json = open_event(chrome, part->text, 'e', slice->start_ns + slice->dur_ns,
-                                  track->pid, track->tid);
+        tt_json json = {.out = next_line(part->text)};
+        open_event(chrome, &json, 'e', slice->start_ns + slice->dur_ns, track->pid, track->tid);
         add_async_identity(track, slice, &json);
         tt_json_close(&json, '}');
         status = tt_output_part_trim(part, err);
@@ -342,12 +348,13 @@ static void add_sample(const tt_chrome *chrome, int64_t ts_ns, int64_t track_id,
     const tt_chrome_track *track = &chrome->tracks[track_id];
     if (track->is_thread_time)
         return;
-    tt_json json = open_event(chrome, out, 'C', ts_ns, track->pid, track->tid);
+    tt_json json = {.out = next_line(out)};
+    open_event(chrome, &json, 'C', ts_ns, track->pid, track->tid);
     tt_json_raw(&json, "cat", tt_str_of("\"\""));
-    tt_json_text(&json, "name", tt_value_str(track->name));
+    add_text(&json, "name", tt_value_str(track->name));
     if (track->needs_id) {
         char id[TT_NUMBER_ROOM];
-        tt_json_text(&json, "id", tt_str_span(id, tt_put_int(id, track_id)));
+        add_text(&json, "id", tt_str_span(id, tt_put_int(id, track_id)));
     }
     close_sample(&json, value);
 }
@@ -380,114 +387,54 @@ tt_status tt_chrome_add_counters(const tt_chrome *chrome, size_t first, size_t e
     return status;
 }
 
-enum {
-    SIGNAL_START,
-    SIGNAL_NAME,
-    SIGNAL_KEY,
-    SIGNAL_VALUE,
-    SIGNAL_COLUMNS
-};
-
-/* A counter of the global process, such as cpu_frequency[4]. label is scratch. */
-static void add_signal(const tt_chrome *chrome, const tt_array *signal, size_t i, tt_buffer *label,
-                       tt_buffer *out)
+tt_status tt_chrome_add_levels(const tt_chrome *chrome, size_t first, size_t end,
+                               const tt_output_part *part, tt_error *err)
 {
-    if (signal[SIGNAL_VALUE].values[i].kind == TT_NULL)
-        return;
-    label->len = 0;
-    tt_buffer_add(label, tt_value_str(signal[SIGNAL_NAME].values[i]));
-    tt_number_text scratch;
-    tt_str key = {0};
-    key.ptr = tt_value_text(signal[SIGNAL_KEY].values[i], &scratch, &key.len);
-    if (key.ptr) {
-        tt_buffer_add_char(label, '[');
-        tt_buffer_add(label, key);
-        tt_buffer_add_char(label, ']');
-    }
-    out->failed |= label->failed;
-    tt_json json = open_event(chrome, out, 'C', signal[SIGNAL_START].ints[i], chrome->global_pid,
-                              chrome->global_pid);
-    tt_json_raw(&json, "cat", tt_str_of("\"signal\""));
-    tt_json_text(&json, "name", tt_buffer_str(label));
-    close_sample(&json, signal[SIGNAL_VALUE].values[i]);
-}
-
-tt_status tt_chrome_add_signals(const tt_chrome *chrome, size_t first, size_t end,
-                                const tt_output_part *part, tt_error *err)
-{
-    static const tt_binding bindings[] = {
-        [SIGNAL_START] = {"start_ns", TT_AS_INT},
-        [SIGNAL_NAME] = {"name", TT_AS_VALUE},
-        [SIGNAL_KEY] = {"key", TT_AS_VALUE},
-        [SIGNAL_VALUE] = {"value", TT_AS_VALUE},
-    };
+    const tt_chrome_level *levels = chrome->levels.items;
     tt_buffer label = {.alloc = chrome->trace->alloc};
-    tt_batch_reader *reader = NULL;
-    tt_status status = read_rows(chrome->tables[TT_CHROME_SIGNALS], bindings, SIGNAL_COLUMNS, first,
-                                 end, &reader, err);
-    for (const tt_batch *batch; status == TT_OK && (batch = tt_batch_next(reader));) {
-        for (size_t i = 0; i < batch->rows && status == TT_OK; i++) {
-            add_signal(chrome, batch->columns, i, &label, part->text);
-            status = tt_output_part_trim(part, err);
+    tt_status status = TT_OK;
+    for (const tt_chrome_level *level = levels + first; level < levels + end && status == TT_OK;
+         level++) {
+        label.len = 0;
+        tt_buffer_add(&label, level->name);
+        if (level->key.len) { /* cpu_frequency[4] */
+            tt_buffer_add_char(&label, '[');
+            tt_buffer_add(&label, level->key);
+            tt_buffer_add_char(&label, ']');
         }
+        tt_json json = {.out = next_line(part->text)};
+        open_event(chrome, &json, 'C', level->start_ns, chrome->global_pid, chrome->global_pid);
+        tt_json_raw(&json, "cat", tt_str_of("\"signal\""));
+        add_text(&json, "name", tt_buffer_str(&label));
+        close_sample(&json, level->value);
+        status = label.failed ? tt_fail_memory(err) : tt_output_part_trim(part, err);
     }
-    tt_batch_reader_free(reader);
     tt_buffer_free(&label);
     return status;
-}
-
-enum {
-    RUN_START,
-    RUN_DUR,
-    RUN_CPU,
-    RUN_TID,
-    RUN_NAME,
-    RUN_PRIO,
-    RUN_END_STATE,
-    RUN_COLUMNS
-};
-
-static void add_run(const tt_chrome *chrome, const tt_array *run, size_t i, tt_buffer *out)
-{
-    if (run[RUN_TID].ints[i] == 0) /* an idle CPU shows as a gap */
-        return;
-    const bool ends = run[RUN_DUR].ints[i] != TT_UNKNOWN;
-    tt_json json = open_event(chrome, out, ends ? 'X' : 'I', run[RUN_START].ints[i],
-                              chrome->cpus_pid, chrome->first_cpu_tid + run[RUN_CPU].ints[i]);
-    if (ends)
-        add_micros(&json, "dur", run[RUN_DUR].ints[i]);
-    tt_json_raw(&json, "cat", tt_str_of("\"sched\""));
-    tt_json_text(&json, "name", tt_value_str(run[RUN_NAME].values[i]));
-    tt_json_open(&json, "args", '{');
-    tt_json_int(&json, "tid", run[RUN_TID].ints[i]);
-    if (run[RUN_PRIO].ints[i] != TT_UNKNOWN)
-        tt_json_int(&json, "prio", run[RUN_PRIO].ints[i]);
-    if (tt_value_has_text(run[RUN_END_STATE].values[i]))
-        tt_json_text(&json, "end_state", tt_value_str(run[RUN_END_STATE].values[i]));
-    tt_json_close(&json, '}');
-    tt_json_close(&json, '}');
 }
 
 tt_status tt_chrome_add_runs(const tt_chrome *chrome, size_t first, size_t end,
                              const tt_output_part *part, tt_error *err)
 {
-    static const tt_binding bindings[] = {
-        [RUN_START] = {"start_ns", TT_AS_INT},
-        [RUN_DUR] = {"dur_ns", TT_AS_INT},
-        [RUN_CPU] = {"cpu", TT_AS_INT},
-        [RUN_TID] = {"tid", TT_AS_INT},
-        [RUN_NAME] = {"name", TT_AS_VALUE},
-        [RUN_PRIO] = {"prio", TT_AS_INT},
-        [RUN_END_STATE] = {"end_state", TT_AS_VALUE},
-    };
-    tt_batch_reader *reader = NULL;
-    tt_status status =
-        read_rows(chrome->tables[TT_CHROME_RUNS], bindings, RUN_COLUMNS, first, end, &reader, err);
-    for (const tt_batch *batch; status == TT_OK && (batch = tt_batch_next(reader));)
-        for (size_t i = 0; i < batch->rows && status == TT_OK; i++) {
-            add_run(chrome, batch->columns, i, part->text);
-            status = tt_output_part_trim(part, err);
-        }
-    tt_batch_reader_free(reader);
+    const tt_run *runs = chrome->runs.items;
+    tt_status status = TT_OK;
+    for (const tt_run *run = runs + first; run < runs + end && status == TT_OK; run++) {
+        tt_json json = {.out = next_line(part->text)};
+        open_event(chrome, &json, 'X', run->time.start_ns, chrome->cpus_pid,
+                   chrome->first_cpu_tid + run->cpu);
+        add_micros(&json, "dur", tt_interval_length(run->time));
+        tt_json_raw(&json, "cat", tt_str_of("\"sched\""));
+        add_text(&json, "name", run->thread->name);
+        tt_json_open(&json, "args", '{');
+        tt_json_int(&json, "tid", run->thread->tid);
+        if (run->prio != TT_UNKNOWN)
+            tt_json_int(&json, "prio", run->prio);
+        const tt_value state = tt_state_letters(run->end_state);
+        if (tt_value_has_text(state))
+            add_text(&json, "end_state", tt_value_str(state));
+        tt_json_close(&json, '}');
+        tt_json_close(&json, '}');
+        status = tt_output_part_trim(part, err);
+    }
     return status;
 }

@@ -14,8 +14,8 @@ tt_chrome_formatter tt_chrome_add_cpu_names; /* its rows are CPUs */
 tt_chrome_formatter tt_chrome_add_slices;
 tt_chrome_formatter tt_chrome_add_async_ends; /* its rows count back from the last slice */
 tt_chrome_formatter tt_chrome_add_counters;
-tt_chrome_formatter tt_chrome_add_runs;
-tt_chrome_formatter tt_chrome_add_signals;
+tt_chrome_formatter tt_chrome_add_runs;   /* its rows are chrome->runs */
+tt_chrome_formatter tt_chrome_add_levels; /* and these are chrome->levels */
 
 /* The one event that comes first, and so has no comma. */
 void tt_chrome_add_first(const tt_chrome *chrome, tt_buffer *out);

@@ -2,15 +2,14 @@
 #ifndef TT_EXPORT_CHROME_TRACKS_H
 #define TT_EXPORT_CHROME_TRACKS_H
 
-#include "table/trace.h"
+#include "analysis/model/play.h"
+#include "base/output.h"
 
 typedef enum {
     TT_CHROME_TRACKS,
     TT_CHROME_SLICES,
     TT_CHROME_ANNOTATIONS,
     TT_CHROME_COUNTERS,
-    TT_CHROME_RUNS,
-    TT_CHROME_SIGNALS,
     TT_CHROME_TABLES,
 } tt_chrome_table;
 
@@ -27,11 +26,23 @@ typedef struct {
     bool needs_id;       /* another counter of its process has the same name */
 } tt_chrome_track;
 
+/* A signal's new value. */
+typedef struct {
+    int64_t start_ns;
+    tt_str name;
+    tt_str key;
+    tt_value value;
+} tt_chrome_level;
+
 typedef struct {
     tt_trace *trace;
+    const tt_output *output;
     const tt_table *tables[TT_CHROME_TABLES];
     tt_chrome_track *tracks; /* by id */
     bool has_async_tracks;   /* any that is neither a thread nor a counter */
+    /* What the trace's playback has told, and is not yet written. */
+    tt_vector runs;   /* tt_run */
+    tt_vector levels; /* tt_chrome_level */
     /* Made-up ids, above every real pid and tid. */
     int64_t global_pid; /* for tracks that belong to no process */
     int64_t cpus_pid;
