@@ -1,4 +1,4 @@
-#include "base/scan.h"
+#include "io/containers/search.h"
 #include "support/support.h"
 #include "support/unwrap.h"
 

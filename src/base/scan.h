@@ -18,10 +18,4 @@ tt_isa tt_best_isa(void);
 /* Writes the offset of each newline and returns their count. offsets holds text.len + 2. */
 size_t tt_find_newlines(tt_isa isa, tt_str text, uint32_t *offsets);
 
-/* The offset of the first byte that is one or other, or text.len. */
-size_t tt_find_either(tt_str text, char one, char other);
-
-/* The offset of the first place where second follows first, or text.len. */
-size_t tt_find_pair(tt_str text, char first, char second);
-
 #endif

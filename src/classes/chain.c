@@ -189,6 +189,12 @@ static const char *word_of_unnamed(tt_str text)
     return word ? word : word_of_call(text);
 }
 
+/* No event is named so, but a marker may start with one. "0" is a caller with no symbol. */
+static bool is_plain_number(tt_str word)
+{
+    return !tt_str_is(word, "0") && tt_str_take_while(&word, tt_is_digit).len && !word.len;
+}
+
 void tt_route_event(const tt_registry *registry, tt_str text, tt_route *route)
 {
     tt_str rest = text;
@@ -196,11 +202,12 @@ void tt_route_event(const tt_registry *registry, tt_str text, tt_route *route)
     if (route_syscall(text, route))
         return;
     const char *tracer = text.len && tt_is_digit(text.ptr[0]) ? word_of_numbers(text) : NULL;
-    if (!tracer && take_link(&rest, &word)) {
+    if (!tracer && take_link(&rest, &word) && !is_plain_number(word)) {
         tt_route_named_event(registry, word, rest, route);
         return;
     }
     /* Before Linux 4.13, a caller with no symbol prints as nothing before its colon. */
+    rest = text;
     if (tt_str_take(&rest, ": ")) {
         tt_route_named_event(registry, tt_str_of("print"), rest, route);
         return;

@@ -25,13 +25,6 @@ const char *tt_after_nul_run(tt_str line)
     return NULL;
 }
 
-tt_status tt_find_event_kind(tt_line_reader *reader, tt_str text, tt_route *route,
-                             tt_event_kind **kind, tt_error *err)
-{
-    tt_route_event(reader->decoder->registry, text, route);
-    return tt_decoder_kind(reader->decoder, route->word, kind, err);
-}
-
 static bool continues_event(const tt_event_kind *kind, tt_str line)
 {
     tt_header header;
@@ -100,17 +93,16 @@ tt_status tt_read_new_event(tt_line_reader *reader, tt_text_event event, uint32_
 {
     if (is_unprintable(event.text) || !event.text.len)
         return tt_report_line(reader, event.line, "the event was not printed", err);
-    tt_route route;
+    tt_str payload;
     tt_event_kind *kind = NULL;
     const tt_record *record = NULL;
-    tt_status status = tt_find_event_kind(reader, event.text, &route, &kind, err);
+    tt_status status = tt_decoder_route(reader->decoder, event.text, &kind, &payload, err);
     if (status == TT_OK && kind->extra_lines) {
-        status = tt_take_extra_lines(reader, kind, &event.text, &route.payload, err);
+        status = tt_take_extra_lines(reader, kind, &event.text, &payload, err);
         hash = tt_memo_hash(event.text);
         record = tt_memo_find(&reader->decoder->records, event.text, hash);
     }
     if (status == TT_OK && !record)
-        status =
-            tt_decode_payload(reader->decoder, kind, event.text, hash, route.payload, &record, err);
+        status = tt_decode_payload(reader->decoder, kind, event.text, hash, payload, &record, err);
     return status == TT_OK ? tt_add_row(reader, &event, record, err) : status;
 }

@@ -40,10 +40,6 @@ static inline bool tt_is_sound_line(const tt_line_reader *reader, uint32_t numbe
     return line.len <= TT_MAX_LINE && !(reader->has_nul && tt_after_nul_run(line));
 }
 
-/* Finds the event's table and payload. */
-tt_status tt_find_event_kind(tt_line_reader *reader, tt_str text, tt_route *route,
-                             tt_event_kind **kind, tt_error *err);
-
 /*
  * Joins to the event the lines that its layouts declare. text and payload, which is its end, move
  * to reader->composed.

@@ -65,9 +65,9 @@ tt_status tt_event_may_continue(tt_line_reader *reader, const tt_header *header,
     *continues = header->dialect == TT_DIALECT_PERF;
     if (*continues || header->graph_start.len)
         return TT_OK;
-    tt_route route;
+    tt_str payload;
     tt_event_kind *kind = NULL;
-    const tt_status status = tt_find_event_kind(reader, header->event, &route, &kind, err);
+    const tt_status status = tt_decoder_route(reader->decoder, header->event, &kind, &payload, err);
     *continues = status == TT_OK && kind->extra_lines;
     return status;
 }
@@ -233,7 +233,7 @@ static tt_status read_batch(tt_line_reader *reader, uint32_t count, tt_error *er
         guess *g = &guesses[i];
         const bool split = split_line(reader, first + i, g);
         g->prefix_hash = split ? tt_memo_hash(g->prefix) : 0;
-        g->event_hash = split ? tt_memo_hash(g->event.text) : 0;
+        g->event_hash = split ? tt_memo_hash_for(&decoder->records, g->event.text) : 0;
         tt_memo_prefetch_slot(&decoder->contexts, g->prefix_hash);
         tt_memo_prefetch_slot(&decoder->records, g->event_hash);
     }

@@ -1,7 +1,7 @@
 /* Systrace HTML: a trace viewer, then the trace in one of three kinds of block. */
-#include "base/scan.h"
 #include "io/containers/html_marks.h"
 #include "io/containers/kinds.h"
+#include "io/containers/search.h"
 #include "io/containers/sniff.h"
 
 static const char end_tag[] = "</script>";

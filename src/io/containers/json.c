@@ -4,8 +4,8 @@
  * That way memory stays flat, and a cut file keeps its rows.
  */
 #include "base/number.h"
-#include "base/scan.h"
 #include "io/containers/kinds.h"
+#include "io/containers/search.h"
 #include "io/containers/sniff.h"
 
 #include <utf8proc.h>
