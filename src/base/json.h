@@ -41,8 +41,9 @@ static inline void tt_json_member(tt_json *json, const char *key)
     char *out = key ? tt_buffer_reserve(json->out, len + 4) : NULL;
     if (out) {
         *out = '"';
-        out = mempcpy(mempcpy(out + 1, key, len), "\": ", 3);
-        tt_buffer_commit(json->out, json->indents ? out : out - 1);
+        memcpy(out + 1, key, len);
+        memcpy(out + 1 + len, "\": ", 3);
+        tt_buffer_commit(json->out, out + len + (json->indents ? 4 : 3));
     }
 }
 
