@@ -56,10 +56,17 @@ struct ArrowArrayStream {
  * Open a stream of a table's rows, in batches. Columns are nullable int64, uint64, float64 or
  * large_utf8, in which invalid UTF-8 becomes U+FFFD.
  *
- * Read the stream before the trace is freed, and end it with its `release`. The schemas and
+ * End the stream with its `release`; until then it keeps the trace's memory alive. The schemas and
  * batches that it gives own their memory: they may outlive both, though not the allocator.
  */
 TT_API tt_status tt_table_to_arrow(const tt_table *table, struct ArrowArrayStream *stream,
                                    tt_error *err);
+
+/**
+ * The same, but a text column whose first rows repeat comes as int32 indexes into a dictionary,
+ * which each batch has of its own. That is quicker and smaller.
+ */
+TT_API tt_status tt_table_to_arrow_dictionaries(const tt_table *table,
+                                                struct ArrowArrayStream *stream, tt_error *err);
 
 #endif

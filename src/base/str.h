@@ -100,7 +100,8 @@ static inline bool tt_is_letter(char c)
 
 static inline bool tt_is_hex_digit(char c)
 {
-    return tt_is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f');
+    /* With no branch, since digits and letters come in no order. */
+    return ((unsigned char)(c - '0') < 10) | ((unsigned char)((c | 0x20) - 'a') < 6);
 }
 
 static inline bool tt_is_name_char(char c)

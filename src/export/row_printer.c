@@ -4,7 +4,7 @@
 
 enum {
     MOST_TEXT_BYTES = 1 << 20,
-    COPY_STRIDE = 32,
+    COPY_STRIDE = 64,
     KEY_BITS = 42, /* of a tag */
 };
 

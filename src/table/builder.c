@@ -138,7 +138,7 @@ static tt_status seal_row_chunk(builder_state *self, tt_merger *rows, size_t fir
             return tt_log_failure(&self->rows, err);
         encoder->numbers[i] = (int64_t)row->record_key;
     }
-    tt_encode_numbers(encoder);
+    tt_encode_numbers(encoder, encoder->numbers);
     added->first_row = first;
     return tt_encoder_seal(encoder, &trace->spill, &trace->store, &added->chunk, err);
 }

@@ -2,7 +2,7 @@
  * A chunk: some columns of equal length in one block of bytes, with offsets in place of pointers.
  *
  * A cell is a number and a form. The number is kept in 0, 1, 2, 4 or 8 bytes, as its distance from
- * the column's least: 1200, 1203 and 1450 take a byte each. For text it is an index into the
+ * the column's base: 1200, 1203 and 1150 take a byte each. For text it is an index into the
  * chunk's strings. The form is the cell's kind, and for hex its digits and case. Most columns have
  * one form and perhaps a validity mask; one that mixes numbers and words has a form for each cell.
  */
@@ -21,7 +21,7 @@ enum {
 
 /* Each `_at` is an offset from the start of the chunk, or 0 for a part that is not there. */
 typedef struct {
-    int64_t base;
+    uint64_t base;
     uint32_t numbers_at;
     uint32_t forms_at;
     uint32_t validity_at; /* a bit for each cell, set unless it is null */
@@ -57,7 +57,7 @@ static inline tt_column_view tt_chunk_view(const tt_chunk *chunk, size_t index)
     const tt_chunk_column *column = &chunk->columns[index];
     return (tt_column_view){
         .numbers = start + column->numbers_at,
-        .base = (uint64_t)column->base,
+        .base = column->base,
         .mask = column->width == 8 ? UINT64_MAX : (1ULL << 8 * column->width) - 1,
         .forms = column->forms_at ? start + column->forms_at : NULL,
         .validity = column->validity_at ? start + column->validity_at : NULL,
@@ -80,7 +80,8 @@ static inline unsigned tt_view_form(const tt_column_view *view, size_t row)
 {
     if (view->is_uniform)
         return view->form;
-    return view->forms ? view->forms[row] : view->form * (view->validity[row / 8] >> row % 8 & 1U);
+    return view->forms ? view->forms[row]
+                       : view->form * ((unsigned)view->validity[row / 8] >> row % 8 & 1U);
 }
 
 static inline tt_value tt_view_cell(const tt_column_view *view, size_t row)

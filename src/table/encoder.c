@@ -66,51 +66,74 @@ static void narrow(const int64_t *restrict numbers, size_t count, uint64_t base,
         ((uint64_t *)out)[i] = (uint64_t)numbers[i] - base;
 }
 
-/* Adds encoder->numbers, and the column's header. */
-static void add_column(tt_encoder *encoder, tt_chunk_column column)
+/* Adds the numbers, and the column's header. */
+static void add_column(tt_encoder *encoder, const int64_t *numbers, tt_chunk_column column)
 {
-    int64_t least = INT64_MAX;
-    int64_t most = INT64_MIN;
-    for (size_t i = 0; i < encoder->rows; i++) {
-        least = encoder->numbers[i] < least ? encoder->numbers[i] : least;
-        most = encoder->numbers[i] > most ? encoder->numbers[i] : most;
+    /* How far any number lies from the first. Unlike min and max, this is vector code on any CPU.
+     */
+    const uint64_t first = (uint64_t)numbers[0];
+    uint64_t reach = 0;
+    for (size_t i = 0, rows = encoder->rows; i < rows; i++) {
+        const uint64_t distance = (uint64_t)numbers[i] - first;
+        reach |= distance ^ distance << 1;
     }
-    const uint64_t range = (uint64_t)most - (uint64_t)least;
-    column.base = least;
-    column.width = range > UINT32_MAX   ? 8
-                   : range > UINT16_MAX ? 4
-                   : range > UINT8_MAX  ? 2
-                                        : range > 0;
+    column.width = reach > UINT32_MAX   ? 8
+                   : reach > UINT16_MAX ? 4
+                   : reach > UINT8_MAX  ? 2
+                                        : reach > 0;
+    const uint64_t base = column.width ? first - (1ULL << (8 * column.width - 1)) : first;
+    column.base = base;
     void *room = add_part(encoder, (size_t)encoder->rows * column.width, &column.numbers_at);
     if (!room || encoder->chunk.failed)
         return;
-    narrow(encoder->numbers, encoder->rows, (uint64_t)least, column.width, room);
+    narrow(numbers, encoder->rows, base, column.width, room);
     ((tt_chunk *)(void *)encoder->chunk.data)->columns[encoder->columns_done++] = column;
 }
 
-void tt_encode_numbers(tt_encoder *encoder)
+void tt_encode_numbers(tt_encoder *encoder, const int64_t *numbers)
 {
-    add_column(encoder, (tt_chunk_column){.form = TT_INT});
+    add_column(encoder, numbers, (tt_chunk_column){.form = TT_INT});
+}
+
+static inline bool is_string(const tt_encoder *encoder, uint32_t index, tt_str text)
+{
+    if (index >= encoder->string_count)
+        return false;
+    const uint32_t *ends = (const uint32_t *)(void *)encoder->string_ends.data + index;
+    return tt_str_equal(text, (tt_str){encoder->strings.data + ends[0], ends[1] - ends[0]});
 }
 
 /*
  * The index of a string with this text. One slot is tried, so a string is now and then kept twice,
  * but slots need no clearing: what an earlier chunk left there is just a guess that fails.
  */
-static inline uint32_t add_string(tt_encoder *encoder, tt_str text)
+static uint32_t add_string(tt_encoder *encoder, tt_str text)
 {
     uint32_t *slot = &encoder->string_by_hash[tt_hash(text, 0) % TT_ENCODER_STRING_SLOTS];
-    if (*slot < encoder->string_count) {
-        const uint32_t *ends = (const uint32_t *)(void *)encoder->string_ends.data + *slot;
-        if (tt_str_equal(text, (tt_str){encoder->strings.data + ends[0], ends[1] - ends[0]}))
-            return *slot;
-    }
+    if (is_string(encoder, *slot, text))
+        return *slot;
     tt_buffer_add(&encoder->strings, text);
     const uint32_t end = (uint32_t)encoder->strings.len;
     tt_buffer_add(&encoder->string_ends, (tt_str){(const char *)&end, sizeof end});
     if (encoder->strings.failed || encoder->string_ends.failed)
         return 0;
     return *slot = encoder->string_count++;
+}
+
+/* Most texts are a few task names, which their length and a few bytes tell apart with no branch. */
+static inline uint32_t find_string(tt_encoder *encoder, tt_str text)
+{
+    if (!text.len)
+        return add_string(encoder, text);
+    const uint8_t *bytes = (const uint8_t *)text.ptr;
+    const size_t last = text.len - 1;
+    const uint64_t sample = last << 32 | (uint64_t)bytes[0] << 24 |
+                            (uint64_t)bytes[last * 3 / 4] << 16 |
+                            (uint64_t)bytes[last - (last > 0)] << 8 | bytes[last];
+    uint32_t *guess = &encoder->string_by_sample[sample * 0x9e3779b97f4a7c15 >> 54];
+    if (!is_string(encoder, *guess, text))
+        *guess = add_string(encoder, text);
+    return *guess;
 }
 
 static inline uint8_t form_of(const tt_value *cell)
@@ -145,22 +168,40 @@ static tt_chunk_column add_forms(tt_encoder *encoder)
     return column;
 }
 
+/* Most columns are plain integers. Returns their traits, or 0 if there is any other cell. */
+static unsigned read_integers(const tt_value *const *rows, size_t count, size_t slot,
+                              int64_t *restrict numbers)
+{
+    unsigned other_kinds = 0;
+    int64_t any_bits = 0;
+    int64_t all_bits = -1;
+    for (size_t i = 0; i < count; i++) {
+        const tt_value *cell = &rows[i][slot];
+        other_kinds |= cell->kind ^ (unsigned)TT_INT;
+        numbers[i] = cell->i;
+        any_bits |= cell->i;
+        all_bits &= cell->i;
+    }
+    return other_kinds ? 0 : tt_value_traits(tt_int(any_bits)) | tt_value_traits(tt_int(all_bits));
+}
+
 unsigned tt_encode_cells(tt_encoder *encoder, const tt_value *const *rows, size_t slot)
 {
     const size_t count = encoder->rows;
     const uint8_t first_form = form_of(&rows[0][slot]);
-    unsigned traits = 0;
+    unsigned traits = first_form == TT_INT ? read_integers(rows, count, slot, encoder->numbers) : 0;
     unsigned other_forms = 0;
-    for (size_t i = 0; i < count; i++) {
-        const tt_value *cell = &rows[i][slot];
-        const uint8_t form = form_of(cell);
-        traits |= tt_value_traits(*cell);
+    for (size_t i = traits ? count : 0; i < count; i++) {
+        const tt_value cell = rows[i][slot];
+        const uint8_t form = form_of(&cell);
+        traits |= tt_value_traits(cell);
         other_forms |= form ^ first_form;
         encoder->numbers[i] =
-            tt_value_has_text(*cell) ? add_string(encoder, tt_value_str(*cell)) : cell->i;
+            tt_value_has_text(cell) ? find_string(encoder, tt_value_str(cell)) : cell.i;
         encoder->forms[i] = form;
     }
-    add_column(encoder, other_forms ? add_forms(encoder) : (tt_chunk_column){.form = first_form});
+    add_column(encoder, encoder->numbers,
+               other_forms ? add_forms(encoder) : (tt_chunk_column){.form = first_form});
     return traits;
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     int64_t numbers[TT_CHUNK_ROWS];
     uint8_t forms[TT_CHUNK_ROWS];
     uint32_t string_by_hash[TT_ENCODER_STRING_SLOTS];
+    uint32_t string_by_sample[1024];
 } tt_encoder;
 
 /* NULL when out of memory. */
@@ -32,8 +33,8 @@ void tt_encoder_free(tt_encoder *encoder);
 
 void tt_encoder_start(tt_encoder *encoder, size_t rows, size_t columns);
 
-/* Adds a column of the integers that the caller has put in encoder->numbers. */
-void tt_encode_numbers(tt_encoder *encoder);
+/* Adds a column of integers. */
+void tt_encode_numbers(tt_encoder *encoder, const int64_t *numbers);
 
 /* Adds a column of each row's cell in this slot, and returns the cells' traits. */
 unsigned tt_encode_cells(tt_encoder *encoder, const tt_value *const *rows, size_t slot);

@@ -12,7 +12,9 @@
 enum {
     STRETCHES_PER_THREAD = 2,
     LEAST_STRETCH_ROWS = 16384,
-    MOST_OPEN_BYTES = 8 << 20, /* of a worker's rows that wait for their table's chunk to fill */
+    FIRST_OPEN_ROWS = 32,     /* grows fourfold, up to TT_CHUNK_ROWS */
+    MOST_OPEN_ROWS = 1 << 18, /* of all a worker's tables */
+    COLUMN_GAP = 8, /* so that a row's parts do not fall into one set of the CPU's cache */
 };
 
 typedef struct {
@@ -35,47 +37,70 @@ typedef struct {
     size_t count;
 } order_job;
 
+/* A table's rows that wait for their chunk to fill. */
 typedef struct {
-    int64_t parts[TT_ROW_PARTS];
-} open_row;
+    int64_t *parts; /* each tt_row_part in turn, capacity + COLUMN_GAP apart */
+    uint32_t count;
+    uint32_t capacity;
+} open_chunk;
 
 typedef struct {
     tt_trace *trace;
     stretch *part;
     tt_encoder *encoder;
-    tt_buffer *open_rows; /* open_row, for each table */
+    open_chunk *open; /* for each table */
+    size_t open_rows; /* that they have room for */
 } dealer;
+
+static inline int64_t *part_of(const open_chunk *open, size_t part)
+{
+    return open->parts + part * (open->capacity + COLUMN_GAP);
+}
 
 static tt_status seal_table(const dealer *self, uint32_t table_id, tt_error *err)
 {
     tt_trace *trace = self->trace;
-    tt_buffer *open = &self->open_rows[table_id];
-    const open_row *rows = (const void *)open->data;
-    const size_t count = open->len / sizeof *rows;
+    open_chunk *open = &self->open[table_id];
     table_chunk *added = tt_vector_push(&self->part->chunks, trace->alloc, sizeof *added);
     if (!added)
         return tt_fail_memory(err);
-    *added = (table_chunk){table_id, (uint32_t)count};
-    open->len = 0;
-    tt_encoder_start(self->encoder, count, TT_ROW_PARTS);
-    for (size_t part = 0; part < TT_ROW_PARTS; part++) {
-        for (size_t i = 0; i < count; i++)
-            self->encoder->numbers[i] = rows[i].parts[part];
-        tt_encode_numbers(self->encoder);
-    }
+    *added = (table_chunk){table_id, open->count};
+    tt_encoder_start(self->encoder, open->count, TT_ROW_PARTS);
+    for (size_t part = 0; part < TT_ROW_PARTS; part++)
+        tt_encode_numbers(self->encoder, part_of(open, part));
+    open->count = 0;
     return tt_encoder_seal(self->encoder, &trace->spill, &trace->store, &added->chunk, err);
 }
 
-static tt_status seal_all_tables(const dealer *self, tt_error *err)
+/* With a status that is a failure, it only frees them. */
+static tt_status seal_all_tables(dealer *self, tt_status status, tt_error *err)
 {
-    tt_status status = TT_OK;
     for (uint32_t id = 0; id < self->trace->tables.count; id++) {
-        if (status == TT_OK && self->open_rows[id].len)
+        if (status == TT_OK && self->open[id].count)
             status = seal_table(self, id, err);
-        tt_buffer_free(&self->open_rows[id]);
-        self->open_rows[id] = (tt_buffer){self->trace->alloc};
+        tt_free(self->trace->alloc, self->open[id].parts);
+        self->open[id] = (open_chunk){0};
     }
+    self->open_rows = 0;
     return status;
+}
+
+static tt_status make_room(dealer *self, uint32_t table_id, tt_error *err)
+{
+    open_chunk *open = &self->open[table_id];
+    if (open->capacity == TT_CHUNK_ROWS)
+        return seal_table(self, table_id, err);
+    open_chunk grown = {NULL, open->count, open->capacity ? 4 * open->capacity : FIRST_OPEN_ROWS};
+    grown.parts = tt_alloc(self->trace->alloc,
+                           TT_ROW_PARTS * (grown.capacity + COLUMN_GAP) * sizeof(int64_t));
+    if (!grown.parts)
+        return tt_fail_memory(err);
+    for (size_t part = 0; open->count && part < TT_ROW_PARTS; part++)
+        memcpy(part_of(&grown, part), part_of(open, part), open->count * sizeof(int64_t));
+    tt_free(self->trace->alloc, open->parts);
+    self->open_rows += grown.capacity - open->capacity;
+    *open = grown;
+    return TT_OK;
 }
 
 static tt_status seal_timeline(const dealer *self, const int64_t *table_ids, size_t count,
@@ -86,8 +111,7 @@ static tt_status seal_timeline(const dealer *self, const int64_t *table_ids, siz
     if (!added)
         return tt_fail_memory(err);
     tt_encoder_start(self->encoder, count, 1);
-    memcpy(self->encoder->numbers, table_ids, count * sizeof *table_ids);
-    tt_encode_numbers(self->encoder);
+    tt_encode_numbers(self->encoder, table_ids);
     return tt_encoder_seal(self->encoder, &trace->spill, &trace->store, added, err);
 }
 
@@ -101,8 +125,8 @@ static inline uint32_t step_time(int64_t ns, double *time)
 }
 
 /* Deals out count rows, up to TT_CHUNK_ROWS. index is the first one's place among all events. */
-static tt_status deal_rows(const dealer *self, tt_merger *merger, size_t index, size_t count,
-                           size_t *open_bytes, tt_error *err)
+static tt_status deal_rows(dealer *self, tt_merger *merger, size_t index, size_t count,
+                           tt_error *err)
 {
     const tt_trace *trace = self->trace;
     const tt_page *pages = trace->records.pages.items;
@@ -115,26 +139,19 @@ static tt_status deal_rows(const dealer *self, tt_merger *merger, size_t index, 
         if (!row)
             return tt_fail_memory(err);
         const uint32_t id = pages[row->record_page].shape->table_id;
-        tt_buffer *open = &self->open_rows[id];
-        *open_bytes -= open->capacity;
-        open_row *added = (void *)tt_buffer_reserve(open, sizeof *added);
-        *open_bytes += open->capacity;
-        if (!added)
-            return tt_fail_memory(err);
-        *added = (open_row){{
-            [TT_ROW_RECORD] = (int64_t)tt_staged_record_key(row),
-            [TT_ROW_CONTEXT] = row->context_key,
-            [TT_ROW_TS] = row->ts_ns,
-            [TT_ROW_LINE] = is_binary ? (uint32_t)(index + i) : row->line + merger->tag,
-            [TT_ROW_STEPS] = step_time(row->ts_ns - origin_ns, &time),
-            [TT_ROW_CPU] = row->cpu,
-        }};
-        table_ids[i] = id;
-        open->len += sizeof *added;
-        const tt_status status =
-            open->len == TT_CHUNK_ROWS * sizeof *added ? seal_table(self, id, err) : TT_OK;
+        open_chunk *open = &self->open[id];
+        const tt_status status = open->count == open->capacity ? make_room(self, id, err) : TT_OK;
         if (status != TT_OK)
             return status;
+        const size_t at = open->count++;
+        part_of(open, TT_ROW_RECORD)[at] = (int64_t)tt_staged_record_key(row);
+        part_of(open, TT_ROW_CONTEXT)[at] = row->context_key;
+        part_of(open, TT_ROW_TS)[at] = row->ts_ns;
+        part_of(open, TT_ROW_LINE)[at] =
+            is_binary ? (uint32_t)(index + i) : row->line + merger->tag;
+        part_of(open, TT_ROW_CPU)[at] = row->cpu;
+        part_of(open, TT_ROW_STEPS)[at] = step_time(row->ts_ns - origin_ns, &time);
+        table_ids[i] = id;
     }
     self->part->time = time;
     return seal_timeline(self, table_ids, count, err);
@@ -165,22 +182,16 @@ static tt_status deal_stretch(const order_job *job, size_t number, tt_error *err
     size_t index = 0;
     size_t end = 0;
     select_rows(job, number, &merger, &index, &end);
-    const dealer self = {trace, &job->stretches[number], tt_encoder_new(trace->alloc),
-                         tt_alloc_zeroed(trace->alloc, trace->tables.count, sizeof(tt_buffer))};
-    tt_status status = self.encoder && self.open_rows ? TT_OK : tt_fail_memory(err);
-    for (size_t id = 0; self.open_rows && id < trace->tables.count; id++)
-        self.open_rows[id].alloc = trace->alloc;
-    for (size_t open_bytes = 0; index < end && status == TT_OK; index += TT_CHUNK_ROWS) {
+    dealer self = {trace, &job->stretches[number], tt_encoder_new(trace->alloc),
+                   tt_alloc_zeroed(trace->alloc, trace->tables.count, sizeof(open_chunk))};
+    tt_status status = self.encoder && self.open ? TT_OK : tt_fail_memory(err);
+    for (; index < end && status == TT_OK; index += TT_CHUNK_ROWS) {
         const size_t count = end - index < TT_CHUNK_ROWS ? end - index : TT_CHUNK_ROWS;
-        status = deal_rows(&self, &merger, index, count, &open_bytes, err);
-        if (status == TT_OK && (open_bytes > MOST_OPEN_BYTES || index + count == end)) {
-            status = seal_all_tables(&self, err);
-            open_bytes = 0;
-        }
+        status = deal_rows(&self, &merger, index, count, err);
+        if (status != TT_OK || self.open_rows > MOST_OPEN_ROWS || index + count == end)
+            status = seal_all_tables(&self, status, err);
     }
-    for (size_t id = 0; self.open_rows && id < trace->tables.count; id++)
-        tt_buffer_free(&self.open_rows[id]);
-    tt_free(trace->alloc, self.open_rows);
+    tt_free(trace->alloc, self.open);
     tt_encoder_free(self.encoder);
     tt_merger_free(&merger);
     return status;

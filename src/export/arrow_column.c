@@ -1,0 +1,171 @@
+#include "export/arrow_column.h"
+
+#include "base/text.h"
+#include "table/read.h"
+#include "table/trace.h"
+
+enum {
+    KNOWN_TEXTS = 1024
+};
+
+/* A text's index, by its address. Equal cells of one page of a table share theirs. */
+typedef struct {
+    const char *text;
+    uint32_t len;
+    int32_t index;
+} known_text;
+
+typedef struct {
+    tt_arrow_column *out;
+    tt_stripe stripe;
+    size_t done;
+    bool valid[TT_READ_ROWS];
+    tt_map entries; /* of the dictionary */
+    tt_buffer entry;
+    known_text known[KNOWN_TEXTS];
+} filler;
+
+static void pack_validity(filler *self)
+{
+    const size_t count = self->stripe.count;
+    uint8_t *bits = self->out->validity + self->done / 8;
+    size_t valid_count = 0;
+    memset(self->valid + count, 0, -count % 8);
+    for (size_t i = 0; i < count; i += 8) {
+        uint64_t flags = 0;
+        memcpy(&flags, self->valid + i, sizeof flags);
+        bits[i / 8] = (uint8_t)(flags * 0x0102040810204080 >> 56); /* gathers each byte's low bit */
+        valid_count += flags * 0x0101010101010101 >> 56;           /* adds the bytes up */
+    }
+    self->out->null_count += count - valid_count;
+}
+
+static void read_reals(filler *self)
+{
+    const tt_column *column = self->out->column;
+    double *reals = (double *)self->out->values + self->done;
+    if (column->source == TT_SOURCE_TIME) {
+        tt_stripe_read_reals(&self->stripe, column, reals);
+        memset(self->valid, true, self->stripe.count);
+        return;
+    }
+    tt_value cells[TT_READ_ROWS];
+    tt_stripe_read_cells(&self->stripe, column, cells);
+    for (size_t i = 0; i < self->stripe.count; i++) {
+        reals[i] = 0;
+        self->valid[i] = tt_value_real(cells[i], &reals[i]);
+    }
+}
+
+static void add_text(tt_buffer *out, tt_value cell)
+{
+    tt_number_text scratch;
+    tt_str text = {0};
+    text.ptr = tt_value_text(cell, &scratch, &text.len);
+    tt_buffer_add_utf8(out, text);
+}
+
+static int32_t add_entry(filler *self, tt_value cell)
+{
+    tt_arrow_column *out = self->out;
+    self->entry.len = 0;
+    add_text(&self->entry, cell);
+    const size_t known = self->entries.count;
+    const size_t index =
+        self->entry.failed ? TT_MAP_NONE : tt_map_add(&self->entries, tt_buffer_str(&self->entry));
+    if (index == known) {
+        tt_buffer_add(&out->texts, tt_buffer_str(&self->entry));
+        const int64_t end = (int64_t)out->texts.len;
+        tt_buffer_add(&out->ends, tt_bytes_of(&end, sizeof end));
+    }
+    out->texts.failed |= index == TT_MAP_NONE;
+    return index == TT_MAP_NONE ? 0 : (int32_t)index;
+}
+
+static void index_texts(filler *self, const tt_value *cells, int32_t *indexes)
+{
+    const bool caches = !self->out->table->trace->options.no_caches;
+    for (size_t i = 0, count = self->stripe.count; i < count; i++) {
+        const tt_value *cell = &cells[i];
+        if (!caches || !tt_value_has_text(*cell)) {
+            indexes[i] = cell->kind == TT_NULL ? 0 : add_entry(self, *cell);
+            continue;
+        }
+        known_text *known =
+            &self->known[((uintptr_t)cell->text * 0x9e3779b97f4a7c15 >> 40) % KNOWN_TEXTS];
+        if (known->text != cell->text || known->len != cell->len)
+            *known = (known_text){cell->text, cell->len, add_entry(self, *cell)};
+        indexes[i] = known->index;
+    }
+}
+
+/* Copies the cells' bytes in one go. False, with nothing added, if any is a number or not ASCII. */
+static bool copy_ascii(tt_buffer *texts, const tt_value *cells, size_t count, int64_t *ends)
+{
+    size_t total = 0;
+    bool has_numbers = false;
+    for (size_t i = 0; i < count; i++) {
+        total += cells[i].len;
+        has_numbers |= (cells[i].kind != TT_NULL) & !tt_value_has_text(cells[i]);
+    }
+    char *const start = has_numbers ? NULL : tt_buffer_reserve(texts, total + TT_CHUNK_PADDING);
+    if (!start)
+        return false;
+    char *next = start;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t done = 0; done < cells[i].len; done += TT_CHUNK_PADDING)
+            memcpy(next + done, cells[i].text + done, TT_CHUNK_PADDING);
+        next += cells[i].len;
+        ends[i] = next - texts->data;
+    }
+    unsigned char all_bits = 0;
+    for (size_t i = 0; i < total; i++)
+        all_bits |= (unsigned char)start[i];
+    texts->len += all_bits < 0x80 ? total : 0;
+    return all_bits < 0x80;
+}
+
+static void read_texts(filler *self)
+{
+    tt_arrow_column *out = self->out;
+    const size_t count = self->stripe.count;
+    tt_value cells[TT_READ_ROWS];
+    tt_stripe_read_cells(&self->stripe, out->column, cells);
+    for (size_t i = 0; i < count; i++)
+        self->valid[i] = cells[i].kind != TT_NULL;
+    int64_t *ends = (int64_t *)out->values + self->done + 1;
+    if (out->as_dictionary) {
+        index_texts(self, cells, (int32_t *)out->values + self->done);
+    } else if (!copy_ascii(&out->texts, cells, count, ends)) {
+        for (size_t i = 0; i < count; i++) {
+            add_text(&out->texts, cells[i]);
+            ends[i] = (int64_t)out->texts.len;
+        }
+    }
+}
+
+bool tt_fill_arrow_column(tt_arrow_column *column)
+{
+    const tt_table *table = column->table;
+    const tt_type type = column->column->type;
+    const int64_t zero = 0;
+    filler self = {column, .entries = {column->texts.alloc}, .entry = {column->texts.alloc}};
+    *(int64_t *)column->values = 0;
+    if (column->as_dictionary)
+        tt_buffer_add(&column->ends, tt_bytes_of(&zero, sizeof zero));
+    for (; self.done < column->rows; self.done += self.stripe.count) {
+        tt_stripe_start(&self.stripe, table, table->first_row + column->first_row + self.done,
+                        tt_read_step(column->rows - self.done));
+        if (type == TT_TYPE_TEXT)
+            read_texts(&self);
+        else if (type == TT_TYPE_REAL)
+            read_reals(&self);
+        else
+            tt_stripe_read_bits(&self.stripe, column->column, (int64_t *)column->values + self.done,
+                                self.valid);
+        pack_validity(&self);
+    }
+    tt_map_free(&self.entries);
+    tt_buffer_free(&self.entry);
+    return !column->texts.failed && !column->ends.failed;
+}
