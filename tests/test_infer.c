@@ -227,6 +227,16 @@ static void a_learned_layout_swallows_nothing(void **state)
         assert_ptr_equal(assert_cache_agrees(&learned, alike[i]), place);
 }
 
+static void a_sentence_is_learned_whatever_its_numbers(void **state)
+{
+    (void)state;
+    tt_learned *learned = NULL;
+    void **place = assert_cache_agrees(&learned, "saw 3 errors in the last run");
+    assert_non_null(place);
+    assert_ptr_equal(assert_cache_agrees(&learned, "saw 41 errors in the last run"), place);
+    assert_ptr_not_equal(assert_cache_agrees(&learned, "saw 3 errors in the last run=1"), place);
+}
+
 static char *next_captured_payload(char **lines)
 {
     for (char *line; (line = strsep(lines, "\n"));) {
@@ -313,6 +323,7 @@ int main(void)
         cmocka_unit_test(payloads_past_the_limits_stay_whole),
         cmocka_unit_test(a_learned_layout_swallows_nothing),
         cmocka_unit_test(the_cache_agrees_on_captured_payloads_and_their_neighbours),
+        cmocka_unit_test(a_sentence_is_learned_whatever_its_numbers),
         cmocka_unit_test(the_cache_agrees_on_random_payloads),
         cmocka_unit_test(no_word_of_a_captured_payload_is_lost),
     };

@@ -154,19 +154,65 @@ static void fields_past_the_limit_stay_in_string(void **state)
     tt_trace_free(trace);
 }
 
-static void caches_change_no_cell(void **state)
+static void assert_caches_change_nothing(blob text)
 {
-    (void)state;
-    blob text = read_file("testdata/captured/many-events.txt");
-    const blob once = read_file("testdata/captured/many-events.txt");
-    append_bytes(&text, once.data, once.len); /* so that each payload is also a repeat */
     tt_options options = {.size = sizeof options};
     tt_trace *cached = load_bytes(text.data, text.len, &options);
     options.no_caches = true;
     tt_trace *plain = load_bytes(text.data, text.len, &options);
     assert_string_equal(trace_csv(cached), trace_csv(plain));
+    const char *why[] = {tt_trace_summary(cached)->unreliable, tt_trace_summary(plain)->unreliable};
+    assert_string_equal(why[0] ? why[0] : "", why[1] ? why[1] : "");
     tt_trace_free(cached);
     tt_trace_free(plain);
+}
+
+/* Each line is followed by a repeat, by a copy with one more key, and by some with a changed byte.
+ */
+static void caches_change_no_cell(void **state)
+{
+    static const char replacements[] = "0019afx-: =[";
+    (void)state;
+    uint64_t seed = 1;
+    blob text = {0};
+    char *lines = read_file("testdata/captured/many-events.txt").data;
+    for (char *line; (line = strsep(&lines, "\n"));) {
+        char *time_end = line[0] == '#' ? NULL : strstr(line, ": ");
+        char *payload = time_end ? strchr(time_end + 2, ' ') : NULL;
+        if (!payload)
+            continue;
+        append(&text, "%s\n%s\n%s n=1\n%s n=2\n", line, line, line, line);
+        for (unsigned i = 0; i < 4; i++) {
+            char *changed = &payload[random_below(&seed, strlen(payload))];
+            const char original = *changed;
+            *changed = replacements[random_below(&seed, sizeof replacements - 1)];
+            append(&text, "%s\n", line);
+            *changed = original;
+        }
+    }
+    assert_caches_change_nothing(text);
+}
+
+static void a_shortcut_skips_no_rule(void **state)
+{
+    static const char *const pairs[][2] = {
+        {"sched_waking: comm=a pid=1 prio=2 target_cpu=003",
+         "sched_waking: comm=a pid=1 prio=2 target_cpu=00"},
+        {"cpu_idle: cpu_id=1 state=2", "cpu_idle: cpu_id=1 state=4294967295"},
+        {"cpu_idle: cpu_id=1 state=2", "cpu_idle: cpu_id=1.5 state=2"},
+        {"signal_deliver: sig=1 sa_flags=10", "signal_deliver: sig=0x1 sa_flags=10"},
+        {"my_function: a=1", "my_function: cpu_idle: state=1 cpu_id=2"},
+        {"my_function: a=1", "my_function: cpu_idle [module]: state=1 cpu_id=2"},
+        {"print: a=1", "print: ip=tracing_mark_write buf=B|1|a"},
+        {"cpu_idle: state=1 cpu_id=2", "cpu_idle: [FAILED TO PARSE] state=1 cpu_id=2"},
+    };
+    (void)state;
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+        blob text = {0};
+        append(&text, "%s%s", event_line("1.000000", 0, pairs[i][0]),
+               event_line("2.000000", 0, pairs[i][1]));
+        assert_caches_change_nothing(text);
+    }
 }
 
 static size_t count_shown(const tt_declared_field *columns, size_t count, blob *names)
@@ -231,6 +277,7 @@ int main(void)
         cmocka_unit_test(older_and_vendor_events_are_whole),
         cmocka_unit_test(fields_past_the_limit_stay_in_string),
         cmocka_unit_test(caches_change_no_cell),
+        cmocka_unit_test(a_shortcut_skips_no_rule),
         cmocka_unit_test(every_built_in_class_compiles_to_the_columns_of_its_empty_table),
         cmocka_unit_test(a_class_may_take_a_name_that_is_reserved_weakly),
     };

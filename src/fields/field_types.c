@@ -1,6 +1,7 @@
 #include "fields/field_types.h"
 
 #include "base/number.h"
+#include "fields/plain_number.h"
 #include "kernel/facts.h"
 
 enum {
@@ -153,7 +154,7 @@ static bool take_hex_field(tt_str *text, tt_value *value)
         return take_integer(text, value);
     tt_str_take(text, "0x");
     *value = tt_hex(0);
-    return tt_take_hex(text, &value->u);
+    return tt_take_plain_hex(text, &value->u);
 }
 
 static bool take_bits(tt_str *text, tt_value *value)

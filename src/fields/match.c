@@ -133,8 +133,7 @@ static inline const char *read_closed(bounds b, const tt_layout_field *field, co
     } else if (field->type == TT_FIELD_HEX) {
         const size_t len = tt_front_hex(text, b.limit, &number);
         *value = tt_hex(number);
-        if (len && (len == text.len || !tt_is_letter(start[len])) &&
-            (len == text.len || !tt_is_digit(start[len])))
+        if (len && (len == text.len || !tt_is_name_char(start[len])))
             return start + len;
     }
     return read_any_field(field, text, b.fields, value);

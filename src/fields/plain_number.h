@@ -2,6 +2,7 @@
 #ifndef TT_FIELDS_PLAIN_NUMBER_H
 #define TT_FIELDS_PLAIN_NUMBER_H
 
+#include "base/number.h"
 #include "fields/bytes16.h"
 #include "table/value.h"
 
@@ -53,15 +54,28 @@ static inline size_t tt_front_hex(tt_str text, const char *limit, uint64_t *numb
     return count;
 }
 
+/* tt_take_hex(), sooner. */
+static inline bool tt_take_plain_hex(tt_str *text, uint64_t *number)
+{
+    const size_t len = tt_front_hex(*text, tt_str_end(*text), number);
+    if (!len || (len < text->len && tt_is_hex_digit(text->ptr[len])))
+        return tt_take_hex(text, number);
+    *text = tt_str_from(*text, len);
+    return true;
+}
+
 static inline bool tt_number_ends_at(tt_str text, size_t len)
 {
-    return len == text.len || text.ptr[len] == ' ' || text.ptr[len] == ',';
+    if (len == text.len || text.ptr[len] == ' ')
+        return true;
+    const char next = text.ptr[len];
+    return next == ',' || next == ')' || next == ']' || next == ':' || next == '/';
 }
 
 /*
  * The length of a TT_TOKEN_NUMBER at the front of text, and its value as tt_value_by_look() would
- * give it. It knows only 12, 0x1f and a hashed pointer, before a blank or comma. 0 means that the
- * general functions must be asked.
+ * give it. It knows only 12, 0x1f and a hashed pointer, before a blank or one of ,)]:/. 0 means
+ * that the general functions must be asked.
  */
 static inline size_t tt_front_plain_number(tt_str text, const char *limit, tt_value *value)
 {

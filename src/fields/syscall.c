@@ -1,7 +1,7 @@
 #include "fields/syscall.h"
 
-#include "base/number.h"
 #include "fields/field_types.h"
+#include "fields/plain_number.h"
 
 static bool is_in_c_type(char c)
 {
@@ -91,7 +91,7 @@ static bool take_number(tt_str *text, bool is_decimal, uint64_t *number)
         *number = (uint64_t)negative;
         return taken;
     }
-    return tt_str_take(text, "0x") || !is_decimal ? tt_take_hex(text, number)
+    return tt_str_take(text, "0x") || !is_decimal ? tt_take_plain_hex(text, number)
                                                   : tt_take_uint(text, number);
 }
 

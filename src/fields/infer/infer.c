@@ -86,15 +86,20 @@ bool tt_infer_by_plan(tt_plan *plan, tt_str payload, tt_fields *fields)
 {
     const size_t room = TT_MAX_FIELDS - fields->count;
     tt_str unsplit = tt_str_trim(payload);
+    plan->tokens.count = 0;
+    bool is_planned = false;
     if (room && tt_plan_payload(plan, unsplit)) {
-        unsplit = plan->count > room ? cut_plan(plan, room - 1) : tt_str_of("");
+        is_planned = plan->count <= room;
+        unsplit = is_planned ? tt_str_of("") : cut_plan(plan, room - 1);
         add_fields(plan, fields);
-        if (!unsplit.len)
-            return true;
+    } else if (plan->tokens.count > 1) { /* a sentence; a lone token might be taken for a number */
+        plan->count = 0;
+        tt_plan_add(plan, (tt_naming){0}, (tt_token_range){0, plan->tokens.count}, TT_SCALAR);
+        is_planned = true;
     }
     if (unsplit.len)
         tt_fields_add(fields, tt_str_of("string"), tt_text(unsplit), TT_SCALAR);
-    return false;
+    return is_planned;
 }
 
 void tt_infer(tt_str payload, tt_fields *fields)

@@ -28,7 +28,7 @@ typedef struct {
 /* The fields come in the payload's order. False if the payload, which is trimmed, stays whole. */
 bool tt_plan_payload(tt_plan *plan, tt_str payload);
 
-/* As tt_infer(). True if all of the payload was split: the new fields are then the plan's. */
+/* As tt_infer(). True if the plan then has just the new fields, so that it can be learned. */
 bool tt_infer_by_plan(tt_plan *plan, tt_str payload, tt_fields *fields);
 
 void tt_plan_add(tt_plan *plan, tt_naming naming, tt_token_range value, int element);

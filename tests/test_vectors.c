@@ -1,0 +1,81 @@
+/* The matcher's vector code against plain loops, at every length and with nothing to read past. */
+#include "support/support.h"
+
+#include "fields/plain_number.h"
+#include "fields/token.h"
+
+#include <stdlib.h>
+
+static void the_first_hit_is_the_portable_one(void **state)
+{
+    (void)state;
+    for (unsigned bits = 0; bits < 1U << TT_VECTOR_BYTES; bits++) {
+        tt_hits hits = {0};
+        for (unsigned i = 0; i < TT_VECTOR_BYTES; i++)
+            hits[i] = bits >> i & 1 ? -1 : 0;
+        assert_int_equal(tt_first_hit(hits), tt_first_hit_portable(hits));
+    }
+}
+
+static void assert_scans_agree(tt_str text)
+{
+    const char *const end = tt_str_end(text);
+    tt_str rest = text;
+    assert_ptr_equal(tt_find_blank(text.ptr, end, end),
+                     tt_str_end(tt_str_take_while(&rest, tt_is_not_blank)));
+
+    uint64_t ours = 0;
+    uint64_t plain = 0;
+    rest = (tt_str){text.ptr, text.len < TT_VECTOR_BYTES ? text.len : TT_VECTOR_BYTES};
+    tt_take_uint(&rest, &plain);
+    assert_int_equal(tt_front_decimal(text, end, &ours), rest.ptr - text.ptr);
+    assert_int_equal(ours, plain);
+
+    tt_str our_rest = rest = text;
+    const bool is_hex = tt_take_hex(&rest, &plain);
+    assert_int_equal(tt_take_plain_hex(&our_rest, &ours), is_hex);
+    assert_true(!is_hex || (ours == plain && our_rest.len == rest.len));
+
+    tt_value value;
+    const size_t len = tt_front_plain_number(text, end, &value);
+    if (!len)
+        return;
+    rest = text;
+    assert_int_equal(tt_take_text_token(&rest), TT_TOKEN_NUMBER);
+    assert_int_equal(rest.ptr - text.ptr, len);
+    const tt_value expected = tt_value_by_look((tt_str){text.ptr, len});
+    assert_true(value.kind == expected.kind && value.u == expected.u && value.len == expected.len);
+}
+
+static void scans_agree_with_plain_loops(void **state)
+{
+    static const char *const alphabets[] = {"0123456789", "0123456789abcdef",
+                                            "0019afAFgx_. \t,)]:/(\xb0"};
+    (void)state;
+    uint64_t seed = 1;
+    for (unsigned round = 0; round < 30000; round++) {
+        const size_t len = 1 + random_below(&seed, 40);
+        const size_t run = random_below(&seed, 20);
+        char *text = malloc(len);
+        assert_non_null(text);
+        for (size_t i = 0; i < len; i++) {
+            const char *alphabet = alphabets[i < run ? round % 2 : 2];
+            text[i] = alphabet[random_below(&seed, strlen(alphabet))];
+        }
+        if (round % 3 == 0 && len > 2) {
+            text[0] = '0';
+            text[1] = 'x';
+        }
+        assert_scans_agree((tt_str){text, len});
+        free(text);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_first_hit_is_the_portable_one),
+        cmocka_unit_test(scans_agree_with_plain_loops),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
