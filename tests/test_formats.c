@@ -124,7 +124,6 @@ static void bad_sources_are_named(void **state)
     }
 }
 
-/* libtraceevent crashes on some of these if it is given them. */
 static void a_damaged_format_loses_no_value(void **state)
 {
     (void)state;
@@ -137,7 +136,7 @@ static void a_damaged_format_loses_no_value(void **state)
     }
 }
 
-static void a_name_that_libtraceevent_expands_is_kept_from_it(void **state)
+static void a_format_that_prints_an_undeclared_field_is_harmless(void **state)
 {
     (void)state;
     write_text("format", "name: ev\nID: 1\nformat:\n\tfield:int "
@@ -181,7 +180,7 @@ int main(void)
         cmocka_unit_test(formats_come_from_anywhere),
         cmocka_unit_test(bad_sources_are_named),
         cmocka_unit_test(a_damaged_format_loses_no_value),
-        cmocka_unit_test(a_name_that_libtraceevent_expands_is_kept_from_it),
+        cmocka_unit_test(a_format_that_prints_an_undeclared_field_is_harmless),
         cmocka_unit_test(deep_nesting_is_no_danger),
         cmocka_unit_test(each_allocation_may_fail),
     };

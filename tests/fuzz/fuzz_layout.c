@@ -1,6 +1,6 @@
 /* Seeds: testdata/written/layouts.txt */
 /* Lines take turns as a layout and as a payload for it. */
-#include "fields/layout.h"
+#include "fields/match.h"
 
 #include <stdlib.h>
 
@@ -22,7 +22,15 @@ static void match(const tt_layout *layout, tt_str line, tt_arena *arena)
 
     tt_str rest;
     fields.count = 0;
-    if (tt_layout_match(layout, payload, &fields, &rest) && tt_str_end(rest) != tt_str_end(payload))
+    const bool starts = tt_layout_match(layout, payload, &fields, &rest);
+    if (starts && tt_str_end(rest) != tt_str_end(payload))
+        abort();
+
+    /* Ruling a layout out by the payload's ending must change nothing. */
+    static tt_value values[TT_MAX_FIELDS + 1];
+    const tt_subject subject = {payload, tt_str_end(payload), &fields};
+    const bool chosen = tt_choose_layout(layout, 1, &subject, values, &rest) != NULL;
+    if (chosen != (whole || starts) || whole != (chosen && !rest.ptr))
         abort();
     free(copy);
 }
