@@ -22,10 +22,18 @@ typedef enum {
     TT_DEAD,
 } tt_fate;
 
+/* Where an event names a thread. Only the last counts, so the text is read after the walk. */
+typedef struct {
+    const struct tt_naming_table *table; /* NULL for none */
+    size_t row;
+} tt_mention;
+
 /* A thread, with the evidence about it. */
 typedef struct tt_life {
     tt_thread thread;
-    tt_str header_name;            /* the last that a line header gave */
+    tt_mention named;              /* by a payload */
+    tt_mention header;             /* of the last event that it wrote */
+    tt_mention earlier_header;     /* the last before `named` */
     const struct tt_life *forker;  /* or NULL */
     struct tt_life *first_sibling; /* the oldest thread that shares its process by clone() */
     int64_t switched_ns;           /* its last switch, in or out, or TT_UNKNOWN */

@@ -125,6 +125,7 @@ typedef struct {
     unsigned states;  /* a bit for each tt_state_kind that is wanted */
     unsigned signals; /* a bit for each tt_signal_kind that is wanted */
     bool ignores_window;
+    bool names_wakeups; /* else tt_wait.name is the thread's too */
 } tt_listener;
 
 #define TT_WAITING_STATES (1U << TT_RUNNABLE | 1U << TT_PREEMPTED)

@@ -3,7 +3,7 @@
 #include "base/error.h"
 
 enum {
-    MOST_FIELDS = 5
+    MOST_FIELDS = 5 /* the last only for a wakeup's name */
 };
 
 /* NULL for the idle task. */
@@ -46,7 +46,8 @@ static tt_status wake(tt_player *player, const tt_step *step, bool early, tt_err
     task->woken = true;
     task->woken_early = early;
     task->woken_ns = ts_ns;
-    task->woken_name = tt_value_str(tt_step_value(step, NAME));
+    if (player->listener.names_wakeups)
+        task->woken_name = tt_value_str(tt_step_value(step, NAME));
     task->was_running = tt_is_running(task);
     if (task->was_running)
         return TT_OK;
@@ -404,7 +405,8 @@ tt_status tt_follow_tasks(tt_player *player, tt_error *err)
         if (events[i].serves & wanted && status == TT_OK)
             status = tt_dispatch_subscribe(
                 &player->dispatch, tt_find_events(player->trace, events[i].table), events[i].fields,
-                tt_count_bindings(events[i].fields, MOST_FIELDS), events[i].handle, player, err);
+                tt_count_bindings(events[i].fields, MOST_FIELDS - !listener->names_wakeups),
+                events[i].handle, player, err);
     }
     return status;
 }

@@ -174,7 +174,8 @@ tt_status tt_build_sched_latency(tt_trace *trace, tt_error *err)
     tt_status status = tt_builder_start(&builder, trace, "sched_latency", columns,
                                         sizeof columns / sizeof *columns, err);
     if (status == TT_OK)
-        status = tt_play(trace, &(tt_listener){&builder, .wait = add_wait}, err);
+        status =
+            tt_play(trace, &(tt_listener){&builder, .wait = add_wait, .names_wakeups = true}, err);
     if (status != TT_OK)
         return status;
     const char *const lacking = "sched_latency is empty: enable " TT_ENABLE_WAITS;

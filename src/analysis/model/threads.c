@@ -6,59 +6,82 @@ enum {
     CLONE_THREAD_FLAG = 0x10000,
     /* A second buffer instance may record a thread's last events this much later. */
     ECHO_NS = 100000,
-    MOST_FIELDS = 6,
+    MOST_FIELDS = 3,
 };
 
-/* Every event has these bindings, and its own come after them. */
+/* Every event has this binding, and its own come after it. */
 enum {
     HEADER_TID,
-    HEADER_NAME,
-    HEADER_PID,
     FIELDS
 };
 
-static bool is_same_text(tt_str a, tt_str b)
+/* A column of names. Each subscriber is given one, and a switch's is the first of two. */
+typedef struct tt_naming_table {
+    tt_census *census;
+    const tt_table *table;
+    size_t column;
+} naming_table;
+
+static tt_mention mention_in(const naming_table *names, const tt_step *step)
 {
-    return a.len == b.len && (a.ptr == b.ptr || tt_str_equal(a, b));
+    return (tt_mention){names, tt_step_table_row(step)};
+}
+
+/* The row counts from the table's first, whatever the window. */
+static tt_value cell_of(const tt_table *table, size_t row, size_t column)
+{
+    return column == TT_NO_COLUMN ? tt_null()
+                                  : tt_table_cell(table, row - table->first_row, column);
+}
+
+static tt_value named_cell_of(const tt_table *table, size_t row, const char *column)
+{
+    return cell_of(table, row, tt_table_column(table, column));
+}
+
+/* Empty if it gives none. */
+static tt_str name_in(tt_mention mention)
+{
+    const naming_table *names = mention.table;
+    const tt_str name =
+        tt_value_str(names ? cell_of(names->table, mention.row, names->column) : tt_null());
+    return tt_is_thread_name(name) ? name : tt_str_of("");
+}
+
+/*
+ * A header has the name that the id had when the trace was saved, and the latency format cuts it
+ * to 8 letters. So it counts only if it changed after the last payload's name, and is no shorter
+ * form of that.
+ */
+static tt_str last_name(const tt_life *life)
+{
+    const tt_str named = name_in(life->named);
+    const tt_str header = name_in(life->header);
+    const bool is_cut = header.len <= named.len && memcmp(named.ptr, header.ptr, header.len) == 0;
+    return is_cut || (named.len && tt_str_equal(header, name_in(life->earlier_header))) ? named
+                                                                                        : header;
+}
+
+static void rename_life(tt_life *life, tt_mention name)
+{
+    life->named = name;
+    life->earlier_header = life->header;
 }
 
 /* The life that a sign of an id belongs to. It is new if the last was over by died_before_ns. */
-static tt_life *find_life(tt_census *census, int64_t tid, tt_value name, int64_t ts_ns,
-                          int64_t died_before_ns)
+static tt_life *find_life(tt_mention sign, int64_t tid, int64_t ts_ns, int64_t died_before_ns)
 {
+    tt_census *census = sign.table->census;
     tt_life *life = tt_id_map_find(&census->lives_by_id, (uint64_t)tid);
     if (!life)
         return tt_add_life(census, tid, ts_ns);
     if (life->fate < TT_DEAD_OR_PARKED || life->thread.end_ns > died_before_ns)
         return life;
-    if (life->fate == TT_DEAD || !is_same_text(life->thread.name, tt_value_str(name)))
+    if (life->fate == TT_DEAD || !tt_str_equal(last_name(life), name_in(sign)))
         return tt_add_life(census, tid, ts_ns);
     life->fate = TT_ALIVE;
     life->thread.end_ns = TT_UNKNOWN;
     return life;
-}
-
-static void rename_life(tt_life *life, tt_value name)
-{
-    if (tt_is_thread_name(tt_value_str(name))) {
-        life->thread.name = tt_value_str(name);
-        life->named_by_event = true;
-    }
-}
-
-/*
- * A header has the name that the id had when the trace was saved, and the latency format cuts it
- * to 8 letters. So it counts only when it changes, and never over a longer form of itself.
- */
-static void read_header_name(tt_life *life, tt_value name)
-{
-    const tt_str text = tt_value_str(name);
-    if (is_same_text(text, life->header_name) || !tt_is_thread_name(text))
-        return;
-    life->header_name = text;
-    const tt_str known = life->thread.name;
-    if (known.len < text.len || memcmp(known.ptr, text.ptr, text.len) != 0)
-        rename_life(life, name);
 }
 
 static tt_census_cpu *cpu_of(tt_census *census, const tt_step *step)
@@ -69,22 +92,21 @@ static tt_census_cpu *cpu_of(tt_census *census, const tt_step *step)
 /* Leaves the event's thread, or NULL, in its CPU's `current`. */
 static tt_status on_header(void *user, const tt_step *step, tt_error *err)
 {
-    tt_census *census = user;
+    const naming_table *names = user;
+    tt_census *census = names->census;
     tt_census_cpu *cpu = cpu_of(census, step);
     const int64_t tid = tt_step_int(step, HEADER_TID);
     tt_life *life = cpu->current;
     if (tid <= TT_IDLE_TID) {
         life = tid == TT_IDLE_TID ? &cpu->idle_task : NULL;
     } else {
-        const tt_value name = tt_step_value(step, HEADER_NAME);
+        const tt_mention header = mention_in(names, step);
         if (!life || life->thread.tid != tid || life->fate >= TT_DEAD_OR_PARKED)
-            life = find_life(census, tid, name, step->ts_ns, step->ts_ns - ECHO_NS);
+            life = find_life(header, tid, step->ts_ns, step->ts_ns - ECHO_NS);
         if (!life)
             return tt_fail_memory(err);
         life->has_lived = true;
-        read_header_name(life, name);
-        if (tt_step_int(step, HEADER_PID) > 0)
-            life->told_pid = tt_step_int(step, HEADER_PID);
+        life->header = header;
     }
     cpu->current = life;
 
@@ -127,16 +149,18 @@ static void note_leaving(tt_census *census, tt_life *life, tt_value state, int64
         life->thread.end_ns = ts_ns;
 }
 
-/* Finds and names one side of a switch, by the binding of its tid. It is NULL if that is missing.
- */
-static bool find_side(tt_census *census, const tt_step *step, size_t binding,
+/* Finds and names one side of a switch. It is NULL if its tid is missing. */
+static bool find_side(const naming_table *names, const tt_step *step, int64_t tid,
                       int64_t died_before_ns, tt_life **life)
 {
-    const int64_t tid = tt_step_int(step, binding);
-    const tt_value name = tt_step_value(step, binding + 1);
-    *life = tid == TT_IDLE_TID ? &cpu_of(census, step)->idle_task : NULL;
-    if (tid > TT_IDLE_TID)
-        *life = find_life(census, tid, name, step->ts_ns, died_before_ns);
+    tt_census_cpu *cpu = cpu_of(names->census, step);
+    const tt_mention name = mention_in(names, step);
+    if (tid <= TT_IDLE_TID)
+        *life = tid == TT_IDLE_TID ? &cpu->idle_task : NULL;
+    else if (cpu->current && cpu->current->thread.tid == tid) /* the header has found it */
+        *life = cpu->current;
+    else
+        *life = find_life(name, tid, step->ts_ns, died_before_ns);
     if (*life) {
         rename_life(*life, name);
         (*life)->has_lived = true;
@@ -148,23 +172,24 @@ static tt_status on_switch(void *user, const tt_step *step, tt_error *err)
 {
     enum {
         PREV_TID = FIELDS,
-        PREV_NAME,
         NEXT_TID,
-        NEXT_NAME,
-        PREV_STATE,
-        PREV_PRIO
+        PREV_STATE
     };
-    tt_census *census = user;
+    const naming_table *names = user;
+    tt_census *census = names->census;
     const int64_t ts_ns = step->ts_ns;
     tt_life *prev = NULL;
     tt_life *next = NULL;
-    if (!find_side(census, step, PREV_TID, ts_ns - ECHO_NS, &prev) ||
-        !find_side(census, step, NEXT_TID, ts_ns, &next))
+    if (!find_side(&names[0], step, tt_step_int(step, PREV_TID), ts_ns - ECHO_NS, &prev) ||
+        !find_side(&names[1], step, tt_step_int(step, NEXT_TID), ts_ns, &next))
         return tt_fail_memory(err);
     tt_census_cpu *cpu = cpu_of(census, step);
     tt_stretch *stretch = tt_current_stretch(census, cpu, ts_ns);
     if (stretch) {
-        tt_stretch_add_switch(stretch, prev, tt_step_int(step, PREV_PRIO), ts_ns);
+        const tt_value prio =
+            stretch->has_switch ? tt_null()
+                                : named_cell_of(names->table, tt_step_table_row(step), "prev_prio");
+        tt_stretch_add_switch(stretch, prev, tt_int_or_unknown(prio), ts_ns);
         stretch->writer = next;
     }
     if (prev) {
@@ -181,22 +206,22 @@ static tt_status on_switch(void *user, const tt_step *step, tt_error *err)
 /* Most events below start with these. */
 enum {
     TID = FIELDS,
-    NAME,
     EXTRA
 };
 
 /* Finds and names the thread that an event is about. It is NULL if the event lacks a tid. */
-static tt_status find_subject(tt_census *census, const tt_step *step, int64_t died_before_ns,
-                              tt_life **life, tt_error *err)
+static tt_status find_subject(const naming_table *names, const tt_step *step,
+                              int64_t died_before_ns, tt_life **life, tt_error *err)
 {
     const int64_t tid = tt_step_int(step, TID);
     *life = NULL;
     if (tid <= TT_IDLE_TID)
         return TT_OK;
-    *life = find_life(census, tid, tt_step_value(step, NAME), step->ts_ns, died_before_ns);
+    *life = find_life(mention_in(names, step), tid, step->ts_ns, died_before_ns);
     if (!*life)
         return tt_fail_memory(err);
-    rename_life(*life, tt_step_value(step, NAME));
+    if (names->column != TT_NO_COLUMN)
+        rename_life(*life, mention_in(names, step));
     return TT_OK;
 }
 
@@ -212,16 +237,19 @@ static tt_status on_wakeup(void *user, const tt_step *step, tt_error *err)
 /* Newer kernels give no pid when a thread renames itself. */
 static tt_status on_rename(void *user, const tt_step *step, tt_error *err)
 {
-    tt_life *life = cpu_of(user, step)->current;
+    const naming_table *names = user;
+    tt_life *life = cpu_of(names->census, step)->current;
     if (tt_step_int(step, TID) != TT_UNKNOWN)
         return find_subject(user, step, step->ts_ns, &life, err);
     if (life && life->thread.tid != TT_IDLE_TID)
-        rename_life(life, tt_step_value(step, NAME));
+        rename_life(life, mention_in(names, step));
     return TT_OK;
 }
 
-static tt_status on_birth(tt_census *census, const tt_step *step, tt_birth stage, tt_error *err)
+static tt_status on_birth(const naming_table *names, const tt_step *step, tt_birth stage,
+                          tt_error *err)
 {
+    tt_census *census = names->census;
     const int64_t tid = tt_step_int(step, TID);
     if (tid <= TT_IDLE_TID)
         return TT_OK;
@@ -233,7 +261,7 @@ static tt_status on_birth(tt_census *census, const tt_step *step, tt_birth stage
     if (life->birth == TT_BIRTH_UNSEEN)
         life->thread.start_ns = life->thread.first_ns;
     life->birth = (uint8_t)stage;
-    rename_life(life, tt_step_value(step, NAME));
+    rename_life(life, mention_in(names, step));
 
     const tt_life *forker = cpu_of(census, step)->current;
     if (forker && forker != life && forker->thread.tid != TT_IDLE_TID)
@@ -266,9 +294,9 @@ static tt_status on_first_wakeup(void *user, const tt_step *step, tt_error *err)
 /* After an exec a thread leads its process. One that did not before has taken the leader's id. */
 static tt_status on_exec(void *user, const tt_step *step, tt_error *err)
 {
-    tt_census *census = user;
+    const tt_census *census = ((const naming_table *)user)->census;
     tt_life *life = NULL;
-    const tt_status status = find_subject(census, step, step->ts_ns, &life, err);
+    const tt_status status = find_subject(user, step, step->ts_ns, &life, err);
     tt_life *before = tt_id_map_find(&census->lives_by_id, (uint64_t)tt_step_int(step, EXTRA));
     if (life)
         life->pid = life->thread.tid;
@@ -307,7 +335,8 @@ static tt_status on_free(void *user, const tt_step *step, tt_error *err)
 static tt_status on_marker(void *user, const tt_step *step, tt_error *err)
 {
     (void)err;
-    tt_life *life = cpu_of(user, step)->current;
+    const naming_table *names = user;
+    tt_life *life = cpu_of(names->census, step)->current;
     const int64_t pid = tt_step_int(step, FIELDS);
     if (life && life->marker_pid == TT_UNKNOWN && pid > 0 &&
         tt_str_is(tt_value_str(tt_step_value(step, FIELDS + 1)), "B"))
@@ -318,7 +347,7 @@ static tt_status on_marker(void *user, const tt_step *step, tt_error *err)
 static tt_status on_idle(void *user, const tt_step *step, tt_error *err)
 {
     (void)err;
-    tt_census *census = user;
+    tt_census *census = ((const naming_table *)user)->census;
     const int64_t cpu = tt_step_int(step, FIELDS);
     const int64_t state = tt_step_int(step, FIELDS + 1);
     if (cpu < 0 || cpu >= census->model.cpu_count || state == TT_UNKNOWN)
@@ -334,51 +363,77 @@ static tt_status on_idle(void *user, const tt_step *step, tt_error *err)
     return TT_OK;
 }
 
-static const struct {
+typedef struct {
     const char *table;
     tt_event_handler *handle;
     tt_binding fields[MOST_FIELDS];
-} events[] = {
+    const char *names[2];
+} subscription;
+
+static const subscription events[] = {
     {"sched_switch",
      on_switch,
-     {{"prev_pid"},
-      {"prev_comm", TT_AS_VALUE},
-      {"next_pid"},
-      {"next_comm", TT_AS_VALUE},
-      {"prev_state", TT_AS_VALUE},
-      {"prev_prio"}}},
-    {"sched_waking", on_wakeup, {{"pid"}, {"comm", TT_AS_VALUE}}},
-    {"sched_wakeup", on_wakeup, {{"pid"}, {"comm", TT_AS_VALUE}}},
-    {"sched_wakeup_new", on_first_wakeup, {{"pid"}, {"comm", TT_AS_VALUE}}},
-    {"task_newtask", on_newtask, {{"pid"}, {"comm", TT_AS_VALUE}, {"clone_flags", TT_AS_VALUE}}},
-    {"sched_process_fork", on_fork, {{"child_pid"}, {"child_comm", TT_AS_VALUE}}},
-    {"task_rename", on_rename, {{"pid"}, {"newcomm", TT_AS_VALUE}}},
-    {"sched_process_exec", on_exec, {{"pid"}, {"comm", TT_AS_VALUE}, {"old_pid"}}},
-    {"sched_process_exit", on_exit_begun, {{"pid"}, {"comm", TT_AS_VALUE}}},
-    {"sched_process_free", on_free, {{"pid"}, {"comm", TT_AS_VALUE}}},
+     {{"prev_pid"}, {"next_pid"}, {"prev_state", TT_AS_VALUE}},
+     {"prev_comm", "next_comm"}},
+    {"sched_waking", on_wakeup, {{"pid"}}, {"comm"}},
+    {"sched_wakeup", on_wakeup, {{"pid"}}, {"comm"}},
+    {"sched_wakeup_new", on_first_wakeup, {{"pid"}}, {"comm"}},
+    {"task_newtask", on_newtask, {{"pid"}, {"clone_flags", TT_AS_VALUE}}, {"comm"}},
+    {"sched_process_fork", on_fork, {{"child_pid"}}, {"child_comm"}},
+    {"task_rename", on_rename, {{"pid"}}, {"newcomm"}},
+    {"sched_process_exec", on_exec, {{"pid"}, {"old_pid"}}},
+    {"sched_process_exit", on_exit_begun, {{"pid"}}, {"comm"}},
+    {"sched_process_free", on_free, {{"pid"}}, {"comm"}},
     {"tracing_mark_write", on_marker, {{"pid"}, {"event", TT_AS_VALUE}}},
     {"print", on_marker, {{"pid"}, {"event", TT_AS_VALUE}}},
     {"cpu_idle", on_idle, {{"cpu_id"}, {"state"}}},
 };
 
+static tt_status subscribe_to(tt_census *census, tt_dispatch *dispatch, const tt_table *table,
+                              const subscription *wanted, tt_error *err)
+{
+    naming_table *names = tt_arena_take(&census->arena, 2 * sizeof *names);
+    if (!names)
+        return tt_fail_memory(err);
+    for (size_t i = 0; i < 2; i++)
+        names[i] = (naming_table){census, table,
+                                  wanted->names[i] ? tt_table_column(table, wanted->names[i])
+                                                   : TT_NO_COLUMN};
+    return tt_dispatch_subscribe(dispatch, table, wanted->fields,
+                                 tt_count_bindings(wanted->fields, MOST_FIELDS), wanted->handle,
+                                 names, err);
+}
+
 static tt_status subscribe(tt_census *census, tt_dispatch *dispatch, tt_error *err)
 {
-    static const tt_binding header[FIELDS] = {{"__pid"}, {"__comm", TT_AS_VALUE}, {"__tgid"}};
+    static const subscription headers = {NULL, on_header, {{"__pid"}}, {"__comm"}};
     const tt_trace *trace = census->trace;
     tt_status status = TT_OK;
     for (size_t i = 0; i < trace->tables.count && status == TT_OK; i++) {
         const tt_table *table = ((const tt_table *const *)trace->tables.items)[i];
         if (table->holds_events && table->event_count)
-            status = tt_dispatch_subscribe(dispatch, table, header, FIELDS, on_header, census, err);
+            status = subscribe_to(census, dispatch, table, &headers, err);
     }
+    /* Even a switch that was not parsed shows that sched_switch was on. */
     for (size_t i = 0; i < sizeof events / sizeof *events && status == TT_OK; i++) {
         const tt_table *table = tt_find_events(trace, events[i].table);
         if (table && (!table->skipped || events[i].handle == on_switch))
-            status = tt_dispatch_subscribe(dispatch, table, events[i].fields,
-                                           tt_count_bindings(events[i].fields, MOST_FIELDS),
-                                           events[i].handle, census, err);
+            status = subscribe_to(census, dispatch, table, &events[i], err);
     }
     return status;
+}
+
+static void read_mentions(tt_life *life)
+{
+    const tt_str name = last_name(life);
+    life->named_by_event = name.len;
+    if (name.len)
+        life->thread.name = name;
+    if (!life->header.table)
+        return;
+    const int64_t pid =
+        tt_int_or_unknown(named_cell_of(life->header.table->table, life->header.row, "__tgid"));
+    life->told_pid = pid > 0 ? pid : TT_UNKNOWN;
 }
 
 tt_status tt_find_threads(tt_census *census, tt_error *err)
@@ -392,5 +447,11 @@ tt_status tt_find_threads(tt_census *census, tt_error *err)
     if (status == TT_OK)
         status = tt_dispatch_until(&dispatch, INT64_MAX, err);
     tt_dispatch_free(&dispatch);
-    return status;
+    if (status != TT_OK)
+        return status;
+    for (size_t i = 0; i < census->lives.count; i++)
+        read_mentions(((tt_life **)census->lives.items)[i]);
+    for (uint32_t cpu = 0; cpu < census->model.cpu_count; cpu++)
+        read_mentions(&census->cpus[cpu].idle_task);
+    return TT_OK;
 }
