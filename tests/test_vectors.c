@@ -1,6 +1,7 @@
 /* The matcher's vector code against plain loops, at every length and with nothing to read past. */
 #include "support/support.h"
 
+#include "fields/layout.h"
 #include "fields/plain_number.h"
 #include "fields/token.h"
 
@@ -71,11 +72,34 @@ static void scans_agree_with_plain_loops(void **state)
     }
 }
 
+static void a_literal_is_found_after_a_value_of_any_length(void **state)
+{
+    static const char *const endings[] = {", ", ",", ", x"}; /* an editor may trim the blank */
+    static tt_fields fields;
+    (void)state;
+    const tt_allocator alloc = {0};
+    tt_store store;
+    tt_store_init(&store, &alloc);
+    tt_arena arena = {.store = &store};
+    fields.arena = &arena;
+    tt_layout layout;
+    assert_int_equal(tt_layout_compile(&arena, tt_str_of("{a}, {b}"), &layout, NULL, NULL), TT_OK);
+    for (int len = 1; len <= 3 * TT_VECTOR_BYTES; len++) {
+        for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+            const tt_str payload = tt_str_of(formatted("%0*d%s", len, 0, endings[i]));
+            assert_true(tt_layout_match(&layout, payload, tt_clear_fields(&fields), NULL));
+            assert_int_equal(fields.items[0].value.len, len);
+        }
+    }
+    tt_store_free(&store);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_hit_is_the_portable_one),
         cmocka_unit_test(scans_agree_with_plain_loops),
+        cmocka_unit_test(a_literal_is_found_after_a_value_of_any_length),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -39,28 +39,34 @@ static inline const char *after_literal(bounds b, const char *at, tt_str literal
     return same >= literal.len ? at + literal.len : NULL;
 }
 
-/* The first place from at to last where the literal stands, which is not empty. */
-static inline const char *find_literal(bounds b, const char *at, const char *last, tt_str literal)
+/* The first place from start to last where the literal stands, which is not empty. */
+static inline const char *find_literal(bounds b, const char *start, const char *last,
+                                       tt_str literal)
 {
-    while (at <= last && (size_t)(b.end - at) >= literal.len) {
-        const size_t skipped =
-            tt_first_hit(tt_hits_of(tt_load_before(at, b.limit), literal.ptr[0]) &
-                         tt_hits_of(tt_load_before(at + literal.len - 1, b.limit),
-                                    literal.ptr[literal.len - 1]));
-        if (skipped > (size_t)(last - at))
-            break;
-        at += skipped;
-        if (skipped < TT_VECTOR_BYTES && after_literal(b, at, literal))
-            return at;
-        at += skipped < TT_VECTOR_BYTES;
+    const char final = literal.ptr[literal.len - 1];
+    if ((size_t)(b.end - start) >= literal.len) {
+        const char *const last_whole = b.end - literal.len;
+        const char *const stop = last < last_whole ? last : last_whole;
+        for (const char *at = start;;) {
+            /* Candidates have the literal's first and last bytes. */
+            const size_t skipped =
+                tt_first_hit(tt_hits_of(tt_load_before(at, b.limit), literal.ptr[0]) &
+                             tt_hits_of(tt_load_before(at + literal.len - 1, b.limit), final));
+            if (skipped > (size_t)(stop - at))
+                break;
+            at += skipped;
+            if (skipped == TT_VECTOR_BYTES)
+                continue;
+            if (after_literal(b, at, literal))
+                return at;
+            if (at++ == stop)
+                break;
+        }
+        start = last_whole + 1;
     }
-    if (!tt_is_blank(literal.ptr[literal.len - 1]))
-        return NULL;
-    if ((size_t)(b.end - at) >= literal.len) /* only a trimmed literal is left to find */
-        at = b.end - literal.len + 1;
-    for (; at <= last; at++)
-        if (after_literal(b, at, literal))
-            return at;
+    for (; tt_is_blank(final) && start <= last; start++)
+        if (after_trimmed_literal(tt_str_span(start, b.end), literal))
+            return start;
     return NULL;
 }
 
