@@ -54,8 +54,7 @@ const tt_builtin tt_tracer_classes[] = {
              "{ip} (repeats: {count:int}, last_ts:{_:blanks}{last_ts:word})",
              "{ip} <-{parent_ip}\t(repeats:{count:int}  delta: {delta:int})",
          }},
-    /* A return value is "= 0x1" up to Linux 6.12, then "ret=0x1", and "(ret=0x1)" from trace-cmd.
-     */
+    /* A return value is "= 0x1" up to Linux 6.12, then "ret=0x1"; trace-cmd has "(ret=0x1)". */
     {.name = "funcgraph_entry",
      .scope = TT_SCOPE_ALL,
      .role = TT_ROLE_TRACER,
@@ -116,9 +115,9 @@ const tt_builtin tt_tracer_classes[] = {
          {
              "{runtime:int} {noise:int} {_:decimal} {max_sample:int} {hw_count:int} "
              "{nmi_count:int} {irq_count:int} {softirq_count:int} {thread_count:int}",
-             "noise:{noise:int}\tmax_sample:{max_sample:int}\thw:{hw_count:int}\tnmi:{nmi_count:"
-             "int}"
-             "\tirq:{irq_count:int}\tsoftirq:{softirq_count:int}\tthread:{thread_count:int}",
+             "noise:{noise:int}\tmax_sample:{max_sample:int}\thw:{hw_count:int}\t"
+             "nmi:{nmi_count:int}\tirq:{irq_count:int}\tsoftirq:{softirq_count:int}\t"
+             "thread:{thread_count:int}",
          }},
     {.name = "hwlat",
      .role = TT_ROLE_TRACER,

@@ -88,8 +88,8 @@ static size_t threads_for(const text_job *job)
         return blocks < options->threads ? (size_t)blocks : options->threads;
     }
     tt_str start = {0};
-    tt_source_peek(source, options->block_size, &start,
-                   NULL); /* a failure comes again on reading */
+    /* A failure is kept in the source, and comes again on reading. */
+    tt_source_peek(source, options->block_size, &start, NULL);
     return start.len < options->block_size ? 1 : options->threads;
 }
 
