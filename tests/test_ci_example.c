@@ -1,6 +1,6 @@
 /*
- * The example in docs/ci.md and docs/analyses.md: its traces, and each command with its output.
- * `test_ci_example FOLDER` writes the traces anew, to be packed with xz.
+ * The examples in the manual's pages on analyses, each command with its output.
+ * `test_ci_example FILE` writes their simulated trace anew, to be packed with xz.
  */
 #include "support/board.h"
 
@@ -8,33 +8,18 @@
 #include <string.h>
 
 enum {
-    MILLISECONDS = 4000
+    SEED = 4,
+    MILLISECONDS = 4000,
 };
 
-static const char folder[] = "testdata/generated/hikey960";
-
-static const struct {
-    const char *name;
-    board_fault fault;
-} captures[] = {
-    {"good1", FAULT_NONE}, {"good2", FAULT_NONE},     {"good3", FAULT_NONE},
-    {"new", FAULT_NONE},   {"bad", FAULT_LATE_AUDIO},
-};
-
-enum {
-    CAPTURES = sizeof captures / sizeof *captures
-};
-
-static void the_traces_are_the_simulation_s(void **state)
+static void the_trace_is_the_simulation_s(void **state)
 {
     (void)state;
-    for (size_t i = 0; i < CAPTURES; i++) {
-        tt_trace *stored = load_path(formatted("%s/%s.txt.xz", folder, captures[i].name));
-        tt_trace *simulated = load_board(i + 1, MILLISECONDS, captures[i].fault, NULL);
-        assert_true(strcmp(trace_csv(stored), trace_csv(simulated)) == 0);
-        tt_trace_free(stored);
-        tt_trace_free(simulated);
-    }
+    tt_trace *stored = load_path("testdata/generated/hikey960/new.txt.xz");
+    tt_trace *simulated = load_board(SEED, MILLISECONDS, FAULT_NONE, NULL);
+    assert_true(strcmp(trace_csv(stored), trace_csv(simulated)) == 0);
+    tt_trace_free(stored);
+    tt_trace_free(simulated);
 }
 
 /* Runs each "$ " line of a console block, and compares its output with the lines after it. */
@@ -57,7 +42,8 @@ static void the_commands_print_what_the_docs_show(void **state)
 {
     static const char *const pages[] = {"ci.md", "analyses.md"};
     (void)state;
-    assert_int_equal(run("cp %s/* .", folder).status, 0);
+    assert_int_equal(run("cp -r testdata/captured/board/* testdata/generated/hikey960/* .").status,
+                     0);
     for (size_t i = 0; i < sizeof pages / sizeof *pages; i++) {
         size_t commands = 0;
         char *page = read_file(formatted("testdata/../docs/%s", pages[i])).data;
@@ -73,13 +59,13 @@ static void the_commands_print_what_the_docs_show(void **state)
 
 int main(int argc, char **argv)
 {
-    for (size_t i = 0; argc == 2 && i < CAPTURES; i++) {
-        const blob capture = capture_board(i + 1, MILLISECONDS, captures[i].fault);
-        write_file(formatted("%s/%s.txt", argv[1], captures[i].name), capture.data, capture.len);
+    if (argc == 2) {
+        const blob capture = capture_board(SEED, MILLISECONDS, FAULT_NONE);
+        write_file(argv[1], capture.data, capture.len);
         free(capture.data);
     }
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_traces_are_the_simulation_s),
+        cmocka_unit_test(the_trace_is_the_simulation_s),
         cmocka_unit_test(the_commands_print_what_the_docs_show),
     };
     return argc == 2 ? 0 : cmocka_run_group_tests(tests, NULL, NULL);

@@ -117,9 +117,9 @@ static void names_become_keys_that_survive_a_file(void **state)
     blob steps = {0};
     for (unsigned i = 0; i < 4; i++)
         append(&steps,
-               "%u 0 sched_switch: prev_comm=a prev_pid=%u prev_prio=1 prev_state=S ==> "
+               "%u 0 sched_switch: prev_comm=%s prev_pid=%u prev_prio=1 prev_state=S ==> "
                "next_comm=%s next_pid=%u next_prio=1;",
-               1U << i, i, names[i], i + 1);
+               1U << i, i ? names[i - 1] : "swapper", i, names[i], i + 1);
     assert_values(load_script(steps.data, NULL), cases, sizeof cases / sizeof *cases);
 }
 
@@ -166,7 +166,7 @@ static void absent_metrics_name_their_events(void **state)
     tt_metrics_free(metrics);
 }
 
-static void threads_and_parking_change_nothing(void **state)
+static void threads_and_spilling_change_nothing(void **state)
 {
     (void)state;
     const tt_options plain = {sizeof plain, .threads = 1};
@@ -198,8 +198,8 @@ static void a_baseline_allows_for_the_spread(void **state)
     tt_error err;
     assert_ok(tt_metrics_combine((const tt_metrics *const *)captures, 3, &combined, &err), &err);
     const char *together = csv_of(combined);
-    assert_contains(together, "\nsched_latency.p50,t5,100000,ns,45%\n");
-    assert_contains(together, "\ntask.switches,t7,1,count,any\n");
+    assert_contains(together, "\nsched_latency.p50,t5,100000,ns,28%\n");
+    assert_contains(together, "\ntask.switches,t7,0,count,any\n");
     for (size_t i = 0; i < 3; i++)
         tt_metrics_free(captures[i]);
 }
@@ -262,7 +262,7 @@ int main(void)
         cmocka_unit_test(slices_that_are_numbered_share_a_key),
         cmocka_unit_test(a_clock_sync_at_zero_is_not_the_start),
         cmocka_unit_test(absent_metrics_name_their_events),
-        cmocka_unit_test(threads_and_parking_change_nothing),
+        cmocka_unit_test(threads_and_spilling_change_nothing),
         cmocka_unit_test(a_baseline_allows_for_the_spread),
         cmocka_unit_test(quantities_read_well),
         cmocka_unit_test(each_allocation_may_fail),

@@ -15,7 +15,8 @@ typedef struct {
     tt_allocator allocator;
     /** Such as "10%", the default. If it is given, a baseline row's own counts only if wider. */
     const char *tolerance;
-    bool allow_lost; /**< Judge a trace that lost events, ended early or has unreadable lines. */
+    bool allow_lost; /**< Judge a trace that lost events or is damaged. */
+    char padding[7]; /**< Never to be used: a later field starts after it. */
 } tt_gate_options;
 
 /** In the order that a verdict lists them. */
@@ -43,6 +44,13 @@ typedef struct {
     };
 } tt_finding;
 
+/** A failure to look at first. */
+typedef struct {
+    const tt_finding *finding;
+    size_t related;         /**< How many other failures are about the same thing or follow. */
+    const char *in_the_way; /**< The task that held the CPU in the worst wait, as a key; or "". */
+} tt_cause;
+
 typedef enum {
     TT_VERDICT_PASSED,
     TT_VERDICT_FAILED,
@@ -51,11 +59,13 @@ typedef enum {
 
 typedef struct {
     tt_result result;
-    const char *trouble;        /**< Why it is TT_VERDICT_UNUSABLE, else NULL. */
+    const char *trouble;        /**< Why it is TT_VERDICT_UNUSABLE and what to do, else NULL. */
     bool incomplete;            /**< The trouble is one that `allow_lost` overlooks. */
     const tt_finding *findings; /**< By outcome, then worst first. */
     size_t finding_count;
-    double length_ratio; /**< The capture's length over the baseline's; 1 if that is unknown. */
+    double length_ratio;    /**< The capture's length over the baseline's; 1 if that is unknown. */
+    const tt_cause *causes; /**< The roots of the failures: broken rules, then the baseline's. */
+    size_t cause_count;
 } tt_verdict;
 
 /** @return TT_ERR_ARGUMENT if the tolerance is no percentage. */
@@ -74,11 +84,26 @@ TT_API tt_status tt_gate_load_baseline(tt_gate *gate, const char *path, tt_error
 /** Add the rules in a file, such as `sched_latency.p99[app] <= 500us`. It fails likewise. */
 TT_API tt_status tt_gate_load_rules(tt_gate *gate, const char *path, tt_error *err);
 
+/** The same from text, which messages call "rules". */
+TT_API tt_status tt_gate_add_rules(tt_gate *gate, const char *text, tt_error *err);
+
+/** As tt_metrics_prepare(), and also for the tables that the gate's SQL reads. */
+TT_API tt_status tt_gate_prepare(const tt_gate *gate, tt_parser *parser, tt_error *err);
+
+/** As tt_metrics_measure(), with the metrics that the gate's rules define in SQL. */
+TT_API tt_status tt_gate_measure(const tt_gate *gate, tt_trace *trace, tt_metrics **metrics,
+                                 tt_error *err);
+
 /**
- * Measure a trace, as tt_metrics_measure() does, and judge it. A failed check is still TT_OK.
+ * Judge what tt_gate_measure() gave. A failed check is still TT_OK. Once a gate is loaded, any
+ * number of threads may measure and judge with it.
  *
- * @param verdict  Outlives the gate and the trace. Free it with tt_verdict_free().
+ * @param verdict  Outlives the gate and the metrics. Free it with tt_verdict_free().
  */
+TT_API tt_status tt_gate_judge(const tt_gate *gate, const tt_metrics *metrics, tt_verdict **verdict,
+                               tt_error *err);
+
+/** Both of the above. */
 TT_API tt_status tt_gate_check(const tt_gate *gate, tt_trace *trace, tt_verdict **verdict,
                                tt_error *err);
 
@@ -95,5 +120,9 @@ TT_API void tt_verdict_free(tt_verdict *verdict);
  */
 TT_API tt_status tt_gate_write_junit(const tt_gate *gate, const tt_verdict *verdict,
                                      const char *suite, const char *path, tt_error *err);
+
+/** The same to a sink. */
+TT_API tt_status tt_gate_write_junit_to(const tt_gate *gate, const tt_verdict *verdict,
+                                        const char *suite, const tt_sink *sink, tt_error *err);
 
 #endif

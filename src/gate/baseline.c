@@ -24,7 +24,8 @@ enum {
 
 typedef struct {
     tt_gate *gate;
-    bool decimal_comma;
+    char separator;
+    bool has_percentages;
     bool has_rows;
     size_t cell_of[COLUMNS];
     size_t line;     /* the one being parsed */
@@ -87,6 +88,19 @@ static tt_status read_header(reader *in)
     return TT_OK;
 }
 
+/*
+ * A spreadsheet may save "31%" as 0.31 and "200%" as 2. Nobody means a fraction of a nanosecond or
+ * of an event, nor 2 ns of a millisecond. In other units only a file with no percentage is suspect.
+ */
+static bool was_a_percentage(const reader *in, double scale, const tt_expectation *row)
+{
+    const double bare = row->tolerance / scale;
+    if (!tt_unit_is_whole(row->spec->unit) || scale != 1)
+        return bare > 0 && bare < 1 && scale == 1 && !in->has_percentages;
+    return bare != floor(bare) ||
+           (row->spec->unit == TT_UNIT_NS && bare > 0 && bare < 100 && row->value > 1000 * bare);
+}
+
 static tt_status read_tolerance(const reader *in, double scale, tt_expectation *row)
 {
     const tt_str text = trimmed_cell(in, TOLERANCE);
@@ -94,26 +108,45 @@ static tt_status read_tolerance(const reader *in, double scale, tt_expectation *
     if (!text.len || is_word(text, "any"))
         return TT_OK;
     const bool relative = tt_str_ends(text, "%");
-    const tt_status status =
-        tt_parse_quantity(text, relative ? TT_UNIT_PERCENT : tt_catalog[row->id].unit, scale,
-                          in->decimal_comma, &row->tolerance, in->err);
+    const tt_status status = tt_parse_quantity(text, relative ? TT_UNIT_PERCENT : row->spec->unit,
+                                               scale, in->separator, &row->tolerance, in->err);
     if (status != TT_OK || row->tolerance < 0)
         return tt_fail(in->err, TT_ERR_FORMAT,
                        "the tolerance \"%.*s\" is no percentage, amount or \"any\"",
                        tt_str_quoted_len(text), text.ptr);
     if (relative)
         row->tolerance *= fabs(row->value) / 100;
+    else if (tt_is_digit(text.ptr[text.len - 1]) && was_a_percentage(in, scale, row))
+        return tt_fail(in->err, TT_ERR_FORMAT,
+                       "the tolerance %.*s looks like a percentage that a spreadsheet saved as a "
+                       "number; write %.0f%%, or an amount with its unit",
+                       tt_str_quoted_len(text), text.ptr, 100 * row->tolerance);
     return TT_OK;
+}
+
+/* The rules that define a user's metric may be loaded before the baseline or after it. */
+static tt_status declare_if_own(const reader *in)
+{
+    const tt_str name = trimmed_cell(in, METRIC);
+    if (!tt_is_own_name(name) || tt_map_find(&in->gate->own_names, name) != TT_MAP_NONE)
+        return TT_OK;
+    tt_own_metric *own = NULL;
+    tt_unit unit = TT_UNIT_NUMBER;
+    double scale = 1;
+    tt_find_unit(trimmed_cell(in, UNIT), &unit, &scale);
+    return tt_declare_own_metric(in->gate, name, unit, in->row_line, &own, in->err);
 }
 
 static tt_status read_row(reader *in)
 {
     tt_expectation row = {.line = in->row_line};
-    tt_status status = tt_name_expectation(in->gate, trimmed_cell(in, METRIC),
-                                           cell_at(in, in->cell_of[KEY]), &row, in->err);
+    tt_status status = declare_if_own(in);
+    if (status == TT_OK)
+        status = tt_name_expectation(in->gate, trimmed_cell(in, METRIC),
+                                     cell_at(in, in->cell_of[KEY]), &row, in->err);
     if (status != TT_OK)
         return status;
-    const tt_metric_spec *spec = &tt_catalog[row.id];
+    const tt_metric_spec *spec = row.spec;
     if (!trimmed_cell(in, VALUE).len)
         return tt_fail(in->err, TT_ERR_FORMAT, "%s has no value", spec->name);
     for (size_t i = in->header_cells; i < in->cell_count; i++)
@@ -123,7 +156,7 @@ static tt_status read_row(reader *in)
     double scale = 1;
     status = tt_unit_scale(trimmed_cell(in, UNIT), spec->unit, &scale, in->err);
     if (status == TT_OK)
-        status = tt_parse_quantity(trimmed_cell(in, VALUE), spec->unit, scale, in->decimal_comma,
+        status = tt_parse_quantity(trimmed_cell(in, VALUE), spec->unit, scale, in->separator,
                                    &row.value, in->err);
     if (status == TT_OK)
         status = read_tolerance(in, scale, &row);
@@ -174,6 +207,14 @@ static char find_separator(tt_str text)
     return ',';
 }
 
+static bool has_percentages(tt_str text)
+{
+    for (size_t i = 1; i < text.len; i++)
+        if (text.ptr[i] == '%' && tt_is_digit(text.ptr[i - 1]))
+            return true;
+    return false;
+}
+
 /* A task's name may start or end with a space. */
 static int is_never_space(unsigned char c)
 {
@@ -204,7 +245,8 @@ tt_status tt_parse_baseline(tt_gate *gate, tt_str text, tt_error *err)
     const char separator = find_separator(text);
     reader in = {
         .gate = gate,
-        .decimal_comma = separator != ',',
+        .separator = separator,
+        .has_percentages = has_percentages(text),
         .cell_of = {METRIC, KEY, VALUE, UNIT, TOLERANCE},
         .header_cells = COLUMNS,
         .row = {.alloc = &gate->alloc},

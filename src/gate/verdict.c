@@ -1,180 +1,32 @@
-/* Judging a trace's metrics. */
-#include "analysis/metrics/units.h"
+/* From judgements to a verdict: their order, their roots, and whether the trace is fit to judge. */
 #include "base/error.h"
-#include "gate/gate.h"
+#include "gate/causes.h"
+#include "gate/judge.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 
 /* The public part comes first, so that tt_verdict_free() finds the rest. */
 typedef struct {
     tt_verdict verdict;
-    tt_metrics *metrics; /* whose holder owns this struct, the findings and their text */
-} report;
+    tt_allocator alloc;
+    tt_store store;
+    tt_arena arena;
+} owned_verdict;
 
-typedef struct {
-    const tt_gate *gate;
-    const tt_metrics *metrics;
-    tt_arena *arena;
-    double length_ratio;
-    bool counted_an_absence;
-    bool out_of_memory;
-} judge;
-
-static const char *keep(judge *by, const char *text)
-{
-    const char *copy = tt_arena_copy(by->arena, tt_str_of(text));
-    by->out_of_memory |= !copy;
-    return copy ? copy : "";
-}
-
-static const char *label_of(judge *by, const tt_expectation *expected, const tt_metric *metric)
-{
-    if (!expected->text && !metric->key[0])
-        return metric->name;
-    const char *text = expected->text ? expected->text : metric->key;
-    char printable[512];
-    tt_printable(text, strlen(text), printable, sizeof printable);
-    char keyed[sizeof printable + 64];
-    (void)snprintf(keyed, sizeof keyed, "%s[%s]", metric->name, printable);
-    return keep(by, expected->text ? printable : keyed);
-}
-
-/* CSV guards a key such as "=1+1" with an apostrophe, and people put spaces after commas. */
-static const tt_reading *find_reading(judge *by, tt_metric_id id, const char *key)
-{
-    const tt_reading *found = tt_metrics_reading(by->metrics, id, key);
-    if (!found && key[0] == '\'' && key[1])
-        found = tt_metrics_reading(by->metrics, id, key + 1);
-    const tt_str trimmed = tt_str_trim(tt_str_of(key));
-    if (found || trimmed.len == strlen(key) || !trimmed.len)
-        return found;
-    const char *copy = tt_arena_copy(by->arena, trimmed);
-    by->out_of_memory |= !copy;
-    return copy ? tt_metrics_reading(by->metrics, id, copy) : NULL;
-}
-
-static const char *why_absent(judge *by, const tt_expectation *expected)
-{
-    tt_error why;
-    tt_fail_no_reading(by->metrics, expected->id, expected->key, &why);
-    return keep(by, why.message);
-}
-
-/* A finding with all but its judgement. An event that is absent counts 0. */
-static tt_finding observe(judge *by, const tt_expectation *expected, bool *present)
-{
-    const tt_reading *reading = find_reading(by, expected->id, expected->key);
-    *present = reading != NULL;
-    tt_reading absent = {expected->id, .worst_at_ns = TT_NO_MOMENT};
-    if (!reading) {
-        absent.key = keep(by, expected->key);
-        absent.value = expected->id == TT_METRIC_EVENT_COUNT ? 0 : NAN;
-        by->counted_an_absence |= expected->id == TT_METRIC_EVENT_COUNT;
-        reading = &absent;
-    }
-    const tt_metric metric = tt_metric_of(reading);
-    return (tt_finding){
-        .is_rule = expected->sides != 0,
-        .line = expected->line,
-        .metric = metric,
-        .expected = expected->value,
-        .limit = expected->value,
-        .label = label_of(by, expected, &metric),
-        .remark = "",
-    };
-}
-
-static tt_finding judge_rule(judge *by, const tt_expectation *rule)
-{
-    bool present = false;
-    tt_finding finding = observe(by, rule, &present);
-    const double value = finding.metric.value;
-    const tt_side side = value < rule->value ? TT_BELOW : value > rule->value ? TT_ABOVE : TT_EQUAL;
-    finding.outcome = rule->sides & side ? TT_FINDING_PASSED : TT_FINDING_FAILED;
-    if (isnan(value))
-        finding.outcome = TT_FINDING_MISSING;
-    if (!present)
-        finding.remark = why_absent(by, rule);
-    return finding;
-}
-
-static bool has_become_rare(judge *by, const tt_expectation *row)
-{
-    const tt_metric_spec *spec = &tt_catalog[row->id];
-    if (!spec->least_samples || !row->key[0])
-        return false;
-    const tt_expectation *before = tt_find_baseline_row(by->gate, spec->counted_by, row->key);
-    const tt_reading *now = find_reading(by, spec->counted_by, row->key);
-    return before && now && now->value < spec->least_samples && 2 * now->value < before->value;
-}
-
-/* In the row's unit. The gate's own, if it was given one, may widen the row's but not narrow it. */
-static double tolerance_of(const tt_gate *gate, const tt_expectation *row)
-{
-    const double widest = fmax(row->tolerance, fabs(row->value) * gate->tolerance / 100);
-    return isnan(widest) ? fabs(row->value) * TT_DEFAULT_TOLERANCE / 100 : widest;
-}
-
-static void judge_absence(judge *by, const tt_expectation *row, tt_finding *finding)
-{
-    const tt_key_kind kind = tt_catalog[row->id].key;
-    const bool comes_and_goes =
-        row->key[0] && tt_key_is_transient(kind) && tt_metrics_has(by->metrics, row->id);
-    const bool excused = comes_and_goes || isinf(row->tolerance);
-    finding->outcome = excused ? TT_FINDING_GONE : TT_FINDING_MISSING;
-    finding->remark = excused ? "not in this trace" : why_absent(by, row);
-}
-
-static tt_finding judge_row(judge *by, const tt_expectation *row)
-{
-    bool present = false;
-    tt_finding finding = observe(by, row, &present);
-    const tt_metric_spec *spec = &tt_catalog[row->id];
-    const double sign = tt_worse_sign(spec);
-
-    /* A longer capture may have more. A shorter one may hold the same work, so it has no less. */
-    const bool grows = spec->form == TT_FORM_SUM && row->id != TT_METRIC_DURATION;
-    const double scale = grows ? fmax(1, by->length_ratio) : 1;
-    const double tolerance = tolerance_of(by->gate, row) * scale;
-    finding.expected = row->value * scale;
-    finding.limit = tt_round_quantity(finding.expected + sign * tolerance);
-
-    const double value = finding.metric.value;
-    const double least_expected = row->value * (grows ? fmin(1, by->length_ratio) : 1);
-    if (isnan(value)) {
-        judge_absence(by, row, &finding);
-    } else if (spec->direction == TT_NEITHER_IS_WORSE || isinf(tolerance) ||
-               has_become_rare(by, row)) {
-        finding.outcome = TT_FINDING_UNJUDGED;
-        finding.limit = sign * INFINITY;
-        finding.remark = spec->direction == TT_NEITHER_IS_WORSE ? "only informative"
-                         : isinf(tolerance)                     ? "any change is tolerated"
-                                                                : "too few samples in this trace";
-    } else if (sign * value > sign * finding.limit) {
-        finding.outcome = TT_FINDING_FAILED;
-    } else {
-        const bool improved = present && sign * (least_expected - value) > tolerance;
-        finding.outcome = improved ? TT_FINDING_IMPROVED : TT_FINDING_PASSED;
-        finding.remark = present ? "" : "the trace has no such event, which counts 0";
-    }
-    return finding;
-}
-
-/* How far the value is from what was expected, as a share of that. */
+/* How far the value is from what was expected: in tolerances, or for a rule, as a share. */
 static double departure(const tt_finding *finding)
 {
     const double change = fabs(finding->metric.value - finding->expected);
+    const double step = fabs(finding->expected - (finding->is_rule ? 0 : finding->limit));
     if (!(change > 0))
         return 0;
-    return finding->expected != 0 ? change / fabs(finding->expected) : INFINITY;
+    return step > 0 ? change / step : INFINITY;
 }
 
 static int by_severity(const void *left, const void *right)
 {
-    const tt_finding *a = left;
-    const tt_finding *b = right;
+    const tt_finding *a = &((const tt_judgement *)left)->finding;
+    const tt_finding *b = &((const tt_judgement *)right)->finding;
     if (a->outcome != b->outcome)
         return tt_compare_ints(a->outcome, b->outcome);
     if (a->is_rule != b->is_rule)
@@ -182,49 +34,95 @@ static int by_severity(const void *left, const void *right)
     const bool by_change = a->outcome == TT_FINDING_FAILED || a->outcome == TT_FINDING_IMPROVED;
     if (by_change && departure(a) != departure(b))
         return departure(a) > departure(b) ? -1 : 1;
-    const int by_key = a->outcome == TT_FINDING_GONE ? strcmp(a->metric.key, b->metric.key) : 0;
-    return by_key ? by_key : tt_compare_ints((int64_t)a->line, (int64_t)b->line);
+    const int by_key = strcmp(a->metric.key, b->metric.key);
+    if (by_key && (a->outcome == TT_FINDING_GONE || a->line == b->line))
+        return by_key;
+    return tt_compare_ints((int64_t)a->line, (int64_t)b->line);
 }
 
-static const char *find_loss(judge *by, const tt_trace *trace)
+/* The failures come first in the order, so they keep their places when it is made again. */
+static void sort_and_find_causes(tt_judge *by, tt_causes *causes)
 {
-    const tt_summary *summary = &trace->summary;
-    tt_error loss;
-    if (summary->lost_events)
-        tt_fail(&loss, TT_ERR_DAMAGED, "the trace lost %" PRIu64 " event%s", summary->lost_events,
-                summary->lost_events == 1 ? "" : "s");
-    else if (summary->damage)
-        tt_fail(&loss, TT_ERR_DAMAGED, "the trace is incomplete: %s", summary->damage);
-    else if (summary->unparsed)
-        tt_fail(&loss, TT_ERR_DAMAGED, "the trace has %" PRIu64 " unreadable line%s",
-                summary->unparsed, summary->unparsed == 1 ? "" : "s");
-    else if (summary->may_be_cut)
-        return "the trace may be cut: its last line has no newline, or it has fewer events than "
-               "its header counts";
-    else if (trace->has_nameless_events && by->counted_an_absence)
-        return "an event that counts 0 may be among the kernel events that were not decoded";
-    else
-        return NULL;
-    return keep(by, loss.message);
+    tt_judgement *all = by->judgements.items;
+    tt_vector_sort(&by->judgements, sizeof *all, by_severity);
+    bool any_changed = false;
+    for (size_t i = 0; i < by->judgements.count; i++) {
+        tt_finding *finding = &all[i].finding;
+        const char *key = finding->metric.key;
+        if (finding->outcome == TT_FINDING_FAILED && !finding->is_rule) {
+            tt_causes_add(causes, (tt_suspect){all[i].spec, key, all[i].in_the_way, i});
+        } else if (finding->outcome == TT_FINDING_IMPROVED &&
+                   tt_causes_explain_gain(causes, all[i].spec, key)) {
+            finding->outcome = TT_FINDING_PASSED;
+            finding->remark = "no improvement, as a task was kept waiting";
+            any_changed = true;
+        }
+    }
+    if (any_changed)
+        tt_vector_sort(&by->judgements, sizeof *all, by_severity);
+    tt_causes_choose(causes);
+    by->out_of_memory |= causes->failed;
+}
+
+static tt_cause cause_at(tt_judge *by, const tt_verdict *verdict, size_t index, size_t related)
+{
+    const char *in_the_way = ((const tt_judgement *)by->judgements.items)[index].in_the_way;
+    return (tt_cause){&verdict->findings[index], related,
+                      in_the_way ? tt_judge_keep(by, in_the_way) : ""};
+}
+
+static void list_findings(tt_judge *by, const tt_causes *roots, tt_verdict *verdict)
+{
+    const tt_judgement *all = by->judgements.items;
+    size_t broken = 0;
+    while (broken < by->judgements.count && all[broken].finding.is_rule &&
+           all[broken].finding.outcome == TT_FINDING_FAILED)
+        broken++;
+    tt_finding *findings = tt_arena_take(by->arena, by->judgements.count * sizeof *findings);
+    tt_cause *causes = tt_arena_take(by->arena, (broken + roots->suspects.count) * sizeof *causes);
+    by->out_of_memory |= !findings || !causes;
+    if (by->out_of_memory)
+        return;
+    verdict->findings = findings;
+    verdict->causes = causes;
+    for (; verdict->finding_count < by->judgements.count; verdict->finding_count++)
+        findings[verdict->finding_count] = all[verdict->finding_count].finding;
+    for (size_t i = 0; i < broken; i++)
+        causes[verdict->cause_count++] = cause_at(by, verdict, i, 0);
+    const tt_suspect *suspects = roots->suspects.items;
+    for (size_t i = 0; i < roots->suspects.count && suspects[i].leads; i++)
+        causes[verdict->cause_count++] =
+            cause_at(by, verdict, suspects[i].index, suspects[i].related);
+}
+
+static tt_trouble trouble_of(const tt_judge *by)
+{
+    const tt_metrics *metrics = by->metrics;
+    if (metrics->trouble.why)
+        return metrics->trouble;
+    return (tt_trouble){by->counted_an_absence && metrics->undecoded ? metrics->undecoded
+                                                                     : metrics->own_doubt,
+                        true};
 }
 
 /* The findings are sorted, so the first tells whether any failed. */
-static void conclude(judge *by, const tt_trace *trace, tt_verdict *verdict)
+static void conclude(tt_judge *by, tt_verdict *verdict)
 {
     bool judged = false;
     for (size_t i = 0; i < verdict->finding_count; i++)
         judged |= verdict->findings[i].outcome != TT_FINDING_GONE &&
                   verdict->findings[i].outcome != TT_FINDING_UNJUDGED;
     const bool failed = judged && verdict->findings[0].outcome <= TT_FINDING_MISSING;
-    const bool empty = tt_metrics_reading(by->metrics, TT_METRIC_EVENT_COUNT, "")->value == 0 &&
-                       !tt_metrics_has(by->metrics, TT_METRIC_SLICE_COUNT);
 
-    verdict->trouble = by->gate->allow_lost ? NULL : find_loss(by, trace);
-    verdict->incomplete = verdict->trouble != NULL;
-    if (!verdict->trouble && !judged)
+    const tt_trouble trouble = trouble_of(by);
+    if (trouble.why && !(trouble.is_loss && by->gate->allow_lost)) {
+        verdict->trouble = tt_judge_keep(by, trouble.why);
+        verdict->incomplete = trouble.is_loss;
+    } else if (!judged) {
         verdict->trouble = "there is nothing to check: no metric could be judged";
-    if (!verdict->trouble && !failed && empty)
+    } else if (!failed && tt_metrics_are_empty(by->metrics)) {
         verdict->trouble = "there is nothing to check: the trace or its window has no events";
+    }
     if (verdict->trouble)
         verdict->result = TT_VERDICT_UNUSABLE;
     else
@@ -234,49 +132,59 @@ static void conclude(judge *by, const tt_trace *trace, tt_verdict *verdict)
 static double length_ratio(const tt_gate *gate, const tt_metrics *metrics)
 {
     const tt_expectation *before = tt_find_baseline_row(gate, TT_METRIC_DURATION, "");
-    const double now = tt_metrics_reading(metrics, TT_METRIC_DURATION, "")->value;
+    const double now = tt_metrics_whole(metrics, TT_METRIC_DURATION);
     return before && before->value > 0 ? now / before->value : 1;
 }
 
-static report *judge_all(const tt_gate *gate, const tt_trace *trace, tt_metrics *metrics)
+tt_status tt_gate_judge(const tt_gate *gate, const tt_metrics *metrics, tt_verdict **verdict,
+                        tt_error *err)
 {
-    judge by = {gate, metrics, &metrics->holder->arena, length_ratio(gate, metrics)};
-    tt_vector findings = {.count = gate->rules.count + gate->rows.count};
-    tt_finding *list = findings.items = tt_arena_take(by.arena, findings.count * sizeof *list);
-    report *made = tt_arena_take(by.arena, sizeof *made);
-    if (!list || !made)
-        return NULL;
-    for (size_t i = 0; i < gate->rules.count; i++)
-        *list++ = judge_rule(&by, (const tt_expectation *)gate->rules.items + i);
-    for (size_t i = 0; i < gate->rows.count; i++)
-        *list++ = judge_row(&by, (const tt_expectation *)gate->rows.items + i);
-    tt_vector_sort(&findings, sizeof *list, by_severity);
+    if (verdict)
+        *verdict = NULL;
+    if (!gate || !metrics || !verdict)
+        return tt_fail_null(err, __func__);
+    owned_verdict *made = tt_alloc_zeroed(&gate->alloc, 1, sizeof *made);
+    if (!made)
+        return tt_fail_memory(err);
+    made->alloc = gate->alloc;
+    tt_store_init(&made->store, &made->alloc);
+    made->arena.store = &made->store;
+    made->verdict.length_ratio = length_ratio(gate, metrics);
 
-    made->metrics = metrics;
-    made->verdict = (tt_verdict){.findings = findings.items,
-                                 .finding_count = findings.count,
-                                 .length_ratio = by.length_ratio};
-    conclude(&by, trace, &made->verdict);
-    return by.out_of_memory ? NULL : made;
-}
-
-tt_status tt_gate_check(const tt_gate *gate, tt_trace *trace, tt_verdict **verdict, tt_error *err)
-{
-    tt_metrics *metrics = NULL;
-    const tt_status status = tt_metrics_measure(trace, &metrics, err);
-    if (status != TT_OK)
-        return status;
-    report *made = judge_all(gate, trace, metrics);
-    if (!made) {
-        tt_metrics_free(metrics);
+    tt_judge by = {gate, metrics, &made->arena, .length_ratio = made->verdict.length_ratio};
+    tt_causes causes = tt_new_causes(&gate->alloc);
+    tt_judge_all(&by);
+    sort_and_find_causes(&by, &causes);
+    list_findings(&by, &causes, &made->verdict);
+    conclude(&by, &made->verdict);
+    tt_causes_free(&causes);
+    tt_vector_free(&by.judgements, &gate->alloc);
+    if (by.out_of_memory) {
+        tt_verdict_free(&made->verdict);
         return tt_fail_memory(err);
     }
     *verdict = &made->verdict;
     return TT_OK;
 }
 
-void tt_verdict_free(tt_verdict *verdict)
+tt_status tt_gate_check(const tt_gate *gate, tt_trace *trace, tt_verdict **verdict, tt_error *err)
 {
     if (verdict)
-        tt_metrics_free(((report *)verdict)->metrics);
+        *verdict = NULL;
+    tt_metrics *metrics = NULL;
+    tt_status status = tt_gate_measure(gate, trace, &metrics, err);
+    if (status == TT_OK)
+        status = tt_gate_judge(gate, metrics, verdict, err);
+    tt_metrics_free(metrics);
+    return status;
+}
+
+void tt_verdict_free(tt_verdict *verdict)
+{
+    owned_verdict *owned = (owned_verdict *)verdict;
+    if (!owned)
+        return;
+    const tt_allocator alloc = owned->alloc;
+    tt_store_free(&owned->store);
+    tt_free(&alloc, owned);
 }

@@ -139,13 +139,13 @@ static int64_t sleep_until(board *b, unsigned cpu, int64_t now, const task *woke
     const cpu_state *state = &b->cpus[cpu];
     const task idle = idle_task(cpu);
     const int64_t rest = now - state->free_at;
-    const int depth = rest < 500 ? 0 : rest < 3000 || b->fault == FAULT_SHALLOW_IDLE ? 1 : 2;
+    const int depth = rest < 500 ? 0 : rest < 3000 ? 1 : 2;
     if (state->last.tid)
         emit_switch(b, state->free_at, cpu, &state->last, &idle);
     emit(b, state->free_at + 2, cpu, &idle, "cpu_idle: state=%d cpu_id=%u", depth, cpu);
     emit(b, now, cpu, &idle, "cpu_idle: state=4294967295 cpu_id=%u", cpu);
     emit(b, now + 1, cpu, &idle, "irq_handler_entry: irq=3 name=arch_timer");
-    now += 1 + noisy(b, b->fault == FAULT_SLOW_IRQS ? 30 : 15);
+    now += 1 + noisy(b, 15);
     emit_wakeup(b, now, cpu, &idle, woken);
     emit(b, now + 1, cpu, &idle, "irq_handler_exit: irq=3 ret=handled");
     if (between(b, 0, 3) == 0) {
@@ -159,14 +159,8 @@ static int64_t wakeup_delay(board *b, const task *woken, int64_t now)
 {
     const bool audio = woken->tid == workload[AUDIO].tid;
     int64_t delay = 16 + noisy(b, 60);
-    if (b->fault == FAULT_SLOW_WAKEUPS)
-        delay += delay / 2;
-    if (b->fault == FAULT_LATE_AUDIO && audio)
-        delay *= 2;
     if (between(b, 0, 1999) == 0)
         delay += between(b, 1000, 8000);
-    if (b->fault == FAULT_HICCUPS && between(b, 0, 29) == 0)
-        delay += 2000;
     if (b->fault == FAULT_STALL && audio && now > 300000 && !b->stalled) {
         b->stalled = true;
         delay = 200000;
@@ -250,7 +244,6 @@ static void run_workload(board *b, int64_t duration)
         work[i] = workload[i].work * between(b, 97, 103) / 100;
         home[i] = workload[i].cluster * CLUSTER_SIZE + (unsigned)between(b, 0, CLUSTER_SIZE - 1);
     }
-    work[RENDER] *= b->fault == FAULT_SLOW_FRAMES ? 2 : 1;
     for (int64_t governed = GOVERNOR_PERIOD; governed < duration;) {
         size_t next = 0;
         for (size_t i = 1; i < TASKS; i++)
@@ -322,8 +315,7 @@ blob capture_board(uint64_t seed, unsigned milliseconds, board_fault fault)
         const task idle = idle_task(cpu);
         if (b.cpus[cpu].last.tid)
             emit_switch(&b, b.cpus[cpu].free_at, cpu, &b.cpus[cpu].last, &idle);
-        emit(&b, b.cpus[cpu].free_at + 2, cpu, &idle, "cpu_idle: state=%d cpu_id=%u",
-             fault == FAULT_SHALLOW_IDLE ? 1 : 2, cpu);
+        emit(&b, b.cpus[cpu].free_at + 2, cpu, &idle, "cpu_idle: state=%d cpu_id=%u", 2, cpu);
     }
     assert_int_equal(fclose(b.text), 0);
     const blob capture = in_time_order(&b, unsorted.data);

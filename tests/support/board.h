@@ -9,16 +9,9 @@
 
 typedef enum {
     FAULT_NONE,
-    FAULT_SLOW_WAKEUPS,   /* every wakeup takes half as long again */
-    FAULT_LATE_AUDIO,     /* one task's wakeups take twice as long */
-    FAULT_HICCUPS,        /* one wakeup in thirty takes 2 ms longer */
     FAULT_STALL,          /* one wait of 200 ms */
-    FAULT_SLOW_FRAMES,    /* one task does twice the work */
     FAULT_HIGH_FREQUENCY, /* the governor picks two steps too high */
-    FAULT_SHALLOW_IDLE,   /* the deepest idle state is never entered */
-    FAULT_SLOW_IRQS,      /* handlers take twice as long */
     FAULT_HOT,            /* 12 °C more */
-    FAULT_KINDS,
 } board_fault;
 
 /*

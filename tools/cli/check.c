@@ -1,16 +1,19 @@
 /* tracetab check */
 #include "analysis.h"
+#include "check_hint.h"
 #include "commands.h"
+#include "metrics_runs.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <tracetab/gate.h>
 
 enum {
     OUTCOMES = TT_FINDING_UNJUDGED + 1,
     NAMES_SHOWN = 8,
-    IMPROVEMENTS_SHOWN = 5,
+    LINES_SHOWN = 5,
+    RULES_SHOWN = 20,
+    MOST_CAUSES = 100, /* even --all lists any more as plain lines */
     WIDEST_LABEL = 60,
 };
 
@@ -23,6 +26,7 @@ typedef struct {
 typedef struct {
     const invocation *call;
     const tt_trace *trace;
+    size_t most; /* lines under one heading */
     group rules[OUTCOMES];
     group rows[OUTCOMES];
 } page;
@@ -33,15 +37,10 @@ static void print_heading(text_style look, const char *heading, int width, const
            style(STYLE_PLAIN));
 }
 
-static int label_width(group findings, const char *heading)
+static int widen(int width, const tt_finding *finding)
 {
-    int widest = (int)strlen(heading);
-    for (size_t i = 0; i < findings.count; i++) {
-        const char *label = findings.first[i].label;
-        const int width = printed_width(label, strlen(label));
-        widest = width > widest && width <= WIDEST_LABEL ? width : widest;
-    }
-    return widest;
+    const int own = printed_width(finding->label, strlen(finding->label));
+    return own > width && own <= WIDEST_LABEL ? own : width;
 }
 
 static void print_label(const tt_finding *finding, int width)
@@ -56,56 +55,113 @@ static void print_quantity(double value, tt_unit unit)
     printf(" %10s", tt_quantity_text(value, unit, &scratch));
 }
 
-static void print_ending(const page *on, const tt_finding *finding)
+static const char *columns_for(const tt_finding *finding)
 {
-    if (finding->outcome == TT_FINDING_FAILED && finding->metric.worst_at_ns >= 0)
-        printf("  %s", figure_of_moment(on->call, on->trace, finding->metric.worst_at_ns).text);
-    printf("%s%s\n", finding->remark[0] ? "  " : "", finding->remark);
+    if (finding->is_rule)
+        return "   measured";
+    return finding->outcome == TT_FINDING_FAILED ? "   baseline        now   change      limit"
+                                                 : "   baseline        now   change";
 }
 
-static void print_rules(const page *on, tt_outcome outcome, text_style look, const char *heading)
+/* The line is left open. */
+static void print_finding(const tt_finding *finding, int width)
 {
-    const group rules = on->rules[outcome];
-    if (!rules.count)
-        return;
-    const int width = label_width(rules, heading);
-    print_heading(look, heading, width,
-                  outcome == TT_FINDING_FAILED ? "   measured  worst at" : "   measured");
-    for (size_t i = 0; i < rules.count; i++) {
-        print_label(&rules.first[i], width);
-        print_quantity(rules.first[i].metric.value, rules.first[i].metric.unit);
-        print_ending(on, &rules.first[i]);
+    const tt_metric *metric = &finding->metric;
+    print_label(finding, width);
+    if (!finding->is_rule)
+        print_quantity(finding->expected, metric->unit);
+    print_quantity(metric->value, metric->unit);
+    if (!finding->is_rule && finding->expected == 0)
+        printf(" %8s", "from 0");
+    else if (!finding->is_rule)
+        printf(" %+7.0f%%", 100 * (metric->value - finding->expected) / fabs(finding->expected));
+    if (!finding->is_rule && finding->outcome == TT_FINDING_FAILED)
+        print_quantity(finding->limit, metric->unit);
+    printf("%s%s", finding->remark[0] ? "  " : "", finding->remark);
+}
+
+static void print_cause(const page *on, const tt_cause *cause, int width)
+{
+    const tt_metric *metric = &cause->finding->metric;
+    print_finding(cause->finding, width);
+    if (metric->worst_at_ns >= 0)
+        printf("\n    worst at %s",
+               figure_of_moment(on->call, on->trace, metric->worst_at_ns).text);
+    if (metric->worst_at_ns >= 0 && cause->in_the_way[0]) {
+        printf(", behind ");
+        print_padded(cause->in_the_way, strlen(cause->in_the_way), 0);
     }
     putchar('\n');
+    print_hint(on->call, metric);
 }
 
-static void print_changes(const page *on, tt_outcome outcome, text_style look, const char *heading,
-                          size_t most)
+static bool is_among(const tt_finding *finding, const tt_cause *causes, size_t count)
 {
-    const size_t count = on->rows[outcome].count;
-    const group rows = {on->rows[outcome].first, count < most ? count : most};
-    if (!count)
-        return;
-    const bool failed = outcome == TT_FINDING_FAILED;
-    const int width = label_width(rows, heading);
-    print_heading(look, heading, width,
-                  failed ? "   baseline        now   change      limit  worst at"
-                         : "   baseline        now   change");
-    for (size_t i = 0; i < rows.count; i++) {
-        const tt_finding *row = &rows.first[i];
-        print_label(row, width);
-        print_quantity(row->expected, row->metric.unit);
-        print_quantity(row->metric.value, row->metric.unit);
-        if (row->expected == 0)
-            printf(" %8s", "from 0");
-        else
-            printf(" %+7.0f%%", 100 * (row->metric.value - row->expected) / fabs(row->expected));
-        if (failed)
-            print_quantity(row->limit, row->metric.unit);
-        print_ending(on, row);
+    for (size_t i = 0; i < count; i++)
+        if (causes[i].finding == finding)
+            return true;
+    return false;
+}
+
+/* The failures that are not among the causes shown: each with --all, else the first by name. */
+static void print_others(const page *on, group failed, const tt_cause *shown, size_t count,
+                         int width)
+{
+    const bool all = on->most == SIZE_MAX;
+    size_t listed = 0;
+    for (size_t i = 0; i < failed.count && (all || listed < NAMES_SHOWN); i++) {
+        if (is_among(&failed.first[i], shown, count))
+            continue;
+        if (all) {
+            print_finding(&failed.first[i], width);
+            putchar('\n');
+        } else {
+            printf("%s%s",
+                   listed == 0  ? "  also: "
+                   : listed % 3 ? ", "
+                                : ",\n        ",
+                   failed.first[i].label);
+        }
+        listed++;
     }
-    if (count > rows.count)
-        printf("  and %zu more\n", count - rows.count);
+    if (count + listed < failed.count)
+        printf(" and %zu more; --all lists them", failed.count - count - listed);
+    printf("%s", listed && !all ? "\n\n" : "\n");
+}
+
+static void print_failures(const page *on, const char *heading, group failed,
+                           const tt_cause *causes, size_t count)
+{
+    if (!failed.count)
+        return;
+    const size_t most = on->most == SIZE_MAX    ? MOST_CAUSES
+                        : failed.first->is_rule ? RULES_SHOWN
+                                                : on->most;
+    const size_t shown = count < most ? count : most;
+    int width = (int)strlen(heading);
+    for (size_t i = 0; i < (on->most == SIZE_MAX ? failed.count : shown); i++)
+        width = widen(width, on->most == SIZE_MAX ? &failed.first[i] : causes[i].finding);
+    print_heading(STYLE_BAD, heading, width, columns_for(failed.first));
+    for (size_t i = 0; i < shown; i++)
+        print_cause(on, &causes[i], width);
+    print_others(on, failed, causes, shown, width);
+}
+
+static void print_list(text_style look, const char *heading, group findings, size_t most)
+{
+    if (!findings.count)
+        return;
+    const size_t shown = findings.count < most ? findings.count : most;
+    int width = (int)strlen(heading);
+    for (size_t i = 0; i < shown; i++)
+        width = widen(width, &findings.first[i]);
+    print_heading(look, heading, width, columns_for(findings.first));
+    for (size_t i = 0; i < shown; i++) {
+        print_finding(&findings.first[i], width);
+        putchar('\n');
+    }
+    if (shown < findings.count)
+        printf("  and %zu more; --all lists them\n", findings.count - shown);
     putchar('\n');
 }
 
@@ -128,13 +184,18 @@ static void print_missing(group missing, const char *heading)
     putchar('\n');
 }
 
+/* Those that came and went in the baseline too have no limit, but for their run time. */
 static void print_gone(group gone)
 {
     size_t names = 0;
+    const char *last = "";
     for (size_t i = 0; i < gone.count; i++) {
-        const char *key = gone.first[i].metric.key;
-        if (!key[0] || (i && strcmp(key, gone.first[i - 1].metric.key) == 0))
+        const tt_metric *metric = &gone.first[i].metric;
+        const char *key = metric->key;
+        if (strcmp(key, last) == 0 || isinf(gone.first[i].limit) ||
+            metric->direction == TT_NEITHER_IS_WORSE || strcmp(metric->name, "task.run_time") == 0)
             continue;
+        last = key;
         if (names++ >= NAMES_SHOWN)
             continue;
         printf(names == 1 ? "In the baseline, but not measured in this trace: " : ", ");
@@ -183,19 +244,22 @@ static void print_summary(const page *on, const tt_verdict *verdict)
 
 static void print_verdict(const invocation *call, const tt_trace *trace, const tt_verdict *verdict)
 {
-    page on = {call, trace};
+    page on = {call, trace, option_value(call, OPTION_ALL) ? SIZE_MAX : LINES_SHOWN};
     for (size_t i = 0; i < verdict->finding_count; i++) {
         const tt_finding *finding = &verdict->findings[i];
         group *own = &(finding->is_rule ? on.rules : on.rows)[finding->outcome];
         if (own->count++ == 0)
             own->first = finding;
     }
-    print_rules(&on, TT_FINDING_FAILED, STYLE_BAD, "Broken rules");
-    print_changes(&on, TT_FINDING_FAILED, STYLE_BAD, "Regressed", SIZE_MAX);
+    const group broken = on.rules[TT_FINDING_FAILED]; /* each of them is a cause */
+    print_failures(&on, "Broken rules", broken, verdict->causes, broken.count);
+    print_failures(&on, "Regressed", on.rows[TT_FINDING_FAILED], verdict->causes + broken.count,
+                   verdict->cause_count - broken.count);
     print_missing(on.rules[TT_FINDING_MISSING], "Rules with nothing to measure");
     print_missing(on.rows[TT_FINDING_MISSING], "Missing");
-    print_changes(&on, TT_FINDING_IMPROVED, STYLE_GOOD, "Improved", IMPROVEMENTS_SHOWN);
-    print_rules(&on, TT_FINDING_PASSED, STYLE_BOLD, "Rules kept");
+    print_list(STYLE_GOOD, "Improved", on.rows[TT_FINDING_IMPROVED], on.most);
+    print_list(STYLE_BOLD, "Rules kept", on.rules[TT_FINDING_PASSED],
+               on.most == SIZE_MAX ? SIZE_MAX : RULES_SHOWN);
     print_gone(on.rows[TT_FINDING_GONE]);
 
     const double longer = round(100 * (verdict->length_ratio - 1));
@@ -207,63 +271,39 @@ static void print_verdict(const invocation *call, const tt_trace *trace, const t
     print_summary(&on, verdict);
 }
 
-static exit_status write_junit(const invocation *call, const tt_verdict *verdict)
+static exit_status give_verdict(const invocation *call, const tt_trace *trace,
+                                const tt_verdict *verdict)
 {
-    const char *path = option_value(call, OPTION_JUNIT);
+    const char *path = call->operands[0];
+    const char *junit = option_value(call, OPTION_JUNIT);
+    const exit_status status =
+        status_of_result(verdict->result, input_name(path), verdict->trouble, verdict->incomplete);
+    print_verdict(call, trace, verdict);
     tt_error err;
-    if (path && tt_gate_write_junit(NULL, verdict, call->operands[0], path, &err) != TT_OK)
+    if (junit && tt_gate_write_junit(NULL, verdict, path, junit, &err) != TT_OK)
         return complain("%s", err.message);
-    static const exit_status statuses[] = {EXIT_OK, EXIT_CHECK_FAILED, EXIT_TROUBLE};
-    return statuses[verdict->result];
-}
-
-/* The report is written even so, lest CI show one that an earlier run left. */
-static exit_status give_up(const invocation *call, const char *trouble)
-{
-    return write_junit(call, &(tt_verdict){.result = TT_VERDICT_UNUSABLE, .trouble = trouble});
+    return status;
 }
 
 static exit_status check_trace(const invocation *call, const tt_gate *gate)
 {
     const char *path = call->operands[0];
-    tt_trace *trace = load_prepared_trace(call, path, tt_metrics_prepare);
+    tt_trace *trace = load_for_gate(call, gate, path);
     if (!trace)
-        return give_up(call, "the trace could not be loaded");
+        return report_trouble(call, "the trace could not be loaded");
     const size_t notes = tt_trace_note_count(trace);
     tt_verdict *verdict = NULL;
     tt_error err;
     exit_status status = EXIT_TROUBLE;
     if (tt_gate_check(gate, trace, &verdict, &err) == TT_OK) {
         warn_of_notes(trace, path, notes);
-        if (verdict->trouble)
-            complain("%s: %s%s", input_name(path), verdict->trouble,
-                     verdict->incomplete ? "; --allow-lost judges it anyway" : "");
-        print_verdict(call, trace, verdict);
-        status = write_junit(call, verdict);
+        status = give_verdict(call, trace, verdict);
     } else {
         complain("%s: %s", input_name(path), err.message);
-        give_up(call, err.message);
+        report_trouble(call, err.message);
     }
     tt_verdict_free(verdict);
     tt_trace_free(trace);
-    return status;
-}
-
-static tt_status open_gate(const invocation *call, tt_gate **gate, tt_error *err)
-{
-    const tt_gate_options wanted = {
-        .size = sizeof wanted,
-        .tolerance = option_value(call, OPTION_TOLERANCE),
-        .allow_lost = option_value(call, OPTION_ALLOW_LOST),
-    };
-    tt_status status = tt_gate_new(&wanted, gate, err);
-    for (size_t i = 0; i < call->option_count && status == TT_OK; i++) {
-        const given_option *option = &call->options[i];
-        if (option->id == OPTION_BASELINE)
-            status = tt_gate_load_baseline(*gate, option->value, err);
-        else if (option->id == OPTION_RULES)
-            status = tt_gate_load_rules(*gate, option->value, err);
-    }
     return status;
 }
 
@@ -277,7 +317,7 @@ exit_status run_check(const invocation *call)
         status = check_trace(call, gate);
     } else {
         complain("%s", err.message);
-        give_up(call, err.message);
+        report_trouble(call, err.message);
     }
     tt_gate_free(gate);
     return status;

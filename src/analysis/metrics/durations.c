@@ -1,44 +1,87 @@
-/* The metrics of a set of durations, be they waits or slices. */
 #include "analysis/metrics/probes.h"
 
 #include <math.h>
 
-static void add_durations(tt_sheet *sheet, tt_metric_id count, tt_str key,
-                          const tt_durations *durations)
+tt_sorted tt_samples_or_none(tt_samples *samples, size_t group)
 {
-    const tt_statistics *statistics = &durations->statistics;
-    const bool has_total = tt_catalog[count + 1].form == TT_FORM_SUM;
-    const tt_estimate estimates[] = {has_total ? durations->total : durations->mean, durations->p50,
-                                     durations->p99, durations->max};
-    tt_sheet_add(sheet, count, key, (tt_estimate){(double)statistics->count, 0});
-    for (unsigned i = 0; i < sizeof estimates / sizeof *estimates; i++) {
-        tt_reading *reading = tt_sheet_add(sheet, count + 1 + i, key, estimates[i]);
-        if (!reading)
-            return;
-        reading->worst_at_ns = statistics->max_at_ns;
-        if (statistics->count < tt_catalog[reading->id].least_samples ||
-            (key.len && durations->brief))
-            reading->noise = INFINITY;
+    return group < samples->group_count ? tt_samples_of(samples, group) : (tt_sorted){0};
+}
+
+/* The samples of each part are in order too, so a percentile is the one that reaches its rank. */
+static void find_percentiles(tt_sorted sorted, tt_ruler ruler, const size_t *counts,
+                             tt_durations *result)
+{
+    size_t seen[TT_PARTS] = {0};
+    size_t p50_ranks[TT_PARTS];
+    size_t p99_ranks[TT_PARTS];
+    for (size_t part = 0; part < TT_PARTS; part++) {
+        p50_ranks[part] = tt_percentile_rank(counts[part], 50);
+        p99_ranks[part] = tt_percentile_rank(counts[part], 99);
+    }
+    for (size_t i = 0; i < sorted.count; i++) {
+        const tt_sample *sample = tt_sorted_at(sorted, i);
+        const size_t part = tt_part_at(ruler, sample->at_ns);
+        if (++seen[part] == p50_ranks[part])
+            result->p50.parts[part] = (float)sample->ns;
+        if (seen[part] == p99_ranks[part])
+            result->p99.parts[part] = (float)sample->ns;
     }
 }
 
-tt_status tt_add_samples(tt_sheet *sheet, tt_metric_id count, tt_samples *samples,
-                         const tt_map *names, tt_ruler ruler, tt_error *err)
+tt_durations tt_estimate_durations(tt_sorted sorted, tt_ruler ruler)
 {
-    const tt_status status = tt_samples_sort(samples, err);
-    if (status != TT_OK || !samples->count)
-        return status;
-    const tt_durations all = tt_estimate_durations(tt_samples_all(samples), ruler, 0);
-    add_durations(sheet, count, tt_str_of(""), &all);
-
-    /* What held one task up may hold up any, while a slice's length is its own affair. */
-    const double outlier_ns = tt_catalog[count].key == TT_KEY_TASK ? all.max.value : 0;
-    for (size_t i = 0; i < samples->group_count; i++) {
-        const tt_sorted own = tt_samples_of(samples, i);
-        if (!own.count)
-            continue;
-        const tt_durations durations = tt_estimate_durations(own, ruler, outlier_ns);
-        add_durations(sheet, count, tt_map_key(names, i), &durations);
+    tt_durations result = {.statistics = tt_summarize(sorted)};
+    if (!sorted.count)
+        return result;
+    size_t counts[TT_PARTS] = {0};
+    tt_series all = {(double)sorted.count};
+    tt_series time = {0};
+    for (size_t i = 0; i < sorted.count; i++) {
+        const tt_sample *sample = tt_sorted_at(sorted, i);
+        const size_t part = tt_part_at(ruler, sample->at_ns);
+        counts[part]++;
+        tt_series_add(&time, part, (double)sample->ns);
     }
-    return TT_OK;
+    for (size_t part = 0; part < TT_PARTS; part++)
+        all.parts[part] = (float)counts[part];
+    result.count = tt_estimate_sum(&all);
+    result.total = tt_estimate_sum(&time);
+    result.mean = tt_estimate_ratio(&time, &all, 1);
+    result.p50 = tt_estimate_constant((double)result.statistics.p50_ns);
+    result.p99 = tt_estimate_constant((double)result.statistics.p99_ns);
+    find_percentiles(sorted, ruler, counts, &result);
+    return result;
+}
+
+static double deciding_samples(tt_metric_id id, double samples)
+{
+    switch (id) {
+    case TT_METRIC_LATENCY_MEAN:
+    case TT_METRIC_LATENCY_P50:
+    case TT_METRIC_SLICE_P50:
+        return samples;
+    case TT_METRIC_LATENCY_P99:
+    case TT_METRIC_PREEMPTION_P99:
+    case TT_METRIC_SLICE_P99:
+    case TT_METRIC_FRAME_P99:
+        return samples / 100;
+    default:
+        return 1;
+    }
+}
+
+void tt_add_duration(const tt_probe *probe, tt_metric_id id, const char *key, tt_estimate estimate,
+                     uint64_t samples, double stall_ns, tt_worst worst)
+{
+    tt_reading *reading = tt_probe_add(probe, id, key, estimate);
+    if (!reading)
+        return;
+    reading->stall = samples < tt_catalog[id].least_samples
+                         ? INFINITY
+                         : stall_ns / deciding_samples(id, (double)samples);
+    if (worst.ns)
+        reading->worst_at_ns = worst.at_ns;
+    if (worst.blocker)
+        reading->in_the_way = tt_metrics_keep(
+            probe->metrics, tt_map_key(&probe->model->names, worst.blocker->name_number));
 }

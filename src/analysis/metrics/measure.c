@@ -1,64 +1,147 @@
 /* Measuring a trace. */
 #include "analysis/metrics/probes.h"
-#include "base/workers.h"
+#include "base/error.h"
 
-enum {
-    EVENTS_PER_THREAD = 20000 /* with fewer, starting one costs more than it saves */
-};
+#include <inttypes.h>
 
-const char tt_metrics_needs[] =
-    TT_WAIT_EVENTS " " TT_FREQUENCY_EVENTS " " TT_IDLE_EVENTS " " TT_THERMAL_EVENTS " slice";
-
-typedef enum {
-    PROBE_SCHEDULE,
-    PROBE_SLICES,
-    PROBES,
-} probe_id;
+const char tt_metrics_needs[] = TT_MODEL_EVENTS " slice counter track frame";
 
 typedef struct {
-    tt_trace *trace;
-    tt_schedule_probe schedule;
-    tt_sheet sheets[PROBES];
-} measuring;
+    tt_probe *probe;
+    tt_task_sums tasks;
+    tt_cpu_sums cpus;
+} listening;
 
-static tt_status run_probes(tt_worker_pool *pool, void *user, tt_error *err)
+static tt_status on_run(void *user, const tt_run *run, tt_error *err)
 {
-    measuring *job = user;
-    tt_status status = TT_OK;
-    for (size_t probe = 0; status == TT_OK && tt_pool_next_task(pool, PROBES, &probe);) {
-        tt_sheet *sheet = &job->sheets[probe];
-        if (probe == PROBE_SCHEDULE)
-            status = tt_schedule_probe_run(&job->schedule, sheet, err);
-        else
-            status = tt_probe_slices(job->trace, sheet, err);
+    (void)err;
+    listening *to = user;
+    tt_tasks_on_run(&to->tasks, to->probe, run);
+    tt_cpus_on_run(&to->cpus, to->probe, run);
+    return TT_OK;
+}
+
+static tt_status on_state(void *user, const tt_state *state, tt_error *err)
+{
+    (void)err;
+    listening *to = user;
+    tt_tasks_on_state(&to->tasks, to->probe, state);
+    return TT_OK;
+}
+
+static tt_status on_wait(void *user, const tt_wait *wait, tt_error *err)
+{
+    (void)err;
+    tt_tasks_on_wait(&((listening *)user)->tasks, wait);
+    return TT_OK;
+}
+
+static tt_status on_interrupt(void *user, const tt_interrupt_time *interrupt, tt_error *err)
+{
+    (void)err;
+    listening *to = user;
+    tt_cpus_on_interrupt(&to->cpus, to->probe, interrupt);
+    return TT_OK;
+}
+
+static tt_status on_level(void *user, const tt_level *level, tt_error *err)
+{
+    listening *to = user;
+    return tt_cpus_on_level(&to->cpus, to->probe, level, err);
+}
+
+static tt_status add_schedule(tt_probe *probe, tt_error *err)
+{
+    listening to = {probe};
+    const tt_listener listener = {
+        &to,
+        on_run,
+        on_state,
+        on_wait,
+        .interrupt = on_interrupt,
+        .level = on_level,
+        .states = TT_WAITING_STATES,
+        .signals = TT_ALL_SIGNALS & ~(1U << TT_SIGNAL_CLUSTER_IDLE),
+    };
+    tt_status status = tt_tasks_start(&to.tasks, probe, err);
+    if (status == TT_OK)
+        status = tt_cpus_start(&to.cpus, probe, err);
+    if (status == TT_OK)
+        status = tt_play(probe->trace, &listener, err);
+    if (status == TT_OK) {
+        tt_add_cpus(&to.cpus, probe);
+        status = tt_add_tasks(&to.tasks, probe, err);
     }
+    tt_tasks_free(&to.tasks, probe->trace->alloc);
+    tt_cpus_free(&to.cpus, probe->trace->alloc);
     return status;
+}
+
+/* Fills why with the cause and the remedy, or returns TT_OK. */
+static tt_status find_loss(const tt_summary *summary, tt_error *why)
+{
+    static const char again[] = "capture it again with a larger buffer";
+    if (summary->unreliable)
+        return tt_fail(why, TT_ERR_DAMAGED, "the trace cannot be trusted: %s", summary->unreliable);
+    if (summary->uncounted_losses)
+        return tt_fail(why, TT_ERR_DAMAGED, "the trace lost an unknown number of events; %s",
+                       again);
+    if (summary->lost_events)
+        return tt_fail(why, TT_ERR_DAMAGED, "the trace lost %" PRIu64 " event%s; %s",
+                       summary->lost_events, summary->lost_events == 1 ? "" : "s", again);
+    if (summary->damage)
+        return tt_fail(why, TT_ERR_DAMAGED, "the trace is incomplete: %s; copy or capture it again",
+                       summary->damage);
+    if (summary->unparsed)
+        return tt_fail(why, TT_ERR_DAMAGED,
+                       "the trace has %" PRIu64 " unreadable line%s; see the table _unparsed",
+                       summary->unparsed, summary->unparsed == 1 ? "" : "s");
+    if (summary->may_be_cut)
+        return tt_fail(why, TT_ERR_DAMAGED,
+                       "the trace may be cut: its last line has no newline, or it has fewer events "
+                       "than its header counts; copy it again");
+    return TT_OK;
+}
+
+static tt_trouble find_trouble(const tt_summary *summary, tt_metrics *metrics)
+{
+    if (summary->counts_ticks)
+        return (tt_trouble){"the trace's clock counts ticks, not nanoseconds; give its rate with "
+                            "--clock-hz (tt_options.clock_hz)"};
+    tt_error why;
+    if (find_loss(summary, &why) == TT_OK)
+        return (tt_trouble){0};
+    return (tt_trouble){tt_metrics_keep(metrics, tt_str_of(why.message)), .is_loss = true};
 }
 
 static tt_status take_readings(tt_trace *trace, tt_metrics *metrics, tt_error *err)
 {
-    measuring job = {trace};
-    for (probe_id probe = 0; probe < PROBES; probe++)
-        job.sheets[probe] = tt_new_sheet(metrics);
-    size_t threads = trace->summary.events < EVENTS_PER_THREAD ? 1 : trace->options.threads;
-    threads = threads < PROBES ? threads : PROBES;
-
-    tt_status status = tt_schedule_probe_start(&job.schedule, trace, err);
+    static tt_status (*const from_tables[])(const tt_probe *, tt_error *) = {
+        tt_add_events, tt_add_slices, tt_add_frames, tt_add_counters};
+    tt_probe probe = {trace, .metrics = metrics, .span = tt_trace_span(trace)};
+    probe.ruler = tt_ruler_over(probe.span);
+    tt_status status = tt_trace_model(trace, &probe.model, err);
     if (status == TT_OK)
-        status = tt_run_workers(threads, run_probes, &job, err);
-    if (status == TT_OK)
-        status = tt_replay_add_notes(job.schedule.replay, err);
-    tt_schedule_probe_free(&job.schedule);
-    for (probe_id probe = 0; probe < PROBES; probe++) {
-        if (status == TT_OK)
-            status = tt_metrics_take_sheet(metrics, &job.sheets[probe], err);
-        tt_sheet_free(&job.sheets[probe]);
-    }
+        status = tt_model_expect_process(probe.model, err);
+    if (status != TT_OK)
+        return status;
+    metrics->cpus = probe.model->cpu_count;
+    metrics->may_have_more_cpus = !trace->root->has_header;
+    tt_probe_add(&probe, TT_METRIC_DURATION, "",
+                 tt_estimate_constant((double)tt_interval_length(probe.span)));
+    status = add_schedule(&probe, err);
+    for (size_t i = 0; i < sizeof from_tables / sizeof *from_tables && status == TT_OK; i++)
+        status = from_tables[i](&probe, err);
+    metrics->trouble = find_trouble(tt_trace_summary(trace), metrics);
     return status;
 }
 
 tt_status tt_metrics_measure(tt_trace *trace, tt_metrics **metrics, tt_error *err)
 {
+    if (metrics)
+        *metrics = NULL;
+    if (!trace || !metrics)
+        return tt_fail_null(err, __func__);
     tt_metrics *made = NULL;
     tt_status status = tt_metrics_new(&trace->options, &made, err);
     if (status == TT_OK)

@@ -1,45 +1,134 @@
-/* The parts of measuring a trace, which run side by side. Each writes on a sheet of its own. */
+/* The parts of measuring a trace. Each adds the readings of one family of metrics. */
 #ifndef TT_ANALYSIS_METRICS_PROBES_H
 #define TT_ANALYSIS_METRICS_PROBES_H
 
 #include "analysis/metrics/metrics.h"
+#include "analysis/model/play.h"
+#include "analysis/samples.h"
 
-/* What the listeners of one replay gather. */
 typedef struct {
-    const tt_allocator *alloc;
-    int64_t before_window_ns;
+    tt_trace *trace;
+    const tt_model *model;
+    tt_metrics *metrics;
     tt_interval span;
     tt_ruler ruler;
-    tt_replay *replay;
-    bool has_runs; /* the trace has the events for these, though the window may not */
-    bool has_waits;
-    bool has_irqs;
-    bool has_softirqs;
-    tt_samples waits;
-    tt_vector tasks; /* by the number of the name */
-    tt_vector zones; /* likewise */
-    tt_vector cpus;
-    tt_vector events;
-} tt_schedule_probe;
+    double stall_ns; /* by how much the longest wait for a CPU passes the usual one */
+} tt_probe;
 
-/* Does all its looking up in the trace. Whether or not it succeeds, free the probe. */
-tt_status tt_schedule_probe_start(tt_schedule_probe *probe, tt_trace *trace, tt_error *err);
-tt_status tt_schedule_probe_run(tt_schedule_probe *probe, tt_sheet *sheet, tt_error *err);
-void tt_schedule_probe_free(tt_schedule_probe *probe);
+static inline tt_reading *tt_probe_add(const tt_probe *probe, tt_metric_id id, const char *key,
+                                       tt_estimate estimate)
+{
+    return tt_metrics_add(probe->metrics, &tt_catalog[id], key, estimate);
+}
 
-/* events.c, for the above. tt_list_events() gives false when out of memory. */
-bool tt_list_events(tt_schedule_probe *probe, const tt_trace *trace);
-tt_status tt_play_and_count(tt_schedule_probe *probe, tt_error *err);
-void tt_add_events(const tt_schedule_probe *probe, tt_sheet *sheet);
+/* durations.c: the metrics of a set of waits, slices or frames. */
 
-/* Builds the table `slice`, so meanwhile no other thread may look tables up. */
-tt_status tt_probe_slices(tt_trace *trace, tt_sheet *sheet, tt_error *err);
+typedef struct {
+    tt_statistics statistics;
+    tt_estimate count;
+    tt_estimate total;
+    tt_estimate mean;
+    tt_estimate p50;
+    tt_estimate p99;
+} tt_durations;
+
+/* With no samples, all are 0. */
+tt_durations tt_estimate_durations(tt_sorted sorted, tt_ruler ruler);
+
+/* The samples of a group, which may be past the last. */
+tt_sorted tt_samples_or_none(tt_samples *samples, size_t group);
+
+/* One wait, run or slice that stands out. */
+typedef struct {
+    int64_t ns;
+    int64_t at_ns;
+    const tt_thread *blocker;
+} tt_worst;
+
+static inline void tt_note_worst(tt_worst *worst, tt_worst other)
+{
+    if (other.ns > worst->ns || (other.ns == worst->ns && other.at_ns < worst->at_ns))
+        *worst = other;
+}
 
 /*
- * Sorts the samples, and adds five metrics for the whole trace and for each name: count, then the
- * four that follow it in the catalog.
+ * Adds a reading with its worst case. A chance stall of stall_ns is shared by the samples that
+ * decide the metric: all of them for a mean, a hundredth for a p99, one for a sum or a maximum.
  */
-tt_status tt_add_samples(tt_sheet *sheet, tt_metric_id count, tt_samples *samples,
-                         const tt_map *names, tt_ruler ruler, tt_error *err);
+void tt_add_duration(const tt_probe *probe, tt_metric_id id, const char *key, tt_estimate estimate,
+                     uint64_t samples, double stall_ns, tt_worst worst);
+
+/* levels.c: values that hold until the next, by key. Start from {.keys.alloc = alloc}. */
+
+typedef struct {
+    tt_map keys;
+    tt_vector sums;
+} tt_levels;
+
+/* TT_MAP_NONE when out of memory. */
+size_t tt_levels_slot(tt_levels *levels, tt_str key);
+
+void tt_levels_add(tt_levels *levels, size_t slot, tt_ruler ruler, tt_interval time, double value);
+
+/* Which metrics a set of levels gives. TT_METRIC_DURATION stands for none. */
+typedef struct {
+    tt_metric_id mean;
+    tt_metric_id max;
+    double scale;
+    bool has_whole; /* over all keys */
+} tt_level_metrics;
+
+void tt_add_levels(const tt_probe *probe, const tt_levels *levels, tt_level_metrics wanted);
+void tt_levels_free(tt_levels *levels);
+
+/* The listeners of the one pass over the model. Start from zeroes; each add is followed by free. */
+
+typedef struct {
+    tt_vector tasks; /* by the number of the name */
+    tt_samples waits;
+    tt_samples preemptions;
+} tt_task_sums;
+
+tt_status tt_tasks_start(tt_task_sums *sums, const tt_probe *probe, tt_error *err);
+void tt_tasks_on_run(tt_task_sums *sums, const tt_probe *probe, const tt_run *run);
+void tt_tasks_on_wait(tt_task_sums *sums, const tt_wait *wait);
+void tt_tasks_on_state(tt_task_sums *sums, const tt_probe *probe, const tt_state *state);
+tt_status tt_add_tasks(tt_task_sums *sums, tt_probe *probe, tt_error *err);
+void tt_tasks_free(tt_task_sums *sums, const tt_allocator *alloc);
+
+typedef struct {
+    tt_vector cpus;
+    tt_vector slots; /* in levels, plus 1, by the number of the signal */
+    tt_levels levels[TT_SIGNAL_USER + 1];
+    tt_series overutilized;
+} tt_cpu_sums;
+
+tt_status tt_cpus_start(tt_cpu_sums *sums, const tt_probe *probe, tt_error *err);
+void tt_cpus_on_run(tt_cpu_sums *sums, const tt_probe *probe, const tt_run *run);
+void tt_cpus_on_interrupt(tt_cpu_sums *sums, const tt_probe *probe, const tt_interrupt_time *irq);
+tt_status tt_cpus_on_level(tt_cpu_sums *sums, const tt_probe *probe, const tt_level *level,
+                           tt_error *err);
+void tt_add_cpus(const tt_cpu_sums *sums, const tt_probe *probe);
+void tt_cpus_free(tt_cpu_sums *sums, const tt_allocator *alloc);
+
+/* These read tables. */
+tt_status tt_add_events(const tt_probe *probe, tt_error *err);
+tt_status tt_add_slices(const tt_probe *probe, tt_error *err);
+tt_status tt_add_frames(const tt_probe *probe, tt_error *err);
+tt_status tt_add_counters(const tt_probe *probe, tt_error *err);
+
+/* tracks.c: whom a row of the table `track` belongs to. */
+
+typedef struct {
+    tt_str name;
+    int64_t pid; /* or TT_UNKNOWN */
+    int64_t tid;
+} tt_track_owner;
+
+/* Fills a vector of tt_track_owner, by the track's id. */
+tt_status tt_read_track_owners(const tt_probe *probe, tt_vector *owners, tt_error *err);
+
+/* A process's key: its name, or else its pid. */
+tt_str tt_process_key(const tt_probe *probe, int64_t pid, int64_t ts_ns, tt_number_text *scratch);
 
 #endif

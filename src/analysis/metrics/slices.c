@@ -4,130 +4,203 @@
 #include "base/error.h"
 #include "table/batch.h"
 
+#include <math.h>
+
 enum {
-    LEAST_VARIANTS = 20
+    LEAST_VARIANTS = 20,
+    NO_GROUP = -1,
 };
 
+/* A name, or a pool of the names that differ only in a final number, such as "doFrame *". */
+typedef struct {
+    size_t slices;
+    size_t variants; /* of a pool */
+    int64_t pool;    /* of a name, or NO_GROUP */
+    bool is_hidden;
+} group;
+
+typedef struct {
+    const tt_probe *probe;
+    tt_vector owners; /* only if one process is wanted */
+    tt_map names;
+    tt_vector groups; /* numbered as in names */
+    tt_samples samples;
+    tt_samples pooled; /* those of them that have a pool */
+} collection;
+
+static bool is_chosen(const collection *all, int64_t track, int64_t start_ns)
+{
+    if (!all->probe->trace->options.process)
+        return true;
+    if ((uint64_t)track >= all->owners.count)
+        return false;
+    const tt_track_owner *owner = (const tt_track_owner *)all->owners.items + track;
+    return tt_model_is_chosen(all->probe->model, owner->pid, owner->tid, start_ns);
+}
+
+static group *add_group(collection *all, tt_str name, size_t *number)
+{
+    *number = tt_add_name(&all->names, name);
+    if (*number == TT_MAP_NONE ||
+        !tt_vector_extend(&all->groups, all->names.alloc, sizeof(group), *number + 1))
+        return NULL;
+    return (group *)all->groups.items + *number;
+}
+
 /* A slice that never ends has no duration, and is left out. */
-static bool collect_slices(const tt_table *slices, tt_samples *samples, tt_map *names)
+static tt_status collect(collection *all, const tt_table *slices, tt_error *err)
 {
     enum {
         START,
         DURATION,
+        TRACK,
         NAME,
         COLUMNS
     };
-    static const tt_binding bindings[] = {
-        {"start_ns", TT_AS_INT}, {"dur_ns", TT_AS_INT}, {"name", TT_AS_VALUE}};
+    static const tt_binding bindings[] = {{"start_ns", TT_AS_INT},
+                                          {"dur_ns", TT_AS_INT},
+                                          {"track_id", TT_AS_INT},
+                                          {"name", TT_AS_VALUE}};
     tt_batch_reader *reader = NULL;
-    bool ok = tt_batch_reader_new(slices, bindings, COLUMNS, &reader, NULL) == TT_OK;
-    for (const tt_batch *batch; ok && (batch = tt_batch_next(reader));) {
-        for (size_t i = 0; ok && i < batch->rows; i++) {
+    tt_status status = tt_batch_reader_new(slices, bindings, COLUMNS, &reader, err);
+    for (const tt_batch *batch; status == TT_OK && (batch = tt_batch_next(reader));) {
+        for (size_t i = 0; i < batch->rows && status == TT_OK; i++) {
             const int64_t ns = batch->columns[DURATION].ints[i];
-            if (ns < 0)
+            const int64_t start_ns = batch->columns[START].ints[i];
+            if (ns < 0 || !is_chosen(all, batch->columns[TRACK].ints[i], start_ns))
                 continue;
-            const size_t name = tt_add_name(names, tt_value_str(batch->columns[NAME].values[i]));
-            ok = name != TT_MAP_NONE;
-            if (ok)
-                tt_samples_add(samples,
-                               (tt_sample){ns, batch->columns[START].ints[i], (uint32_t)name});
+            size_t number = 0;
+            group *own = add_group(all, tt_value_str(batch->columns[NAME].values[i]), &number);
+            if (own) {
+                own->slices++;
+                tt_samples_add(&all->samples, (tt_sample){ns, start_ns, (uint32_t)number});
+            } else {
+                status = tt_fail_memory(err);
+            }
         }
     }
     tt_batch_reader_free(reader);
+    return status;
+}
+
+/* Gives each numbered name its pool, which comes after all the names in all->names. */
+static bool make_pools(collection *all, size_t names)
+{
+    tt_buffer key = {.alloc = all->names.alloc};
+    bool ok = true;
+    for (size_t i = 0; i < names && ok; i++) {
+        const tt_str name = tt_map_key(&all->names, i);
+        tt_str stem = name;
+        while (stem.len && tt_is_digit(stem.ptr[stem.len - 1]))
+            stem.len--;
+        key.len = 0;
+        tt_buffer_add(&key, stem);
+        tt_buffer_add_char(&key, '*');
+        size_t number = 0;
+        const bool numbered = stem.len < name.len;
+        group *pool = numbered && !key.failed ? add_group(all, tt_buffer_str(&key), &number) : NULL;
+        ok = pool || (!numbered && !key.failed);
+        group *own = (group *)all->groups.items + i;
+        /* A slice that is really called "layer *" keeps that key to itself. */
+        own->pool = pool && number >= names ? (int64_t)number : NO_GROUP;
+        if (pool && own->pool != NO_GROUP) {
+            pool->variants++;
+            pool->slices += own->slices;
+        }
+    }
+    tt_buffer_free(&key);
     return ok;
 }
 
-/* Of a name, and of the stem that it shares with those that differ only in a final number. */
-typedef struct {
-    size_t stem;
-    size_t slices;
-    uint32_t group;
-} name_use;
-
-typedef struct {
-    size_t variants;
-    size_t slices;
-} stem_use;
-
-static tt_str stem_of(tt_str name)
+/* Android numbers each frame's slices. Where there are many such, all rare, only the pool shows. */
+static size_t hide_groups(collection *all, size_t names)
 {
-    while (name.len && tt_is_digit(name.ptr[name.len - 1]))
-        name.len--;
-    return name;
-}
-
-static bool count_stems(const tt_map *names, name_use *uses, stem_use *stem_uses)
-{
-    tt_map stems = {.alloc = names->alloc};
-    size_t i = 0;
-    for (; i < names->count; i++) {
-        uses[i].stem = tt_map_add(&stems, stem_of(tt_map_key(names, i)));
-        if (uses[i].stem == TT_MAP_NONE)
-            break;
-        stem_uses[uses[i].stem].variants++;
-        stem_uses[uses[i].stem].slices += uses[i].slices;
+    group *groups = all->groups.items;
+    size_t pooled = 0;
+    for (size_t i = 0; i < names; i++) {
+        if (groups[i].pool == NO_GROUP)
+            continue;
+        const group *pool = &groups[groups[i].pool];
+        groups[i].is_hidden =
+            pool->variants >= LEAST_VARIANTS &&
+            pool->slices < pool->variants * tt_catalog[TT_METRIC_SLICE_P50].least_samples;
+        if (groups[i].is_hidden ||
+            tt_str_ends(tt_map_key(&all->names, (size_t)groups[i].pool), " *"))
+            pooled += groups[i].slices;
+        else
+            groups[i].pool = NO_GROUP;
     }
-    tt_map_free(&stems);
-    return i == names->count;
+    return pooled;
 }
 
-/* Android numbers each frame's slices. Where there are many such, all rare, they become "doFrame
- * *". */
-static bool choose_groups(tt_map *names, name_use *uses, const stem_use *stem_uses)
+static tt_status fill_pools(collection *all, tt_error *err)
 {
-    tt_buffer key = {.alloc = names->alloc};
-    const size_t count = names->count;
-    size_t group = 0;
-    for (size_t i = 0; i < count && group != TT_MAP_NONE; i++) {
-        const tt_str name = tt_map_key(names, i);
-        const stem_use *stem = &stem_uses[uses[i].stem];
-        group = i;
-        if (stem_of(name).len < name.len && stem->variants >= LEAST_VARIANTS &&
-            stem->slices < stem->variants * tt_catalog[TT_METRIC_SLICE_P50].least_samples) {
-            key.len = 0;
-            tt_buffer_add(&key, stem_of(name));
-            tt_buffer_add_char(&key, '*');
-            group = key.failed ? TT_MAP_NONE : tt_map_add(names, tt_buffer_str(&key));
-        }
-        uses[i].group = (uint32_t)group;
+    const size_t names = all->groups.count;
+    if (!make_pools(all, names))
+        return tt_fail_memory(err);
+    const tt_status status =
+        tt_samples_start(&all->pooled, all->probe->trace, hide_groups(all, names), err);
+    const tt_sorted samples = tt_samples_all(&all->samples);
+    for (size_t i = 0; i < samples.count && status == TT_OK; i++) {
+        tt_sample sample = *tt_sorted_at(samples, i);
+        const int64_t pool = ((const group *)all->groups.items)[sample.group].pool;
+        sample.group = (uint32_t)pool;
+        if (pool != NO_GROUP)
+            tt_samples_add(&all->pooled, sample);
     }
-    tt_buffer_free(&key);
-    return group != TT_MAP_NONE;
+    return status == TT_OK ? tt_samples_sort(&all->pooled, err) : status;
 }
 
-static bool fold_numbered_names(tt_samples *samples, tt_map *names)
+static void add_slice_metrics(const tt_probe *probe, tt_str name, tt_sorted sorted)
 {
-    name_use *uses = tt_alloc_zeroed(names->alloc, names->count, sizeof *uses);
-    stem_use *stem_uses = tt_alloc_zeroed(names->alloc, names->count, sizeof *stem_uses);
-    const tt_sorted all = tt_samples_all(samples);
-    for (size_t i = 0; uses && i < all.count; i++)
-        uses[tt_sorted_at(all, i)->group].slices++;
-    const bool chosen = uses && stem_uses && count_stems(names, uses, stem_uses) &&
-                        choose_groups(names, uses, stem_uses);
-    for (size_t i = 0; chosen && i < all.count; i++)
-        samples->items[i].group = uses[tt_sorted_at(all, i)->group].group;
-    samples->group_count = names->count;
-    tt_free(names->alloc, uses);
-    tt_free(names->alloc, stem_uses);
-    return chosen;
+    if (!sorted.count)
+        return;
+    const char *key = tt_metrics_keep(probe->metrics, name);
+    const tt_durations all = tt_estimate_durations(sorted, probe->ruler);
+    const tt_worst worst = {all.statistics.max_ns, all.statistics.max_at_ns};
+    const double stall_ns =
+        TT_STALLS * fmax(probe->stall_ns, (double)(worst.ns - all.statistics.p50_ns));
+    tt_probe_add(probe, TT_METRIC_SLICE_COUNT, key, all.count);
+    tt_add_duration(probe, TT_METRIC_SLICE_TOTAL, key, all.total, sorted.count, stall_ns, worst);
+    tt_add_duration(probe, TT_METRIC_SLICE_P50, key, all.p50, sorted.count, stall_ns, worst);
+    tt_add_duration(probe, TT_METRIC_SLICE_P99, key, all.p99, sorted.count, stall_ns, worst);
+    tt_add_duration(probe, TT_METRIC_SLICE_MAX, key, tt_estimate_constant((double)worst.ns),
+                    sorted.count, stall_ns, worst);
 }
 
-tt_status tt_probe_slices(tt_trace *trace, tt_sheet *sheet, tt_error *err)
+static void add_groups(collection *all)
+{
+    add_slice_metrics(all->probe, tt_str_of(""), tt_samples_all(&all->samples));
+    for (size_t i = 0; i < all->groups.count; i++) {
+        const group *own = (const group *)all->groups.items + i;
+        if (!own->is_hidden)
+            add_slice_metrics(all->probe, tt_map_key(&all->names, i),
+                              tt_samples_or_none(own->variants ? &all->pooled : &all->samples, i));
+    }
+}
+
+tt_status tt_add_slices(const tt_probe *probe, tt_error *err)
 {
     const tt_table *slices = NULL;
-    tt_status status = tt_trace_table(trace, "slice", &slices, err);
+    tt_status status = tt_trace_table(probe->trace, "slice", &slices, err);
     if (status != TT_OK || !slices->row_count)
         return status;
-    tt_samples samples;
-    tt_map names = {.alloc = trace->alloc};
-    status = tt_samples_start(&samples, trace, slices->row_count, err);
-    if (status == TT_OK &&
-        !(collect_slices(slices, &samples, &names) && fold_numbered_names(&samples, &names)))
-        status = tt_fail_memory(err);
+    collection all = {probe, .names.alloc = probe->trace->alloc};
+    status = tt_samples_start(&all.samples, probe->trace, slices->row_count, err);
+    if (status == TT_OK && probe->trace->options.process)
+        status = tt_read_track_owners(probe, &all.owners, err);
     if (status == TT_OK)
-        status = tt_add_samples(sheet, TT_METRIC_SLICE_COUNT, &samples, &names,
-                                tt_ruler_over(tt_trace_span(trace)), err);
-    tt_samples_free(&samples);
-    tt_map_free(&names);
+        status = collect(&all, slices, err);
+    if (status == TT_OK)
+        status = fill_pools(&all, err);
+    if (status == TT_OK)
+        status = tt_samples_sort(&all.samples, err);
+    if (status == TT_OK)
+        add_groups(&all);
+    tt_samples_free(&all.samples);
+    tt_samples_free(&all.pooled);
+    tt_vector_free(&all.owners, all.names.alloc);
+    tt_vector_free(&all.groups, all.names.alloc);
+    tt_map_free(&all.names);
     return status;
 }
