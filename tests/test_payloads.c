@@ -91,8 +91,8 @@ static void a_cut_event_makes_the_trace_unreliable(void **state)
 {
     /* Each is cut at every byte between the two bars. Later cuts leave a whole event. */
     static const char *const events[] = {
-        "sched_switch: |prev_comm=a prev_pid=1 prev_prio=120 prev_state=S ==> next_comm=b "
-        "next_pid=22 next_prio=|120",
+        ("sched_switch: |prev_comm=a prev_pid=1 prev_prio=120 prev_state=S ==> next_comm=b "
+         "next_pid=22 next_prio=|120"),
         "sched_switch: |a:1 [120] S ==> b:22 [120|]",
         "sched_waking: |comm=a pid=11 prio=120 target_cpu=|003",
         "sched_waking: comm=a pid=11 prio=120 target_cpu=00||3",

@@ -19,7 +19,7 @@ typedef struct {
 /** @return TT_ERR_ARGUMENT if a layout or pattern is wrong, or the name or word is taken. */
 TT_API tt_status tt_parser_add_class(tt_parser *parser, const tt_class_spec *spec, tt_error *err);
 
-/** Add every class in a class file. An error gives the line and column. */
+/** Add every class and signal in a class file. An error gives the line and column. */
 TT_API tt_status tt_parser_load_classes(tt_parser *parser, const char *path, tt_error *err);
 
 /**
@@ -36,5 +36,8 @@ TT_API const tt_class_spec *tt_parser_class_at(const tt_parser *parser, size_t i
 
 /** Write the layouts learned from a trace's unregistered events, as a class file. */
 TT_API tt_status tt_write_classes(const tt_trace *trace, int fd, tt_error *err);
+
+/** The same to a sink. */
+TT_API tt_status tt_write_classes_to(const tt_trace *trace, const tt_sink *sink, tt_error *err);
 
 #endif

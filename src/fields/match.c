@@ -280,21 +280,20 @@ static inline tt_str before_last_number(tt_str text)
 const tt_layout *tt_choose_layout(const tt_layout *layouts, size_t count, const tt_subject *subject,
                                   tt_value *values, tt_str *rest)
 {
-    const tt_layout *const end = layouts + count;
     const tt_str text = tt_str_trim_end(subject->text);
     const tt_str key = before_last_number(text);
     const bool has_key = ends_in_key(key);
     const uint64_t endings[] = {last_bytes(text), last_bytes(key)};
     *rest = (tt_str){NULL, 0};
-    for (const tt_layout *layout = layouts; layout != end; layout++) {
-        const tt_ending ending = layout->ending;
+    for (size_t i = 0; i < count; i++) {
+        const tt_ending ending = layouts[i].ending;
         const bool may_match =
             (endings[ending.is_key] & ending.mask) == ending.bytes || (ending.is_key && !has_key);
-        if (may_match && tt_layout_read(layout, subject, values, NULL))
-            return layout;
+        if (may_match && tt_layout_read(&layouts[i], subject, values, NULL))
+            return &layouts[i];
     }
-    for (const tt_layout *layout = layouts; layout != end; layout++)
-        if (tt_layout_read(layout, subject, values, rest))
-            return layout;
+    for (size_t i = 0; i < count; i++)
+        if (tt_layout_read(&layouts[i], subject, values, rest))
+            return &layouts[i];
     return NULL;
 }

@@ -50,9 +50,9 @@ tt_status tt_decoder_route(tt_decoder *decoder, tt_str text, tt_event_kind **kin
 {
     const tt_str word = first_word(text);
     const tt_str rest = tt_str_trim_start(tt_str_from(text, word.len ? word.len + 2 : text.len));
-    tt_event_kind **slot =
-        may_have_preamble(rest) ? NULL : &decoder->recent_kinds[slot_of(word) % TT_RECENT_KINDS];
-    if (slot && *slot && tt_str_equal((*slot)->word, word) && !may_have_link(*slot, rest)) {
+    const bool is_plain = !may_have_preamble(rest);
+    tt_event_kind **slot = &decoder->recent_kinds[is_plain ? slot_of(word) % TT_RECENT_KINDS : 0];
+    if (is_plain && *slot && tt_str_equal((*slot)->word, word) && !may_have_link(*slot, rest)) {
         *kind = *slot;
         *payload = rest;
         return TT_OK;
@@ -62,7 +62,7 @@ tt_status tt_decoder_route(tt_decoder *decoder, tt_str text, tt_event_kind **kin
     tt_route_event(decoder->registry, text, &route);
     *payload = route.payload;
     const tt_status status = tt_decoder_kind(decoder, route.word, kind, err);
-    if (status == TT_OK && slot && !decoder->no_caches && route.payload.ptr == rest.ptr &&
+    if (status == TT_OK && is_plain && !decoder->no_caches && route.payload.ptr == rest.ptr &&
         tt_str_equal(route.word, word))
         *slot = *kind;
     return status;
