@@ -1,16 +1,6 @@
 /* Metrics, and judging them against a baseline and rules. */
 #include "native.h"
 
-static void free_gate(void *gate)
-{
-    tt_gate_free(gate);
-}
-
-static void free_metrics(void *metrics)
-{
-    tt_metrics_free(metrics);
-}
-
 static PyObject *new_gate(PyObject *module, PyObject *args)
 {
     (void)module;
@@ -33,7 +23,7 @@ static PyObject *new_gate(PyObject *module, PyObject *args)
     if (status == TT_OK && *rules)
         status = tt_gate_add_rules(gate, rules, &err);
     if (status == TT_OK)
-        return wrap(HANDLE_GATE, gate, free_gate, NULL);
+        return wrap(HOLDS_GATE, gate, NULL);
     tt_gate_free(gate);
     return raise_error(&err);
 }
@@ -41,16 +31,16 @@ static PyObject *new_gate(PyObject *module, PyObject *args)
 static PyObject *measure(PyObject *module, PyObject *args)
 {
     (void)module;
-    handle *gate = NULL;
-    handle *trace = NULL;
+    tt_gate *gate = NULL;
+    tt_trace *trace = NULL;
     if (!PyArg_ParseTuple(args, "O&O&", as_gate, &gate, as_trace, &trace))
         return NULL;
     tt_error err;
     tt_metrics *metrics = NULL;
     PyThreadState *thread = PyEval_SaveThread();
-    const tt_status status = tt_gate_measure(gate->object, trace->object, &metrics, &err);
+    const tt_status status = tt_gate_measure(gate, trace, &metrics, &err);
     PyEval_RestoreThread(thread);
-    return status == TT_OK ? wrap(HANDLE_METRICS, metrics, free_metrics, NULL) : raise_error(&err);
+    return status == TT_OK ? wrap(HOLDS_METRICS, metrics, NULL) : raise_error(&err);
 }
 
 static PyObject *combined_table(const tt_metrics *const *captures, size_t count)
@@ -63,11 +53,9 @@ static PyObject *combined_table(const tt_metrics *const *captures, size_t count)
         tt_metrics_free(combined);
         return raise_error(&err);
     }
-    handle *owner = NULL;
-    PyObject *capsule = wrap(HANDLE_METRICS, combined, free_metrics, NULL);
-    PyObject *result =
-        capsule && as_metrics(capsule, &owner) ? wrap(HANDLE_TABLE, table, NULL, owner) : NULL;
-    Py_XDECREF(capsule);
+    PyObject *owner = wrap(HOLDS_METRICS, combined, NULL);
+    PyObject *result = owner ? wrap(HOLDS_TABLE, table, owner) : NULL;
+    Py_XDECREF(owner);
     return result;
 }
 
@@ -79,9 +67,8 @@ static PyObject *metrics_table(PyObject *module, PyObject *args)
     if (!captures)
         return PyErr_NoMemory();
     size_t taken = 0;
-    for (handle *held = NULL;
-         taken < count && as_metrics(PyTuple_GetItem(args, (Py_ssize_t)taken), &held); taken++)
-        captures[taken] = held->object;
+    while (taken < count && as_metrics(PyTuple_GetItem(args, (Py_ssize_t)taken), &captures[taken]))
+        taken++;
     PyObject *result = taken == count ? combined_table(captures, count) : NULL;
     PyMem_Free(captures);
     return result;
@@ -103,13 +90,13 @@ static PyObject *finding_tuple(const tt_finding *finding)
 static PyObject *judge(PyObject *module, PyObject *args)
 {
     (void)module;
-    handle *gate = NULL;
-    handle *metrics = NULL;
+    tt_gate *gate = NULL;
+    tt_metrics *metrics = NULL;
     if (!PyArg_ParseTuple(args, "O&O&", as_gate, &gate, as_metrics, &metrics))
         return NULL;
     tt_error err;
     tt_verdict *verdict = NULL;
-    if (tt_gate_judge(gate->object, metrics->object, &verdict, &err) != TT_OK)
+    if (tt_gate_judge(gate, metrics, &verdict, &err) != TT_OK)
         return raise_error(&err);
     PyObject *findings = PyList_New(0);
     for (size_t i = 0; findings && i < verdict->finding_count; i++)

@@ -1,78 +1,85 @@
-/* The module, and what its functions share: handles and errors. */
+/* The module, and what its functions share: capsules and errors. */
 #include "native.h"
 
 static const char *const capsule_names[] = {
-    [HANDLE_PARSER] = "tracetab.parser", [HANDLE_TRACE] = "tracetab.trace",
-    [HANDLE_TABLE] = "tracetab.table",   [HANDLE_METRICS] = "tracetab.metrics",
-    [HANDLE_GATE] = "tracetab.gate",
+    [HOLDS_PARSER] = "tracetab.parser", [HOLDS_TRACE] = "tracetab.trace",
+    [HOLDS_TABLE] = "tracetab.table",   [HOLDS_METRICS] = "tracetab.metrics",
+    [HOLDS_GATE] = "tracetab.gate",
 };
 
-handle *retain(handle *held)
+static void free_object(capsule_kind kind, void *object)
 {
-    if (held)
-        held->users++;
-    return held;
-}
-
-void release(handle *held)
-{
-    if (!held || --held->users)
-        return;
-    if (held->free_object)
-        held->free_object(held->object);
-    release(held->owner);
-    free(held);
-}
-
-static void release_capsule(PyObject *capsule)
-{
-    release(PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule)));
-}
-
-PyObject *wrap(handle_kind kind, const void *object, void (*free_object)(void *), handle *owner)
-{
-    handle *held = malloc(sizeof *held);
-    if (!held) {
-        if (free_object)
-            free_object((void *)object);
-        return PyErr_NoMemory();
+    switch (kind) {
+    case HOLDS_PARSER:
+        tt_parser_free(object);
+        break;
+    case HOLDS_TRACE:
+        tt_trace_free(object);
+        break;
+    case HOLDS_TABLE:
+        tt_query_free(object);
+        break;
+    case HOLDS_METRICS:
+        tt_metrics_free(object);
+        break;
+    case HOLDS_GATE:
+        tt_gate_free(object);
+        break;
     }
-    *held = (handle){1, (void *)object, free_object, retain(owner)};
-    PyObject *capsule = PyCapsule_New(held, capsule_names[kind], release_capsule);
-    if (!capsule)
-        release(held);
+}
+
+static void free_capsule(PyObject *capsule)
+{
+    capsule_kind kind = 0;
+    while (!PyCapsule_IsValid(capsule, capsule_names[kind]))
+        kind++;
+    PyObject *owner = PyCapsule_GetContext(capsule);
+    if (owner)
+        Py_DECREF(owner);
+    else
+        free_object(kind, PyCapsule_GetPointer(capsule, capsule_names[kind]));
+}
+
+PyObject *wrap(capsule_kind kind, const void *object, PyObject *owner)
+{
+    PyObject *capsule = PyCapsule_New((void *)object, capsule_names[kind], free_capsule);
+    if (capsule)
+        PyCapsule_SetContext(capsule, Py_XNewRef(owner));
+    else if (!owner)
+        free_object(kind, (void *)object);
     return capsule;
 }
 
-static int unwrap(PyObject *capsule, handle_kind kind, handle **out)
+static int unwrap(PyObject *capsule, capsule_kind kind, void *out)
 {
-    *out = PyCapsule_GetPointer(capsule, capsule_names[kind]);
-    return *out != NULL;
+    void *object = PyCapsule_GetPointer(capsule, capsule_names[kind]);
+    memcpy(out, &object, sizeof object);
+    return object != NULL;
 }
 
 int as_parser(PyObject *capsule, void *out)
 {
-    return unwrap(capsule, HANDLE_PARSER, out);
+    return unwrap(capsule, HOLDS_PARSER, out);
 }
 
 int as_trace(PyObject *capsule, void *out)
 {
-    return unwrap(capsule, HANDLE_TRACE, out);
+    return unwrap(capsule, HOLDS_TRACE, out);
 }
 
 int as_table(PyObject *capsule, void *out)
 {
-    return unwrap(capsule, HANDLE_TABLE, out);
+    return unwrap(capsule, HOLDS_TABLE, out);
 }
 
 int as_metrics(PyObject *capsule, void *out)
 {
-    return unwrap(capsule, HANDLE_METRICS, out);
+    return unwrap(capsule, HOLDS_METRICS, out);
 }
 
 int as_gate(PyObject *capsule, void *out)
 {
-    return unwrap(capsule, HANDLE_GATE, out);
+    return unwrap(capsule, HOLDS_GATE, out);
 }
 
 PyObject *text_of(const char *text, size_t len)

@@ -7,40 +7,29 @@
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
-#include <stdatomic.h>
 #include <tracetab/tracetab.h>
 
+/* Python holds the library's objects in capsules. */
 typedef enum {
-    HANDLE_PARSER,
-    HANDLE_TRACE,
-    HANDLE_TABLE,
-    HANDLE_METRICS,
-    HANDLE_GATE,
-} handle_kind;
+    HOLDS_PARSER,
+    HOLDS_TRACE,
+    HOLDS_TABLE,
+    HOLDS_METRICS,
+    HOLDS_GATE,
+} capsule_kind;
 
 /*
- * A library object with a count of its users. The count is not Python's, as an Arrow consumer may
- * release its stream on a thread that cannot take the GIL.
+ * A capsule that frees the object, as a failure here does too. A table that belongs to a trace or
+ * to metrics keeps their capsule, owner, alive instead. Otherwise owner is NULL.
  */
-typedef struct handle {
-    atomic_size_t users;
-    void *object;
-    void (*free_object)(void *object); /* NULL if the owner frees it */
-    struct handle *owner;              /* kept alive by this one; may be NULL */
-} handle;
+PyObject *wrap(capsule_kind kind, const void *object, PyObject *owner);
 
-/* A capsule with a new handle. After a failure the object is freed. */
-PyObject *wrap(handle_kind kind, const void *object, void (*free_object)(void *), handle *owner);
-
-/* Converters for "O&", to a handle *. */
+/* Converters for "O&", from a capsule to the library's pointer. */
 int as_parser(PyObject *capsule, void *out);
 int as_trace(PyObject *capsule, void *out);
 int as_table(PyObject *capsule, void *out);
 int as_metrics(PyObject *capsule, void *out);
 int as_gate(PyObject *capsule, void *out);
-
-handle *retain(handle *held);
-void release(handle *held);
 
 /* Raises the exception for a failed call, and returns NULL. */
 PyObject *raise_error(const tt_error *err);

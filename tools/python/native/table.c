@@ -6,11 +6,10 @@ static const char stream_capsule_name[] = "arrow_array_stream"; /* fixed by Arro
 static PyObject *describe(PyObject *module, PyObject *capsule)
 {
     (void)module;
-    handle *held = NULL;
-    PyObject *columns = as_table(capsule, &held) ? PyList_New(0) : NULL;
+    const tt_table *table = NULL;
+    PyObject *columns = as_table(capsule, &table) ? PyList_New(0) : NULL;
     if (!columns)
         return NULL;
-    const tt_table *table = held->object;
     for (size_t i = 0; columns && i < tt_table_columns(table); i++) {
         const char *name = tt_table_column_name(table, i);
         if (!append_new(columns, text_of(name, strlen(name))))
@@ -41,11 +40,10 @@ static PyObject *cell_object(tt_value cell, tt_type type)
 static PyObject *read_row(PyObject *module, PyObject *args)
 {
     (void)module;
-    handle *held = NULL;
+    const tt_table *table = NULL;
     Py_ssize_t row = 0;
-    if (!PyArg_ParseTuple(args, "O&n", as_table, &held, &row))
+    if (!PyArg_ParseTuple(args, "O&n", as_table, &table, &row))
         return NULL;
-    const tt_table *table = held->object;
     if ((size_t)row >= tt_table_rows(table))
         return PyErr_Format(PyExc_IndexError, "no row %zd", row);
     PyObject *cells = PyList_New(0);
@@ -71,50 +69,15 @@ static PyObject *printable(PyObject *module, PyObject *args)
 static PyObject *write_csv(PyObject *module, PyObject *args)
 {
     (void)module;
-    handle *table = NULL;
+    const tt_table *table = NULL;
     int fd = -1;
     if (!PyArg_ParseTuple(args, "O&i", as_table, &table, &fd))
         return NULL;
     tt_error err;
     PyThreadState *thread = PyEval_SaveThread();
-    const tt_status status = tt_write_csv(table->object, NULL, fd, &err);
+    const tt_status status = tt_write_csv(table, NULL, fd, &err);
     PyEval_RestoreThread(thread);
     return none_or_error(status, &err);
-}
-
-/* The library's stream, with a hold on the table until the consumer releases it. */
-typedef struct {
-    struct ArrowArrayStream inner;
-    handle *table;
-} held_stream;
-
-static struct ArrowArrayStream *inner_of(struct ArrowArrayStream *stream)
-{
-    return &((held_stream *)stream->private_data)->inner;
-}
-
-static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out)
-{
-    return inner_of(stream)->get_schema(inner_of(stream), out);
-}
-
-static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out)
-{
-    return inner_of(stream)->get_next(inner_of(stream), out);
-}
-
-static const char *get_last_error(struct ArrowArrayStream *stream)
-{
-    return inner_of(stream)->get_last_error(inner_of(stream));
-}
-
-static void release_stream(struct ArrowArrayStream *stream)
-{
-    held_stream *held = stream->private_data;
-    held->inner.release(&held->inner);
-    release(held->table);
-    free(held);
-    stream->release = NULL;
 }
 
 /* A consumer that took the stream has cleared its `release`. */
@@ -130,22 +93,23 @@ static void free_stream_capsule(PyObject *capsule)
     free_stream(PyCapsule_GetPointer(capsule, stream_capsule_name));
 }
 
-static PyObject *arrow_stream(PyObject *module, PyObject *capsule)
+/* The stream keeps the table's memory alive by itself. */
+static PyObject *arrow_stream(PyObject *module, PyObject *args)
 {
     (void)module;
-    handle *table = NULL;
-    if (!as_table(capsule, &table))
+    const tt_table *table = NULL;
+    int dictionaries = 0;
+    if (!PyArg_ParseTuple(args, "O&p", as_table, &table, &dictionaries))
         return NULL;
     struct ArrowArrayStream *stream = malloc(sizeof *stream);
-    held_stream *held = malloc(sizeof *held);
-    tt_error err = {TT_ERR_NOMEM};
-    if (!stream || !held || tt_table_to_arrow(table->object, &held->inner, &err) != TT_OK) {
+    if (!stream)
+        return PyErr_NoMemory();
+    tt_error err;
+    if ((dictionaries ? tt_table_to_arrow_dictionaries : tt_table_to_arrow)(table, stream, &err) !=
+        TT_OK) {
         free(stream);
-        free(held);
         return raise_error(&err);
     }
-    held->table = retain(table);
-    *stream = (struct ArrowArrayStream){get_schema, get_next, get_last_error, release_stream, held};
     PyObject *result = PyCapsule_New(stream, stream_capsule_name, free_stream_capsule);
     if (!result)
         free_stream(stream);
@@ -153,7 +117,10 @@ static PyObject *arrow_stream(PyObject *module, PyObject *capsule)
 }
 
 PyMethodDef table_functions[] = {
-    {"describe", describe, METH_O},         {"read_row", read_row, METH_VARARGS},
-    {"printable", printable, METH_VARARGS}, {"write_csv", write_csv, METH_VARARGS},
-    {"arrow_stream", arrow_stream, METH_O}, {NULL},
+    {"describe", describe, METH_O},
+    {"read_row", read_row, METH_VARARGS},
+    {"printable", printable, METH_VARARGS},
+    {"write_csv", write_csv, METH_VARARGS},
+    {"arrow_stream", arrow_stream, METH_VARARGS},
+    {NULL},
 };

@@ -1,21 +1,6 @@
 /* Loading a trace, and looking into it. Every call that may take long lets go of the GIL. */
 #include "native.h"
 
-static void free_parser(void *parser)
-{
-    tt_parser_free(parser);
-}
-
-static void free_trace(void *trace)
-{
-    tt_trace_free(trace);
-}
-
-static void free_result(void *table)
-{
-    tt_query_free(table);
-}
-
 /* From a pair of nanoseconds, each of which may be None. */
 static int as_window(PyObject *pair, void *out)
 {
@@ -46,20 +31,20 @@ static PyObject *new_parser(PyObject *module, PyObject *args)
     tt_parser *parser = NULL;
     if (tt_parser_new(&options, &parser, &err) != TT_OK)
         return raise_error(&err);
-    return wrap(HANDLE_PARSER, parser, free_parser, NULL);
+    return wrap(HOLDS_PARSER, parser, NULL);
 }
 
 /* For the library's calls that take a parser and one name or path. */
 static PyObject *call_with_name(PyObject *args,
                                 tt_status (*call)(tt_parser *, const char *, tt_error *))
 {
-    handle *parser = NULL;
+    tt_parser *parser = NULL;
     const char *name = NULL;
     if (!PyArg_ParseTuple(args, "O&y", as_parser, &parser, &name))
         return NULL;
     tt_error err;
     PyThreadState *thread = PyEval_SaveThread();
-    const tt_status status = call(parser->object, name, &err);
+    const tt_status status = call(parser, name, &err);
     PyEval_RestoreThread(thread);
     return none_or_error(status, &err);
 }
@@ -91,20 +76,19 @@ static PyObject *read_path(PyObject *module, PyObject *args)
 static PyObject *select_scope(PyObject *module, PyObject *args)
 {
     (void)module;
-    handle *parser = NULL;
+    tt_parser *parser = NULL;
     int is_thermal = 0;
     if (!PyArg_ParseTuple(args, "O&p", as_parser, &parser, &is_thermal))
         return NULL;
     tt_error err;
-    return none_or_error(tt_parser_select_scope(
-                             parser->object, is_thermal ? TT_SCOPE_THERMAL : TT_SCOPE_SCHED, &err),
-                         &err);
+    return none_or_error(
+        tt_parser_select_scope(parser, is_thermal ? TT_SCOPE_THERMAL : TT_SCOPE_SCHED, &err), &err);
 }
 
 static PyObject *add_class(PyObject *module, PyObject *args)
 {
     (void)module;
-    handle *parser = NULL;
+    tt_parser *parser = NULL;
     PyObject *layouts = NULL;
     tt_class_spec spec = {.size = sizeof spec};
     if (!PyArg_ParseTuple(args, "O&szO!z", as_parser, &parser, &spec.name, &spec.word,
@@ -119,8 +103,7 @@ static PyObject *add_class(PyObject *module, PyObject *args)
         valid = PyArg_Parse(PyTuple_GetItem(layouts, (Py_ssize_t)i), "s", &texts[i]);
     spec.layouts = texts;
     tt_error err;
-    PyObject *result =
-        valid ? none_or_error(tt_parser_add_class(parser->object, &spec, &err), &err) : NULL;
+    PyObject *result = valid ? none_or_error(tt_parser_add_class(parser, &spec, &err), &err) : NULL;
     PyMem_Free(texts);
     return result;
 }
@@ -128,14 +111,14 @@ static PyObject *add_class(PyObject *module, PyObject *args)
 static PyObject *feed(PyObject *module, PyObject *args)
 {
     (void)module;
-    handle *parser = NULL;
+    tt_parser *parser = NULL;
     const char *data = NULL;
     Py_ssize_t len = 0;
     if (!PyArg_ParseTuple(args, "O&y#", as_parser, &parser, &data, &len))
         return NULL;
     tt_error err;
     PyThreadState *thread = PyEval_SaveThread();
-    const tt_status status = tt_parser_feed(parser->object, data, (size_t)len, &err);
+    const tt_status status = tt_parser_feed(parser, data, (size_t)len, &err);
     PyEval_RestoreThread(thread);
     return none_or_error(status, &err);
 }
@@ -143,21 +126,21 @@ static PyObject *feed(PyObject *module, PyObject *args)
 static PyObject *finish(PyObject *module, PyObject *capsule)
 {
     (void)module;
-    handle *parser = NULL;
+    tt_parser *parser = NULL;
     if (!as_parser(capsule, &parser))
         return NULL;
     tt_error err;
     tt_trace *trace = NULL;
     PyThreadState *thread = PyEval_SaveThread();
-    const tt_status status = tt_parser_finish(parser->object, &trace, &err);
+    const tt_status status = tt_parser_finish(parser, &trace, &err);
     PyEval_RestoreThread(thread);
-    return status == TT_OK ? wrap(HANDLE_TRACE, trace, free_trace, NULL) : raise_error(&err);
+    return status == TT_OK ? wrap(HOLDS_TRACE, trace, NULL) : raise_error(&err);
 }
 
 static PyObject *take_window(PyObject *module, PyObject *args)
 {
     (void)module;
-    handle *trace = NULL;
+    tt_trace *trace = NULL;
     tt_window window;
     tt_window abs_window;
     if (!PyArg_ParseTuple(args, "O&O&O&", as_trace, &trace, as_window, &window, as_window,
@@ -166,9 +149,9 @@ static PyObject *take_window(PyObject *module, PyObject *args)
     tt_error err;
     tt_trace *part = NULL;
     PyThreadState *thread = PyEval_SaveThread();
-    const tt_status status = tt_trace_window(trace->object, &window, &abs_window, &part, &err);
+    const tt_status status = tt_trace_window(trace, &window, &abs_window, &part, &err);
     PyEval_RestoreThread(thread);
-    return status == TT_OK ? wrap(HANDLE_TRACE, part, free_trace, NULL) : raise_error(&err);
+    return status == TT_OK ? wrap(HOLDS_TRACE, part, NULL) : raise_error(&err);
 }
 
 static PyObject *derived_tables(PyObject *module, PyObject *unused)
@@ -190,10 +173,10 @@ static bool append_bytes(void *pieces, const void *data, size_t len)
 static PyObject *info(PyObject *module, PyObject *capsule)
 {
     (void)module;
-    handle *trace = NULL;
+    tt_trace *trace = NULL;
     PyObject *pieces = as_trace(capsule, &trace) ? PyList_New(0) : NULL;
     tt_error err;
-    if (!pieces || tt_write_info_to(trace->object, &(tt_sink){append_bytes, pieces}, &err) == TT_OK)
+    if (!pieces || tt_write_info_to(trace, &(tt_sink){append_bytes, pieces}, &err) == TT_OK)
         return pieces;
     Py_DECREF(pieces);
     return PyErr_Occurred() ? NULL : raise_error(&err);
@@ -208,10 +191,10 @@ static void append_fault(void *list, tt_fault_kind kind, const char *text)
 static PyObject *faults(PyObject *module, PyObject *capsule)
 {
     (void)module;
-    handle *trace = NULL;
+    tt_trace *trace = NULL;
     PyObject *list = as_trace(capsule, &trace) ? PyList_New(0) : NULL;
     if (list)
-        tt_trace_faults(trace->object, append_fault, list);
+        tt_trace_faults(trace, append_fault, list);
     if (PyErr_Occurred())
         Py_CLEAR(list);
     return list;
@@ -220,16 +203,16 @@ static PyObject *faults(PyObject *module, PyObject *capsule)
 static PyObject *find_table(PyObject *module, PyObject *args)
 {
     (void)module;
-    handle *trace = NULL;
+    tt_trace *trace = NULL;
     const char *name = NULL;
     if (!PyArg_ParseTuple(args, "O&s", as_trace, &trace, &name))
         return NULL;
     tt_error err;
     const tt_table *table = NULL;
     PyThreadState *thread = PyEval_SaveThread();
-    const tt_status status = tt_trace_table(trace->object, name, &table, &err);
+    const tt_status status = tt_trace_table(trace, name, &table, &err);
     PyEval_RestoreThread(thread);
-    return status == TT_OK ? wrap(HANDLE_TABLE, table, NULL, trace) : raise_error(&err);
+    return status == TT_OK ? wrap(HOLDS_TABLE, table, PyTuple_GetItem(args, 0)) : raise_error(&err);
 }
 
 /* Text stays in the object's own buffer. */
@@ -255,20 +238,20 @@ static int as_value(PyObject *object, void *out)
     return !PyErr_Occurred();
 }
 
-static PyObject *run_query(handle *trace, const char *sql, const tt_query_options *options)
+static PyObject *run_query(tt_trace *trace, const char *sql, const tt_query_options *options)
 {
     tt_error err;
     const tt_table *result = NULL;
     PyThreadState *thread = PyEval_SaveThread();
-    const tt_status status = tt_query_run(trace->object, sql, options, &result, NULL, &err);
+    const tt_status status = tt_query_run(trace, sql, options, &result, NULL, &err);
     PyEval_RestoreThread(thread);
-    return status == TT_OK ? wrap(HANDLE_TABLE, result, free_result, NULL) : raise_error(&err);
+    return status == TT_OK ? wrap(HOLDS_TABLE, result, NULL) : raise_error(&err);
 }
 
 static PyObject *query(PyObject *module, PyObject *args)
 {
     (void)module;
-    handle *trace = NULL;
+    tt_trace *trace = NULL;
     const char *sql = NULL;
     PyObject *pairs = NULL;
     if (!PyArg_ParseTuple(args, "O&sO!", as_trace, &trace, &sql, &PyTuple_Type, &pairs))

@@ -51,6 +51,8 @@ def test_a_frame_is_indexed_by_time_and_behaves_as_any_other(lines):
     assert (frame.a == frame.b).sum() == 500
     frame.loc[1, "n"] = 9
     assert (frame.n.iloc[0], table.to_pandas().n.iloc[0]) == (9, 1)
+    assert pyarrow.types.is_dictionary(pyarrow.table(table)["a"].type)
+    assert table.to_pandas(categories=True).a.dtype == "category"
     for each in (frame, table.to_pandas(categories=True)):
         assert each.a.sort_values().iloc[0] == "m"
 

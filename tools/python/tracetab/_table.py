@@ -17,6 +17,14 @@ Cell = int | float | str | None
 _EDGE_ROWS = 5
 
 
+class _Stream:
+    def __init__(self, capsule: object) -> None:
+        self._capsule = capsule
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._capsule
+
+
 class Table:
     """Typed columns that never change. A table keeps its trace alive.
 
@@ -34,17 +42,18 @@ class Table:
         return self._row_count
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return _native.arrow_stream(self._handle)
+        return _native.arrow_stream(self._handle, True)
 
     def rows(self) -> Iterator[dict[str, Cell]]:
         """Each row in turn. This needs no other package, but is far slower than Arrow."""
         for row in range(len(self)):
             yield dict(zip(self.columns, _native.read_row(self._handle, row), strict=True))
 
-    def to_arrow(self) -> pyarrow.Table:
+    def to_arrow(self, *, dictionaries: bool = False) -> pyarrow.Table:
+        """With `dictionaries`, text that repeats is encoded as in `pyarrow.table(self)`."""
         import pyarrow
 
-        return pyarrow.table(self)
+        return pyarrow.table(_Stream(_native.arrow_stream(self._handle, dictionaries)))
 
     def to_pandas(self, *, categories: bool = False) -> pandas.DataFrame:
         """A frame that is indexed by `Time`, if the table has it.
@@ -53,8 +62,8 @@ class Table:
         """
         import pandas
 
-        table = self.to_arrow()
-        arrays = [_to_array(column, categories) for column in table.columns]
+        table = self.to_arrow(dictionaries=categories)
+        arrays = [_to_array(column) for column in table.columns]
         names = table.column_names
         index = None
         if "Time" in names:
@@ -85,17 +94,15 @@ class Table:
         return _display.as_html(*self._preview())
 
 
-def _to_array(column: pyarrow.ChunkedArray, categories: bool) -> Any:
+def _to_array(column: pyarrow.ChunkedArray) -> Any:
     import numpy
     import pandas
     import pyarrow
 
     kind = column.type
-    if pyarrow.types.is_dictionary(kind) and categories:
+    if pyarrow.types.is_dictionary(kind):
         values = column.to_pandas().array
         return values.reorder_categories(values.categories.sort_values())
-    if pyarrow.types.is_dictionary(kind):
-        return column.cast(kind.value_type).to_pandas().array
     if pyarrow.types.is_integer(kind) and column.null_count:
         nullable: Any = pandas.Int64Dtype() if kind == pyarrow.int64() else pandas.UInt64Dtype()
         return nullable.__from_arrow__(column)

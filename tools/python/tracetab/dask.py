@@ -127,7 +127,7 @@ def _load(
     fields = [
         pyarrow.field(
             name,
-            getattr(column.type, "value_type", column.type),
+            column.type,
             metadata={_EMPTY_KEY: b""} if column.null_count == len(rows) else None,
         )
         for name, column in zip(rows.column_names, rows.columns, strict=True)
