@@ -47,7 +47,7 @@ static void an_output_that_is_an_input_is_refused(void **state)
         "report a --baseline soft -o t",
         "report a --classes t -o t",
         "report a --formats events -o t",
-        "check runs --rules a --junit t",
+        "compare runs runs --junit t",
         "csv t -o out --force",
         "csv t -o package",
     };

@@ -10,7 +10,7 @@ exit_status run_stream(const invocation *call);
 exit_status run_latency(const invocation *call);
 exit_status run_metrics(const invocation *call);
 exit_status run_check(const invocation *call);
-__attribute__((weak)) exit_status run_compare(const invocation *call);
+exit_status run_compare(const invocation *call);
 exit_status run_export(const invocation *call);
 
 #if TT_WITH_SQL

@@ -19,7 +19,7 @@ if(SKBUILD)
   include(${CMAKE_CURRENT_LIST_DIR}/licences.cmake)
 else()
   # With these links, PYTHONPATH=build/python gives the package without installing it.
-  file(GLOB modules CONFIGURE_DEPENDS tools/python/tracetab/*.py)
+  file(GLOB modules CONFIGURE_DEPENDS tools/python/src/tracetab/*.py)
   file(MAKE_DIRECTORY ${package_dir})
   foreach(module ${modules})
     get_filename_component(name ${module} NAME)

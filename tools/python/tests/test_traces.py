@@ -139,4 +139,4 @@ def test_check_passes_fails_and_declines():
 
     lossy = tracetab.load("lossy.txt", warn=False)
     assert not lossy.check(rules="rules") and "lost" in lossy.check(rules="rules").trouble
-    assert lossy.check(rules="rules", allow_lost=True)
+    assert lossy.check(rules=["event.count[sched_switch] > 0"], allow_lost=True)
