@@ -142,7 +142,7 @@ static void percentiles_agree_with_a_plain_sort(void **state)
 {
     (void)state;
     const tt_options spilling = {sizeof spilling, .memory_budget = 1};
-    tt_trace *trace = load_board(7, 2000, FAULT_STALL, &spilling);
+    tt_trace *trace = load_board(7, 4000, FAULT_STALL, &spilling);
     const tt_table *waits = table_of(trace, "sched_latency");
     int64_t *values = calloc(tt_table_rows(waits), sizeof *values);
     assert_non_null(values);
@@ -162,6 +162,16 @@ static void percentiles_agree_with_a_plain_sort(void **state)
     tt_latency_free(latency);
     free(values);
     tt_trace_free(trace);
+}
+
+static void spilled_samples_give_the_same_statistics(void **state)
+{
+    static const char path[] = "testdata/captured/board/good-1b.txt.xz";
+    (void)state;
+    const command_result plain = run("tracetab latency %s --top 0", path);
+    assert_contains(plain.out, "audio");
+    assert_string_equal(run("tracetab latency %s --top 0 --memory 1 --no-cache", path).out,
+                        plain.out);
 }
 
 static void the_command_prints_it_or_says_why_not(void **state)
@@ -221,6 +231,7 @@ int main(void)
         cmocka_unit_test(a_crowd_in_the_way_is_counted),
         cmocka_unit_test(it_narrows_to_a_task_or_cpu),
         cmocka_unit_test(percentiles_agree_with_a_plain_sort),
+        cmocka_unit_test(spilled_samples_give_the_same_statistics),
         cmocka_unit_test(the_command_prints_it_or_says_why_not),
         cmocka_unit_test(each_allocation_may_fail),
     };

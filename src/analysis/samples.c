@@ -1,87 +1,192 @@
 #include "analysis/samples.h"
 
 #include "base/error.h"
+#include "table/log.h"
 
 #include <math.h>
 
 enum {
     DIGIT_BITS = 11,
     DIGITS = 1U << DIGIT_BITS,
+    BY_GROUP = 64,    /* in place of a shift */
+    BUDGET_SHARE = 8, /* of the trace's, for one set of samples in memory */
 };
+
+static tt_status start_list(tt_samples *samples, tt_sample_list *list, size_t capacity,
+                            tt_error *err)
+{
+    *list = (tt_sample_list){&samples->trace->spill,
+                             .open_capacity = samples->fits ? capacity : TT_SAMPLES_PER_BLOCK};
+    tt_spill_init_store(list->spill, &list->store);
+    list->open = tt_alloc(samples->trace->alloc, list->open_capacity * sizeof *list->open);
+    return list->open ? TT_OK : tt_fail_memory(err);
+}
+
+static void free_list(tt_sample_list *list)
+{
+    if (!list->spill)
+        return;
+    tt_free(list->spill->alloc, list->open);
+    tt_vector_free(&list->blocks, list->spill->alloc);
+    tt_store_free(&list->store);
+    *list = (tt_sample_list){0};
+}
+
+/* After a failure the open block is written over, and `failure` says so. */
+static void append(tt_sample_list *list, tt_sample sample)
+{
+    if (list->open_count == list->open_capacity) {
+        const tt_str bytes = {(const char *)list->open, list->open_count * sizeof sample};
+        const size_t count = list->sealed / TT_SAMPLES_PER_BLOCK;
+        if (!tt_vector_extend(&list->blocks, list->spill->alloc, sizeof(tt_sealed), count + 1))
+            tt_fail_memory(&list->failure);
+        else if (tt_spill_keep(list->spill, &list->store, bytes,
+                               (tt_sealed *)list->blocks.items + count, &list->failure) == TT_OK)
+            list->sealed += list->open_count;
+        list->open_count = 0;
+    }
+    list->open[list->open_count++] = sample;
+}
+
+static tt_status status_of(const tt_sample_list *list, tt_error *err)
+{
+    return list->failure.status == TT_OK ? TT_OK : tt_fail_as(err, &list->failure);
+}
+
+static tt_sorted whole(const tt_sample_list *list)
+{
+    return (tt_sorted){list, 0, list->sealed + list->open_count};
+}
 
 tt_status tt_samples_start(tt_samples *samples, const tt_trace *trace, size_t capacity,
                            tt_error *err)
 {
-    *samples = (tt_samples){trace->alloc, tt_alloc(trace->alloc, capacity * sizeof(tt_sample))};
-    return samples->items ? TT_OK : tt_fail_memory(err);
+    const size_t room = trace->options.memory_budget / BUDGET_SHARE / (2 * sizeof(tt_sample));
+    *samples = (tt_samples){trace->root, .fits = capacity <= room};
+    return start_list(samples, &samples->lists[0], capacity, err);
 }
 
 void tt_samples_free(tt_samples *samples)
 {
-    if (!samples->alloc)
+    if (!samples->trace)
         return;
-    tt_free(samples->alloc, samples->items);
-    tt_free(samples->alloc, samples->grouped);
-    tt_free(samples->alloc, samples->group_ends);
+    free_list(&samples->lists[0]);
+    free_list(&samples->lists[1]);
+    tt_free(samples->trace->alloc, samples->group_ends);
+}
+
+void tt_samples_add(tt_samples *samples, tt_sample sample)
+{
+    append(&samples->lists[0], sample);
+    samples->count++;
+    if (sample.group >= samples->group_count)
+        samples->group_count = (size_t)sample.group + 1;
 }
 
 tt_sorted tt_samples_all(tt_samples *samples)
 {
-    return (tt_sorted){samples->items, samples->count};
+    return whole(&samples->lists[samples->all]);
 }
 
 tt_sorted tt_samples_of(tt_samples *samples, size_t group)
 {
-    const size_t start = group ? samples->group_ends[group - 1] : 0;
-    return (tt_sorted){samples->grouped + start, samples->group_ends[group] - start};
+    const size_t first = group ? samples->group_ends[group - 1] : 0;
+    return (tt_sorted){&samples->lists[!samples->all], first, samples->group_ends[group] - first};
 }
-
-enum {
-    BY_GROUP = 64 /* in place of a shift */
-};
 
 static size_t bin_of(const tt_sample *sample, unsigned shift)
 {
     return shift == BY_GROUP ? sample->group : ((uint64_t)sample->ns >> shift) % DIGITS;
 }
 
-/* A stable counting sort from items into grouped. It leaves where each bin ends in ends. */
+/* A stable counting sort from one list into the other. It leaves where each bin ends in ends. */
 static void distribute(tt_samples *samples, unsigned shift, size_t *ends, size_t bins)
 {
-    const tt_sorted from = tt_samples_all(samples);
+    const tt_sample *from = samples->lists[samples->all].open;
+    tt_sample_list *to = &samples->lists[!samples->all];
     memset(ends, 0, bins * sizeof *ends);
-    for (size_t i = 0; i < from.count; i++)
-        ends[bin_of(tt_sorted_at(from, i), shift)]++;
+    for (size_t i = 0; i < samples->count; i++)
+        ends[bin_of(&from[i], shift)]++;
     for (size_t bin = 0, start = 0; bin < bins; bin++) {
         const size_t count = ends[bin];
         ends[bin] = start;
         start += count;
     }
-    for (size_t i = 0; i < from.count; i++) {
-        const tt_sample *sample = tt_sorted_at(from, i);
-        samples->grouped[ends[bin_of(sample, shift)]++] = *sample;
+    for (size_t i = 0; i < samples->count; i++)
+        to->open[ends[bin_of(&from[i], shift)]++] = from[i];
+    to->open_count = samples->count;
+}
+
+static tt_status sort_in_memory(tt_samples *samples, tt_error *err)
+{
+    const tt_status status = start_list(samples, &samples->lists[1], samples->count, err);
+    if (status != TT_OK)
+        return status;
+    uint64_t bits = 0;
+    for (size_t i = 0; i < samples->count; i++)
+        bits |= (uint64_t)samples->lists[0].open[i].ns;
+    size_t ends[DIGITS];
+    for (unsigned shift = 0; shift < 64 && bits >> shift; shift += DIGIT_BITS) {
+        distribute(samples, shift, ends, DIGITS);
+        samples->all = !samples->all;
     }
+    distribute(samples, BY_GROUP, samples->group_ends, samples->group_count);
+    return TT_OK;
+}
+
+typedef struct {
+    int64_t key;
+    tt_sample sample;
+} keyed_sample;
+
+/* Replaces a list with the first one's samples, in order of length or of group. */
+static tt_status sort_through_log(tt_samples *samples, tt_sample_list *to, bool by_group,
+                                  tt_error *err)
+{
+    const tt_sorted from = whole(&samples->lists[0]);
+    tt_log log = tt_log_of(samples->trace, sizeof(keyed_sample));
+    tt_status status = TT_OK;
+    for (size_t i = 0; i < from.count && status == TT_OK; i++) {
+        const tt_sample *sample = tt_sorted_at(from, i);
+        keyed_sample *item = tt_log_add(&log, by_group ? (int64_t)sample->group : sample->ns);
+        if (item)
+            item->sample = *sample;
+        else
+            status = tt_log_failure(&log, err);
+    }
+    free_list(to);
+    if (status == TT_OK)
+        status = start_list(samples, to, 0, err);
+    tt_merger merger = tt_log_read(&log);
+    for (size_t count = 1; count <= from.count && status == TT_OK; count++) {
+        const keyed_sample *item = tt_merger_next(&merger);
+        if (!item) {
+            status = tt_log_failure(&log, err);
+            break;
+        }
+        append(to, item->sample);
+        if (by_group)
+            samples->group_ends[item->sample.group] = count;
+    }
+    tt_merger_free(&merger);
+    tt_log_free(&log);
+    return status == TT_OK ? status_of(to, err) : status;
 }
 
 tt_status tt_samples_sort(tt_samples *samples, tt_error *err)
 {
-    samples->grouped = tt_alloc(samples->alloc, samples->count * sizeof(tt_sample));
-    samples->group_ends = tt_alloc(samples->alloc, samples->group_count * sizeof(size_t));
-    if (!samples->grouped || !samples->group_ends)
-        return tt_fail_memory(err);
-
-    uint64_t bits = 0;
-    for (size_t i = 0; i < samples->count; i++)
-        bits |= (uint64_t)tt_sorted_at(tt_samples_all(samples), i)->ns;
-    size_t ends[DIGITS];
-    for (unsigned shift = 0; shift < 64 && bits >> shift; shift += DIGIT_BITS) {
-        distribute(samples, shift, ends, DIGITS);
-        tt_sample *sorted = samples->grouped;
-        samples->grouped = samples->items;
-        samples->items = sorted;
-    }
-    distribute(samples, BY_GROUP, samples->group_ends, samples->group_count);
-    return TT_OK;
+    size_t *ends = samples->group_ends =
+        tt_alloc_zeroed(samples->trace->alloc, samples->group_count, sizeof *ends);
+    tt_status status = ends ? status_of(&samples->lists[0], err) : tt_fail_memory(err);
+    if (status != TT_OK || samples->fits)
+        return status == TT_OK ? sort_in_memory(samples, err) : status;
+    status = sort_through_log(samples, &samples->lists[0], false, err);
+    if (status == TT_OK)
+        status = sort_through_log(samples, &samples->lists[1], true, err);
+    for (size_t group = 1; group < samples->group_count; group++)
+        if (!ends[group]) /* it is empty */
+            ends[group] = ends[group - 1];
+    return status;
 }
 
 tt_statistics tt_summarize(tt_sorted sorted)
@@ -90,10 +195,10 @@ tt_statistics tt_summarize(tt_sorted sorted)
         return (tt_statistics){0};
     tt_statistics result = {
         .count = sorted.count,
-        .min_ns = sorted.items[0].ns,
-        .p50_ns = sorted.items[tt_percentile_rank(sorted.count, 50) - 1].ns,
-        .p99_ns = sorted.items[tt_percentile_rank(sorted.count, 99) - 1].ns,
-        .max_ns = sorted.items[sorted.count - 1].ns,
+        .min_ns = tt_sorted_at(sorted, 0)->ns,
+        .p50_ns = tt_sorted_at(sorted, tt_percentile_rank(sorted.count, 50) - 1)->ns,
+        .p99_ns = tt_sorted_at(sorted, tt_percentile_rank(sorted.count, 99) - 1)->ns,
+        .max_ns = tt_sorted_at(sorted, sorted.count - 1)->ns,
         .max_at_ns = INT64_MAX,
     };
     /* Counting from the median keeps the squares small enough to subtract. */

@@ -227,7 +227,7 @@ static bool fill_histogram(report *out, tt_sorted waits)
         for (bucket.count = 0; bucket.count < waits.count; bucket.count++)
             if (tt_sorted_at(waits, bucket.count)->ns >= bucket.to_ns && bucket.to_ns < INT64_MAX)
                 break;
-        waits.items += bucket.count;
+        waits.first += bucket.count;
         waits.count -= bucket.count;
         if (!bucket.count && !out->histogram.count)
             continue;
