@@ -3,7 +3,7 @@
 
 #include "api/parser.h"
 #include "base/error.h"
-#include "base/file.h"
+#include "base/output.h"
 #include "classes/outline.h"
 
 enum {
@@ -130,7 +130,8 @@ static tt_status add_class(tt_buffer *out, const tt_table *table, tt_arena *aren
     return add_columns(out, table, &outlines, arena, err);
 }
 
-static tt_status write_classes(const tt_trace *trace, tt_registry *builtins, int fd, tt_error *err)
+static tt_status write_classes(const tt_trace *trace, tt_registry *builtins,
+                               const tt_output *output, tt_error *err)
 {
     tt_buffer out = {.alloc = trace->alloc};
     tt_buffer_printf(&out, "%s %d\n", TT_CLASS_FILE_HEADING, TT_CLASS_FILE_VERSION);
@@ -144,18 +145,32 @@ static tt_status write_classes(const tt_trace *trace, tt_registry *builtins, int
             status = add_class(&out, table, &builtins->arena, err);
     }
     if (status == TT_OK)
-        status = tt_buffer_flush(&out, fd, "the class file", err);
+        status = tt_output_flush(output, &out, err);
     tt_buffer_free(&out);
     return status;
 }
 
-tt_status tt_write_classes(const tt_trace *trace, int fd, tt_error *err)
+static tt_status write_to(const tt_trace *trace, const tt_output *output, tt_error *err)
 {
     const tt_options options = {.size = sizeof options, .allocator = *trace->alloc};
     tt_parser *fresh = NULL;
     tt_status status = tt_parser_new(&options, &fresh, err);
     if (status == TT_OK)
-        status = write_classes(trace, &fresh->registry, fd, err);
+        status = write_classes(trace, &fresh->registry, output, err);
     tt_parser_free(fresh);
     return status;
+}
+
+tt_status tt_write_classes(const tt_trace *trace, int fd, tt_error *err)
+{
+    if (!trace)
+        return tt_fail_null(err, __func__);
+    return write_to(trace, &(tt_output){"the class file", fd}, err);
+}
+
+tt_status tt_write_classes_to(const tt_trace *trace, const tt_sink *sink, tt_error *err)
+{
+    if (!trace || !sink || !sink->write)
+        return tt_fail_null(err, __func__);
+    return write_to(trace, &(tt_output){"the class file", .sink = *sink}, err);
 }
