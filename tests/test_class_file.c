@@ -210,6 +210,25 @@ static void memory_may_run_out_anywhere(void **state)
     fail_each_allocation(load_and_write, &text);
 }
 
+static bool add_to_blob(void *text, const void *data, size_t len)
+{
+    append_bytes(text, data, len);
+    return true;
+}
+
+static void a_sink_gets_the_same_file(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_text(sample_trace().data);
+    const int fd = capture_fd();
+    blob text = {0};
+    assert_int_equal(tt_write_classes(trace, fd, NULL), TT_OK);
+    assert_int_equal(tt_write_classes_to(trace, &(tt_sink){add_to_blob, &text}, NULL), TT_OK);
+    assert_string_equal(text.data, captured(fd).data);
+    assert_int_equal(tt_write_classes_to(trace, NULL, NULL), TT_ERR_ARGUMENT);
+    tt_trace_free(trace);
+}
+
 static void the_command_lists_classes(void **state)
 {
     (void)state;
@@ -231,6 +250,7 @@ int main(void)
         cmocka_unit_test(learned_layouts_read_well),
         cmocka_unit_test(learned_layouts_give_the_same_tables),
         cmocka_unit_test(memory_may_run_out_anywhere),
+        cmocka_unit_test(a_sink_gets_the_same_file),
         cmocka_unit_test(the_command_lists_classes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -256,6 +256,40 @@ static void a_loss_leaves_blanks_but_nothing_false(void **state)
     }
 }
 
+/* Events that no kernel could have written still give each CPU one task at a time. */
+static void nonsense_makes_no_overlap(void **state)
+{
+    static const char *const steps[] = {"run",    "run",  "preempt", "block", "die",
+                                        "waking", "wake", "move",    "idle",  "lost"};
+    (void)state;
+    for (uint64_t seed = 1, random = 1; seed <= SEEDS; seed++) {
+        blob script = {0};
+        for (uint64_t tick = 0; tick < TICKS; tick += random_below(&random, 3)) {
+            const char *step =
+                steps[random_below(&random, sizeof steps / sizeof *steps - seed % 2)];
+            int numbers[4];
+            for (size_t i = 0; i < 4; i++)
+                numbers[i] = (int)random_below(&random, i ? TIDS : CPUS);
+            if (strcmp(step, "lost") == 0)
+                append(&script, "0 %d lost;", numbers[0]);
+            else
+                append(&script, "%d %d @t-%d %s %d %d;", (int)tick, numbers[0], numbers[1], step,
+                       numbers[2], numbers[3]);
+        }
+        picture *painted = blank_picture();
+        paint_and_free(painted, load_script(script.data,
+                                            &(tt_options){sizeof(tt_options), .clusters = "0-2"}));
+        for (int tick = 0; tick < TICKS; tick++) {
+            for (int cpu = 0; cpu < CPUS; cpu++) {
+                const int tid = painted->slices.cells[cpu][tick];
+                if (tid > 0)
+                    assert_int_equal(painted->states.cells[tid][tick], TT_RUNNING);
+            }
+        }
+        free(painted);
+    }
+}
+
 /* How long a thread, or with NONE any but the idle task, held the CPU that another was queued on.
  */
 static int64_t time_in_the_way(const history *run, int64_t waiter, tt_interval time, int64_t holder)
@@ -322,6 +356,7 @@ int main(void)
         cmocka_unit_test(states_and_slices_tile_the_trace),
         cmocka_unit_test(windows_add_up_to_the_whole),
         cmocka_unit_test(a_loss_leaves_blanks_but_nothing_false),
+        cmocka_unit_test(nonsense_makes_no_overlap),
         cmocka_unit_test(blame_follows_the_queue),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

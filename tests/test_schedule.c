@@ -21,6 +21,8 @@ static void waits_run_from_wakeup_to_switch(void **state)
          "2,9,7,t5,5,105,0,1\n"},
         {"a task that is woken as it goes to sleep",
          "1 0 run 0 5; 2 1 waking 5; 3 0 run 5 6; 9 0 run 6 5", "2,9,7,t5,5,105,0,0\n"},
+        {"or its real wakeup was lost",
+         "1 0 run 0 5; 2 1 waking 5; 3 0 run 5 6; 0 1 lost; 8 1 tick: n=1; 9 0 run 6 5", ""},
         {"an unfinished wait is no row", "1 0 run 0 6; 2 0 wake 5; 9 0 tick: n=1", ""},
         {"a task on a CPU before the first switch", "2 1 wake 5; 3 0 preempt 5 6; 9 0 run 6 5",
          "2,9,7,t5,5,105,0,1\n"},

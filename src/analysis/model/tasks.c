@@ -122,6 +122,17 @@ static tt_status tell_wakeup(const tt_player *player, const tt_task_state *task,
     return player->listener.wait(player->listener.user, &wait, err);
 }
 
+/* It runs again with no wakeup, so it never slept, unless that wakeup may have been lost. */
+static void settle_doubtful_sleep(const tt_player *player, tt_task_state *task, int64_t ts_ns)
+{
+    if (tt_first_loss(player->census, (tt_interval){task->since_ns, ts_ns}) != TT_UNKNOWN) {
+        task->woken = false;
+        return;
+    }
+    task->kind = task->may_be_preempted ? TT_PREEMPTED : TT_RUNNABLE;
+    task->was_running = task->may_be_preempted || ts_ns == task->woken_ns;
+}
+
 /* Ends what the thread did before, and tells of the wakeup that this switch answers. */
 static tt_status end_wait(tt_player *player, tt_task_state *task, const tt_step *step, int64_t prio,
                           tt_error *err)
@@ -132,10 +143,8 @@ static tt_status end_wait(tt_player *player, tt_task_state *task, const tt_step 
         task->woken = false;
         return tt_end_run(player, tt_player_cpu(player, task->cpu), ts_ns, TT_ENDS_CLIPPED, err);
     }
-    if (task->link.from && !tt_is_waiting(task)) { /* no wakeup ended this sleep, so it was none */
-        task->kind = task->may_be_preempted ? TT_PREEMPTED : TT_RUNNABLE;
-        task->was_running = task->may_be_preempted || ts_ns == task->woken_ns;
-    }
+    if (task->link.from && !tt_is_waiting(task))
+        settle_doubtful_sleep(player, task, ts_ns);
     if (task->woken && cpu->switched_since_ns > task->woken_ns) {
         player->doubts[TT_DOUBT_WAIT_IN_GAP]++;
         task->woken = false;
