@@ -170,7 +170,7 @@ static void spilled_samples_give_the_same_statistics(void **state)
     (void)state;
     const command_result plain = run("tracetab latency %s --top 0", path);
     assert_contains(plain.out, "audio");
-    assert_string_equal(run("tracetab latency %s --top 0 --memory 1 --no-cache", path).out,
+    assert_string_equal(run("tracetab latency %s --top 0 --memory 1M --no-cache", path).out,
                         plain.out);
 }
 

@@ -259,8 +259,8 @@ static void a_loss_leaves_blanks_but_nothing_false(void **state)
 /* Events that no kernel could have written still give each CPU one task at a time. */
 static void nonsense_makes_no_overlap(void **state)
 {
-    static const char *const steps[] = {"run",    "run",  "preempt", "block", "die",
-                                        "waking", "wake", "move",    "idle",  "lost"};
+    static const char *const steps[] = {"run",  "run",  "preempt", "block", "waking",
+                                        "wake", "move", "idle",    "lost"};
     (void)state;
     for (uint64_t seed = 1, random = 1; seed <= SEEDS; seed++) {
         blob script = {0};

@@ -88,13 +88,14 @@ tt_status tt_dequeue(const tt_player *player, tt_task_state *task, int64_t ts_ns
     const tt_cpu_state *cpu = tt_player_cpu(player, task->cpu);
     tt_queueing queued = {{task->queued_ns, ts_ns}, tt_thread_of(player, task), task->cpu};
     const int64_t contention_ns = busy_clock(player, cpu, ts_ns) - task->busy_mark_ns;
+    bool clipped = false;
+    if (!tt_clip(player, &queued.time, &clipped))
+        return TT_OK;
     if (contention_ns > 0 && contention_ns >= task->contention_ns)
         task->blocker = likely_blocker(cpu, task, queued.time, contention_ns);
     task->contention_ns += contention_ns;
-    bool clipped = false;
-    if (!player->listener.queueing || !tt_clip(player, &queued.time, &clipped))
-        return TT_OK;
-    return player->listener.queueing(player->listener.user, &queued, err);
+    const tt_listener *listener = &player->listener;
+    return listener->queueing ? listener->queueing(listener->user, &queued, err) : TT_OK;
 }
 
 tt_status tt_enqueue(tt_player *player, tt_task_state *task, uint32_t cpu, int64_t ts_ns,

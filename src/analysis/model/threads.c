@@ -4,7 +4,6 @@
 
 enum {
     CLONE_THREAD_FLAG = 0x10000,
-    /* A second buffer instance may record a thread's last events this much later. */
     ECHO_NS = 100000,
     MOST_FIELDS = 3,
 };
@@ -84,6 +83,12 @@ static tt_life *find_life(tt_mention sign, int64_t tid, int64_t ts_ns, int64_t d
     return life;
 }
 
+/* A second buffer instance may record a thread's last events again, a little later. */
+static int64_t before_echo(const tt_census *census, int64_t ts_ns)
+{
+    return census->trace->has_instances ? ts_ns - ECHO_NS : ts_ns - 1;
+}
+
 static tt_census_cpu *cpu_of(tt_census *census, const tt_step *step)
 {
     return &census->cpus[step->cpu < census->model.cpu_count ? step->cpu : census->model.cpu_count];
@@ -102,7 +107,7 @@ static tt_status on_header(void *user, const tt_step *step, tt_error *err)
     } else {
         const tt_mention header = mention_in(names, step);
         if (!life || life->thread.tid != tid || life->fate >= TT_DEAD_OR_PARKED)
-            life = find_life(header, tid, step->ts_ns, step->ts_ns - ECHO_NS);
+            life = find_life(header, tid, step->ts_ns, before_echo(census, step->ts_ns));
         if (!life)
             return tt_fail_memory(err);
         life->has_lived = true;
@@ -180,7 +185,8 @@ static tt_status on_switch(void *user, const tt_step *step, tt_error *err)
     const int64_t ts_ns = step->ts_ns;
     tt_life *prev = NULL;
     tt_life *next = NULL;
-    if (!find_side(&names[0], step, tt_step_int(step, PREV_TID), ts_ns - ECHO_NS, &prev) ||
+    if (!find_side(&names[0], step, tt_step_int(step, PREV_TID), before_echo(census, ts_ns),
+                   &prev) ||
         !find_side(&names[1], step, tt_step_int(step, NEXT_TID), ts_ns, &next))
         return tt_fail_memory(err);
     tt_census_cpu *cpu = cpu_of(census, step);
@@ -311,8 +317,10 @@ static tt_status on_exec(void *user, const tt_step *step, tt_error *err)
 /* The thread goes on running for a while, and each switch out of it moves its end. */
 static tt_status on_exit_begun(void *user, const tt_step *step, tt_error *err)
 {
+    const naming_table *names = user;
     tt_life *life = NULL;
-    const tt_status status = find_subject(user, step, step->ts_ns - ECHO_NS, &life, err);
+    const tt_status status =
+        find_subject(names, step, before_echo(names->census, step->ts_ns), &life, err);
     if (life && life->fate == TT_ALIVE) {
         life->fate = TT_EXITING;
         life->thread.end_ns = step->ts_ns;
