@@ -9,6 +9,19 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digits are packed low
 
 __extension__ typedef unsigned __int128 uint128;
 
+uint32_t tt_four_digits[10000];
+
+/* Looking digits up takes a third of the time that working them out does. */
+__attribute__((constructor(101))) static void fill_four_digits(void)
+{
+    uint32_t pairs[100];
+    for (uint32_t i = 0; i < 100; i++)
+        pairs[i] = i / 10 | i % 10 << 8;
+    for (size_t high = 0; high < 100; high++)
+        for (size_t low = 0; low < 100; low++)
+            tt_four_digits[100 * high + low] = pairs[high] | pairs[low] << 16;
+}
+
 bool tt_take_int(tt_str *text, int64_t *out)
 {
     tt_str rest = *text;

@@ -36,16 +36,14 @@ bool tt_take_fixed(tt_str *text, unsigned places, int64_t *out);
 /* The double nearest to the whole of a text such as "-1.50" or "2e-3". */
 bool tt_parse_real(tt_str text, double *out);
 
-/* Eight digits with leading zeros, the first in the lowest byte. number < 10^8. */
+/* Each number below 10,000 as four digits of 0 to 9, the first in the lowest byte. */
+extern __attribute__((visibility("hidden"))) uint32_t tt_four_digits[10000];
+
+/* Likewise eight digits. number < 10^8. */
 static inline uint64_t tt_eight_digits(uint64_t number)
 {
-    /* Halve the digits three times, dividing every lane at once by a scaled reciprocal. */
-    const uint64_t high = (uint32_t)number / 10000;
-    const uint64_t fours = high | (number - high * 10000) << 32;
-    const uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
-    const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-    const uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
-    return tens | (twos - tens * 10) << 8;
+    const uint32_t high = (uint32_t)number / 10000;
+    return tt_four_digits[high] | (uint64_t)tt_four_digits[(uint32_t)number - high * 10000] << 32;
 }
 
 /* Each writes at out and returns the end, with no terminator. */

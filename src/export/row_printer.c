@@ -46,7 +46,9 @@ static inline uint64_t tag_of(const tt_line_piece *piece, int64_t key)
 
 static inline tt_cached_text *slot_of(tt_row_printer *printer, uint64_t tag)
 {
-    return &printer->slots[(tag * 0x9e3779b97f4a7c15 >> 40) % TT_TEXT_SLOTS];
+    /* Keys that are near get slots that are near, and so share lines of the CPU's cache. */
+    const uint64_t page_hash = (tag >> TT_PAGE_BITS) * 0x9e3779b97f4a7c15 >> 40;
+    return &printer->slots[(page_hash + tag) % TT_TEXT_SLOTS];
 }
 
 /* Finds one piece's text for each row, and returns their total length. */

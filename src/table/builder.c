@@ -1,10 +1,11 @@
 /* A derived table is kept as an event table is: its cells in a dictionary, and its rows as keys. */
 #include "table/builder.h"
 
+#include "table/appender.h"
 #include "table/log.h"
 
 enum {
-    MOST_OPEN_BYTES = 1 << 20
+    MOST_TEXT_BYTES = 1 << 20 /* that wait for their page to be sealed */
 };
 
 typedef struct {
@@ -18,15 +19,18 @@ typedef struct tt_builder_state {
     tt_dictionary records;
     tt_vector chunks; /* tt_row_chunk */
 
-    tt_store scratch; /* for the cells of the open page */
+    tt_buffer keys; /* of the rows that are in no chunk yet */
+
+    tt_store scratch; /* for the open page */
     tt_arena arena;
     tt_appender appender;
-    tt_log rows; /* pending_row */
+    tt_log rows; /* pending_row, if they are keyed */
 } builder_state;
 
 static void free_scratch(builder_state *self)
 {
     tt_log_free(&self->rows);
+    tt_buffer_free(&self->keys);
     tt_appender_free(&self->appender);
     tt_store_free(&self->scratch);
 }
@@ -74,6 +78,7 @@ tt_status tt_builder_start(tt_builder *builder, tt_trace *trace, const char *nam
         return tt_fail_memory(err);
     *self = (builder_state){
         .table = {.trace = trace, .data.records = &self->records},
+        .keys = {trace->alloc},
         .arena = {.store = &self->scratch},
         .appender = {&self->arena},
         .rows = tt_log_of(trace, sizeof(pending_row)),
@@ -92,30 +97,48 @@ static tt_status seal_page(builder_state *self, tt_error *err)
     return status;
 }
 
-tt_status tt_builder_add_keyed(tt_builder *builder, int64_t key, const tt_value *cells,
-                               tt_error *err)
+static tt_status add_cells(builder_state *self, const tt_value *cells, uint64_t *key, tt_error *err)
 {
-    builder_state *self = builder->state;
-    const size_t count = self->table.column_count;
-    tt_value *copy = tt_arena_take(&self->arena, count * sizeof *copy);
-    if (!copy || !tt_copy_texts(memcpy(copy, cells, count * sizeof *copy), count, &self->arena))
+    const tt_status status = tt_append(&self->appender, &self->records, &self->shape, cells, (tt_str){0}, key, err);
+    return status == TT_OK && tt_appender_text_bytes(&self->appender) > MOST_TEXT_BYTES ? seal_page(self, err) : status;
+}
+
+static tt_status seal_row_chunk(builder_state *self, tt_error *err)
+{
+    tt_trace *trace = self->table.trace;
+    tt_encoder *encoder = self->appender.encoder;
+    tt_row_chunk *added = tt_vector_push(&self->chunks, trace->alloc, sizeof *added);
+    if (!added)
         return tt_fail_memory(err);
-    pending_row *row = tt_log_add(&self->rows, key);
-    if (!row)
-        return tt_log_failure(&self->rows, err);
-    self->table.row_count++;
-    const tt_status status =
-        tt_append(&self->appender, &self->records, &self->shape, copy, &row->record_key, err);
-    if (status != TT_OK)
-        return status;
-    const bool is_full =
-        self->shape.open_page->count == TT_PAGE_ENTRIES || self->scratch.taken > MOST_OPEN_BYTES;
-    return is_full ? seal_page(self, err) : TT_OK;
+    tt_encoder_start(encoder, self->keys.len / sizeof(int64_t), 1);
+    tt_encode_numbers(encoder, (const void *)self->keys.data);
+    added->first_row = self->table.row_count;
+    self->table.row_count += encoder->rows;
+    self->keys.len = 0;
+    return tt_encoder_seal(encoder, &trace->spill, &trace->store, &added->chunk, err);
+}
+
+/* Makes the entry with this key the table's next row. */
+static tt_status add_next_row(builder_state *self, uint64_t key, tt_error *err)
+{
+    tt_buffer_add(&self->keys, tt_bytes_of(&key, sizeof key));
+    if (self->keys.failed)
+        return tt_fail_memory(err);
+    return self->keys.len == TT_CHUNK_ROWS * sizeof key ? seal_row_chunk(self, err) : TT_OK;
 }
 
 tt_status tt_builder_add_row(tt_builder *builder, const tt_value *cells, tt_error *err)
 {
-    return tt_builder_add_keyed(builder, (int64_t)builder->state->table.row_count, cells, err);
+    uint64_t key = 0;
+    const tt_status status = add_cells(builder->state, cells, &key, err);
+    return status == TT_OK ? add_next_row(builder->state, key, err) : status;
+}
+
+tt_status tt_builder_add_keyed(tt_builder *builder, int64_t key, const tt_value *cells, tt_error *err)
+{
+    builder_state *self = builder->state;
+    pending_row *row = tt_log_add(&self->rows, key);
+    return row ? add_cells(self, cells, &row->record_key, err) : tt_log_failure(&self->rows, err);
 }
 
 void tt_builder_set_type(tt_builder *builder, size_t column, tt_type type)
@@ -123,33 +146,17 @@ void tt_builder_set_type(tt_builder *builder, size_t column, tt_type type)
     builder->state->table.columns[column].type = type;
 }
 
-static tt_status seal_row_chunk(builder_state *self, tt_merger *rows, size_t first, tt_error *err)
-{
-    tt_trace *trace = self->table.trace;
-    const size_t left = self->table.row_count - first;
-    tt_encoder *encoder = tt_appender_encoder(&self->appender);
-    tt_row_chunk *added = tt_vector_push(&self->chunks, trace->alloc, sizeof *added);
-    if (!encoder || !added)
-        return tt_fail_memory(err);
-    tt_encoder_start(encoder, left < TT_CHUNK_ROWS ? left : TT_CHUNK_ROWS, 1);
-    for (size_t i = 0; i < encoder->rows; i++) {
-        const pending_row *row = tt_merger_next(rows);
-        if (!row)
-            return tt_log_failure(&self->rows, err);
-        encoder->numbers[i] = (int64_t)row->record_key;
-    }
-    tt_encode_numbers(encoder, encoder->numbers);
-    added->first_row = first;
-    return tt_encoder_seal(encoder, &trace->spill, &trace->store, &added->chunk, err);
-}
-
 tt_status tt_builder_finish(tt_builder *builder, const tt_table **table, tt_error *err)
 {
     builder_state *self = builder->state;
     tt_status status = seal_page(self, err);
     tt_merger rows = tt_log_read(&self->rows);
-    for (size_t first = 0; first < self->table.row_count && status == TT_OK; first += TT_CHUNK_ROWS)
-        status = seal_row_chunk(self, &rows, first, err);
+    for (const pending_row *row; status == TT_OK && (row = tt_merger_next(&rows));)
+        status = add_next_row(self, row->record_key, err);
+    if (status == TT_OK && rows.failed)
+        status = tt_log_failure(&self->rows, err);
+    if (status == TT_OK && self->keys.len)
+        status = seal_row_chunk(self, err);
     tt_merger_free(&rows);
     free_scratch(self);
     self->table.data.chunks = self->chunks.items;

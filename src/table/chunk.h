@@ -12,12 +12,21 @@
 #include "table/value.h"
 
 enum {
+    TT_CHUNK_ROWS = 2048, /* at most */
     TT_FORM_HEX = 0x80, /* any other form is a tt_kind */
     TT_FORM_UPPER_CASE = 0x40,
     TT_FORM_DIGITS = 0x3f,
     TT_CHUNK_PADDING =
         16, /* after the last string or number, so that readers may load whole words */
 };
+
+static inline uint8_t tt_form_of(const tt_value *cell)
+{
+    if (cell->kind != TT_HEX)
+        return cell->kind;
+    return (uint8_t)(TT_FORM_HEX | (cell->upper_case ? TT_FORM_UPPER_CASE : 0) |
+                     (cell->len < TT_FORM_DIGITS ? cell->len : TT_FORM_DIGITS));
+}
 
 /* Each `_at` is an offset from the start of the chunk, or 0 for a part that is not there. */
 typedef struct {

@@ -1,12 +1,12 @@
 #include "table/encoder.h"
 
-#include "base/hash.h"
-
 tt_encoder *tt_encoder_new(const tt_allocator *alloc)
 {
-    tt_encoder *encoder = tt_alloc_zeroed(alloc, 1, sizeof *encoder);
-    if (encoder)
-        encoder->chunk.alloc = encoder->strings.alloc = encoder->string_ends.alloc = alloc;
+    tt_encoder *encoder = tt_alloc(alloc, sizeof *encoder);
+    if (encoder) {
+        encoder->chunk = encoder->strings = encoder->string_ends = (tt_buffer){alloc};
+        encoder->chunk_number = 0;
+    }
     return encoder;
 }
 
@@ -49,6 +49,7 @@ void tt_encoder_start(tt_encoder *encoder, size_t rows, size_t columns)
     encoder->chunk.len = encoder->strings.len = encoder->string_ends.len = 0;
     encoder->string_count = encoder->columns_done = 0;
     encoder->rows = (uint32_t)rows;
+    encoder->chunk_number++;
     add_part(encoder, header_size, &offset);
     tt_buffer_add(&encoder->string_ends, (tt_str){(const char *)&zero, sizeof zero});
 }
@@ -95,53 +96,18 @@ void tt_encode_numbers(tt_encoder *encoder, const int64_t *numbers)
     add_column(encoder, numbers, (tt_chunk_column){.form = TT_INT});
 }
 
-static inline bool is_string(const tt_encoder *encoder, uint32_t index, tt_str text)
+/* The chunk's own index for a text of the pool. */
+static inline uint32_t add_string(tt_encoder *encoder, tt_string_pool *pool, uint64_t number)
 {
-    if (index >= encoder->string_count)
-        return false;
-    const uint32_t *ends = (const uint32_t *)(void *)encoder->string_ends.data + index;
-    return tt_str_equal(text, (tt_str){encoder->strings.data + ends[0], ends[1] - ends[0]});
-}
-
-/*
- * The index of a string with this text. One slot is tried, so a string is now and then kept twice,
- * but slots need no clearing: what an earlier chunk left there is just a guess that fails.
- */
-static uint32_t add_string(tt_encoder *encoder, tt_str text)
-{
-    uint32_t *slot = &encoder->string_by_hash[tt_hash(text, 0) % TT_ENCODER_STRING_SLOTS];
-    if (is_string(encoder, *slot, text))
-        return *slot;
-    tt_buffer_add(&encoder->strings, text);
-    const uint32_t end = (uint32_t)encoder->strings.len;
-    tt_buffer_add(&encoder->string_ends, (tt_str){(const char *)&end, sizeof end});
-    if (encoder->strings.failed || encoder->string_ends.failed)
-        return 0;
-    return *slot = encoder->string_count++;
-}
-
-/* Most texts are a few task names, which their length and a few bytes tell apart with no branch. */
-static inline uint32_t find_string(tt_encoder *encoder, tt_str text)
-{
-    if (!text.len)
-        return add_string(encoder, text);
-    const uint8_t *bytes = (const uint8_t *)text.ptr;
-    const size_t last = text.len - 1;
-    const uint64_t sample = last << 32 | (uint64_t)bytes[0] << 24 |
-                            (uint64_t)bytes[last * 3 / 4] << 16 |
-                            (uint64_t)bytes[last - (last > 0)] << 8 | bytes[last];
-    uint32_t *guess = &encoder->string_by_sample[sample * 0x9e3779b97f4a7c15 >> 54];
-    if (!is_string(encoder, *guess, text))
-        *guess = add_string(encoder, text);
-    return *guess;
-}
-
-static inline uint8_t form_of(const tt_value *cell)
-{
-    if (cell->kind != TT_HEX)
-        return cell->kind;
-    return (uint8_t)(TT_FORM_HEX | (cell->upper_case ? TT_FORM_UPPER_CASE : 0) |
-                     (cell->len < TT_FORM_DIGITS ? cell->len : TT_FORM_DIGITS));
+    tt_string_place *place = tt_string_place_of(pool, number);
+    if (place->chunk != encoder->chunk_number) {
+        tt_buffer_add(&encoder->strings, tt_pooled_string(pool, number));
+        const uint32_t end = (uint32_t)encoder->strings.len;
+        tt_buffer_add(&encoder->string_ends, (tt_str){(const char *)&end, sizeof end});
+        place->chunk = encoder->chunk_number;
+        place->index = encoder->string_count++;
+    }
+    return place->index;
 }
 
 /* For a column with nulls or several forms. A null gets a neighbour's number, to keep it narrow. */
@@ -168,44 +134,44 @@ static tt_chunk_column add_forms(tt_encoder *encoder)
     return column;
 }
 
-/* Most columns are plain integers. Returns their traits, or 0 if there is any other cell. */
-static unsigned read_integers(const tt_value *const *rows, size_t count, size_t slot,
-                              int64_t *restrict numbers)
+static unsigned traits_of(unsigned form, int64_t number)
 {
-    unsigned other_kinds = 0;
-    int64_t any_bits = 0;
-    int64_t all_bits = -1;
-    for (size_t i = 0; i < count; i++) {
-        const tt_value *cell = &rows[i][slot];
-        other_kinds |= cell->kind ^ (unsigned)TT_INT;
-        numbers[i] = cell->i;
-        any_bits |= cell->i;
-        all_bits &= cell->i;
-    }
-    return other_kinds ? 0 : tt_value_traits(tt_int(any_bits)) | tt_value_traits(tt_int(all_bits));
+    return tt_value_traits((tt_value){.i = number, .kind = form & TT_FORM_HEX ? TT_HEX : (uint8_t)form});
 }
 
-unsigned tt_encode_cells(tt_encoder *encoder, const tt_value *const *rows, size_t slot)
+unsigned tt_encode_cells(tt_encoder *encoder, tt_staged_column cells)
 {
-    const size_t count = encoder->rows;
-    const uint8_t first_form = form_of(&rows[0][slot]);
-    unsigned traits = first_form == TT_INT ? read_integers(rows, count, slot, encoder->numbers) : 0;
+    const size_t rows = encoder->rows;
+    const uint8_t first_form = cells.forms[0];
+    int64_t *restrict numbers = encoder->numbers;
     unsigned other_forms = 0;
-    for (size_t i = traits ? count : 0; i < count; i++) {
-        const tt_value cell = rows[i][slot];
-        const uint8_t form = form_of(&cell);
-        traits |= tt_value_traits(cell);
-        other_forms |= form ^ first_form;
-        encoder->numbers[i] =
-            tt_value_has_text(cell) ? find_string(encoder, tt_value_str(cell)) : cell.i;
-        encoder->forms[i] = form;
+    int64_t any_bits = 0;
+    int64_t all_bits = -1;
+    for (size_t i = 0; i < rows; i++) {
+        numbers[i] = cells.numbers[i * cells.stride];
+        other_forms |= cells.forms[i * cells.stride] ^ first_form;
+        any_bits |= numbers[i];
+        all_bits &= numbers[i];
     }
-    add_column(encoder, encoder->numbers,
-               other_forms ? add_forms(encoder) : (tt_chunk_column){.form = first_form});
+    if (!other_forms) { /* as in most columns, whose traits then follow from their signs */
+        for (size_t i = 0; (first_form == TT_TEXT || first_form == TT_DECIMAL) && i < rows; i++)
+            numbers[i] = add_string(encoder, cells.pool, (uint64_t)numbers[i]);
+        add_column(encoder, numbers, (tt_chunk_column){.form = first_form});
+        return traits_of(first_form, any_bits) | traits_of(first_form, all_bits);
+    }
+    unsigned traits = 0;
+    for (size_t i = 0; i < rows; i++) {
+        const uint8_t form = encoder->forms[i] = cells.forms[i * cells.stride];
+        traits |= traits_of(form, numbers[i]);
+        if (form == TT_TEXT || form == TT_DECIMAL)
+            numbers[i] = add_string(encoder, cells.pool, (uint64_t)numbers[i]);
+    }
+    add_column(encoder, numbers, add_forms(encoder));
     return traits;
 }
 
-tt_str tt_encoder_finish(tt_encoder *encoder)
+tt_status tt_encoder_seal(tt_encoder *encoder, tt_spill *spill, tt_store *store, tt_sealed *sealed,
+                          tt_error *err)
 {
     static const char padding[TT_CHUNK_PADDING];
     tt_chunk header = {encoder->rows, encoder->columns_done};
@@ -213,14 +179,7 @@ tt_str tt_encoder_finish(tt_encoder *encoder)
     copy_part(encoder, tt_buffer_str(&encoder->strings), &header.strings_at);
     tt_buffer_add(&encoder->chunk, (tt_str){padding, sizeof padding});
     if (encoder->chunk.failed || encoder->strings.failed || encoder->string_ends.failed)
-        return (tt_str){"", 0};
+        return tt_fail_memory(err);
     memcpy(encoder->chunk.data, &header, sizeof header);
-    return tt_buffer_str(&encoder->chunk);
-}
-
-tt_status tt_encoder_seal(tt_encoder *encoder, tt_spill *spill, tt_store *store, tt_sealed *sealed,
-                          tt_error *err)
-{
-    const tt_str bytes = tt_encoder_finish(encoder);
-    return bytes.len ? tt_spill_keep(spill, store, bytes, sealed, err) : tt_fail_memory(err);
+    return tt_spill_keep(spill, store, tt_buffer_str(&encoder->chunk), sealed, err);
 }

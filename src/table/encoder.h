@@ -2,14 +2,9 @@
 #ifndef TT_TABLE_ENCODER_H
 #define TT_TABLE_ENCODER_H
 
-#include "base/buffer.h"
 #include "table/chunk.h"
 #include "table/spill.h"
-
-enum {
-    TT_CHUNK_ROWS = 2048, /* at most */
-    TT_ENCODER_STRING_SLOTS = 4096,
-};
+#include "table/string_pool.h"
 
 /* One thread's scratch memory, for any number of chunks. */
 typedef struct {
@@ -17,12 +12,11 @@ typedef struct {
     tt_buffer strings;
     tt_buffer string_ends;
     uint32_t string_count;
+    uint32_t chunk_number; /* counts from 1 */
     uint32_t rows;
     uint32_t columns_done;
     int64_t numbers[TT_CHUNK_ROWS];
     uint8_t forms[TT_CHUNK_ROWS];
-    uint32_t string_by_hash[TT_ENCODER_STRING_SLOTS];
-    uint32_t string_by_sample[1024];
 } tt_encoder;
 
 /* NULL when out of memory. */
@@ -36,11 +30,16 @@ void tt_encoder_start(tt_encoder *encoder, size_t rows, size_t columns);
 /* Adds a column of integers. */
 void tt_encode_numbers(tt_encoder *encoder, const int64_t *numbers);
 
-/* Adds a column of each row's cell in this slot, and returns the cells' traits. */
-unsigned tt_encode_cells(tt_encoder *encoder, const tt_value *const *rows, size_t slot);
+/* A column's cells, stride apart. The number of a text is its number in the pool. */
+typedef struct {
+    const int64_t *numbers;
+    const uint8_t *forms;
+    size_t stride;
+    tt_string_pool *pool;
+} tt_staged_column;
 
-/* The chunk's bytes, until the next start; empty if memory ran out. */
-tt_str tt_encoder_finish(tt_encoder *encoder);
+/* Adds such a column, and returns its cells' traits. */
+unsigned tt_encode_cells(tt_encoder *encoder, tt_staged_column cells);
 
 /* Finishes the chunk and keeps it. */
 tt_status tt_encoder_seal(tt_encoder *encoder, tt_spill *spill, tt_store *store, tt_sealed *sealed,

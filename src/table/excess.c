@@ -4,24 +4,16 @@
  */
 #include "table/finish.h"
 
-typedef struct {
-    tt_trace *trace;
-    tt_encoder *encoder;
-    tt_buffer text;
-    tt_value cells[TT_PAGE_ENTRIES];
-    const tt_value *rows[TT_PAGE_ENTRIES]; /* point at the cells */
-} rewriter;
-
-static void add_excess(tt_buffer *text, const tt_shape *shape, const tt_chunk *chunk, size_t entry)
+static void add_excess(tt_buffer *text, const tt_record *record)
 {
-    const size_t start = text->len;
+    const tt_shape *shape = record->shape;
     for (size_t slot = 0; slot < shape->count; slot++) {
         tt_number_text scratch;
         tt_str value;
-        value.ptr = tt_value_text(tt_chunk_cell(chunk, slot, entry), &scratch, &value.len);
+        value.ptr = tt_value_text(record->values[slot], &scratch, &value.len);
         if (shape->fields[slot] != TT_NO_FIELD || !value.ptr)
             continue;
-        if (text->len > start)
+        if (text->len)
             tt_buffer_add_char(text, ' ');
         if (strcmp(shape->slots[slot].name, "string") != 0)
             tt_buffer_printf(text, "%s=", shape->slots[slot].name);
@@ -29,54 +21,45 @@ static void add_excess(tt_buffer *text, const tt_shape *shape, const tt_chunk *c
     }
 }
 
-static void encode_excess(rewriter *self, const tt_shape *shape, const tt_chunk *chunk)
-{
-    self->text.len = 0;
-    for (size_t i = 0; i < chunk->rows; i++) {
-        const size_t start = self->text.len;
-        add_excess(&self->text, shape, chunk, i);
-        self->cells[i] = tt_text((tt_str){NULL, self->text.len - start});
-    }
-    const char *text = tt_buffer_str(&self->text).ptr; /* now that it has stopped moving */
-    for (size_t i = 0; i < chunk->rows; text += self->cells[i++].len)
-        self->cells[i].text = text;
-    tt_encode_cells(self->encoder, self->rows, 0);
-}
-
-static void copy_column(rewriter *self, const tt_chunk *chunk, size_t column)
-{
-    for (size_t i = 0; i < chunk->rows; i++)
-        self->cells[i] = tt_chunk_cell(chunk, column, i);
-    tt_encode_cells(self->encoder, self->rows, 0);
-}
-
 /* Seals the page again, with one more column after its slots. */
-static tt_status rewrite_page(rewriter *self, tt_page *page, tt_error *err)
+static tt_status rewrite_page(tt_dictionary *records, uint64_t first_key, tt_appender *appender, tt_buffer *text, tt_error *err)
 {
-    tt_trace *trace = self->trace;
-    const tt_chunk *chunk = tt_spill_open(&trace->spill, &page->chunk);
-    tt_encoder_start(self->encoder, chunk->rows, chunk->column_count + 1);
-    for (size_t slot = 0; slot < page->shape->count; slot++)
-        copy_column(self, chunk, slot);
-    encode_excess(self, page->shape, chunk);
-    if (page->shape->keeps_payload)
-        copy_column(self, chunk, page->shape->count);
-    return self->text.failed
-               ? tt_fail_memory(err)
-               : tt_encoder_seal(self->encoder, &trace->spill, &trace->store, &page->chunk, err);
+    tt_page *page = (tt_page *)tt_dictionary_page(records, first_key);
+    const tt_shape *shape = page->shape;
+    const size_t entries = ((const tt_chunk *)tt_spill_open(records->spill, &page->chunk))->rows;
+    tt_shape wider = {.count = shape->field_count, .keeps_payload = shape->keeps_payload};
+    tt_status status = tt_appender_open_at(appender, records, &wider, first_key, err);
+    for (size_t i = 0; i < entries && status == TT_OK; i++) {
+        tt_record_room room;
+        tt_record *record = (tt_record *)&room;
+        text->len = 0;
+        add_excess(text, tt_dictionary_record(records, first_key + i, record));
+        record->values[shape->count] = tt_text(tt_buffer_str(text));
+        status = text->failed ? tt_fail_memory(err) : tt_append(appender, records, &wider, record->values, record->payload, &record->key, err);
+    }
+    if (status == TT_OK)
+        status = tt_appender_seal(appender, err);
+    page->shape = shape;
+    return status;
 }
 
 tt_status tt_gather_excess_keys(tt_trace *trace, tt_error *err)
 {
-    rewriter self = {trace, tt_encoder_new(trace->alloc), {trace->alloc}};
-    for (size_t i = 0; i < TT_PAGE_ENTRIES; i++)
-        self.rows[i] = &self.cells[i];
-    tt_status status = self.encoder ? TT_OK : tt_fail_memory(err);
-    tt_page *pages = trace->records.pages.items;
-    for (size_t i = 0; i < trace->records.pages.count && status == TT_OK; i++)
+    tt_store scratch;
+    tt_store_init(&scratch, trace->alloc);
+    tt_arena arena;
+    tt_appender appender = {&arena};
+    tt_buffer text = {trace->alloc};
+    tt_status status = TT_OK;
+    const tt_page *pages = trace->records.pages.items;
+    for (size_t i = 0; i < trace->records.pages.count && status == TT_OK; i++) {
+        tt_store_rewind(&scratch);
+        arena = (tt_arena){.store = &scratch};
         if (pages[i].shape->field_count > pages[i].shape->count)
-            status = rewrite_page(&self, &pages[i], err);
-    tt_encoder_free(self.encoder);
-    tt_buffer_free(&self.text);
+            status = rewrite_page(&trace->records, (uint64_t)i << TT_PAGE_BITS, &appender, &text, err);
+    }
+    tt_appender_free(&appender);
+    tt_buffer_free(&text);
+    tt_store_free(&scratch);
     return status;
 }

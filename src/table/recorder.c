@@ -8,7 +8,7 @@ enum {
 static void free_scratch(tt_recorder *recorder)
 {
     tt_appender_free(&recorder->appender);
-    tt_appender_free(&recorder->pinned_appender);
+    tt_vector_free(&recorder->pinned, recorder->trace->alloc);
     tt_store_free(&recorder->scratch);
     tt_buffer_free(&recorder->rows);
     tt_buffer_free(&recorder->staged_rows);
@@ -38,8 +38,6 @@ tt_status tt_recorder_new(tt_trace *trace, tt_recorder **recorder, tt_error *err
         .shape_keys = {alloc},
         .appender = {&made->arena},
         .context_shape = {.count = TT_CONTEXT_COUNT},
-        .pinned_appender = {&made->names, .defers_sealing = true},
-        .pinned_shape = {.count = TT_CONTEXT_COUNT},
         .staged_rows = {alloc},
         .diagnostics = {alloc},
     };
@@ -123,7 +121,7 @@ tt_status tt_recorder_end(tt_recorder *recorder, tt_error *err)
 
 tt_status tt_recorder_recycle(tt_recorder *recorder, tt_error *err)
 {
-    if (recorder->scratch.taken < GENERATION_BYTES)
+    if (recorder->scratch.taken + tt_appender_text_bytes(&recorder->appender) < GENERATION_BYTES)
         return TT_OK;
     const tt_status status = tt_appender_seal(&recorder->appender, err);
     tt_store_rewind(&recorder->scratch);
@@ -132,11 +130,24 @@ tt_status tt_recorder_recycle(tt_recorder *recorder, tt_error *err)
     return status;
 }
 
+static tt_status append_context(tt_recorder *recorder, const tt_context *context, uint64_t *key, tt_error *err)
+{
+    return tt_append(&recorder->appender, &recorder->trace->contexts, &recorder->context_shape, context->values, (tt_str){0}, key, err);
+}
+
 tt_status tt_recorder_close(tt_recorder *recorder, tt_error *err)
 {
-    tt_status status = tt_appender_seal(&recorder->appender, err);
+    const tt_context *const *pinned = recorder->pinned.items;
+    tt_status status = TT_OK;
+    for (size_t i = 0; i < recorder->pinned.count && status == TT_OK; i++) {
+        uint64_t key = pinned[i]->key;
+        if (key % TT_PAGE_ENTRIES == 0)
+            status = tt_appender_open_at(&recorder->appender, &recorder->trace->contexts, &recorder->context_shape, key, err);
+        if (status == TT_OK)
+            status = append_context(recorder, pinned[i], &key, err);
+    }
     if (status == TT_OK)
-        status = tt_appender_seal(&recorder->pinned_appender, err);
+        status = tt_appender_seal(&recorder->appender, err);
     free_scratch(recorder);
     return status;
 }
@@ -174,44 +185,43 @@ tt_status tt_recorder_shape(tt_recorder *recorder, tt_str key, const tt_shape *s
     return tt_map_add(&recorder->shape_keys, key) == TT_MAP_NONE ? tt_fail_memory(err) : TT_OK;
 }
 
-static tt_status add_context(tt_recorder *recorder, tt_appender *appender, tt_shape *shape,
-                             tt_context *context, tt_error *err)
+static tt_context *copy_context(tt_recorder *recorder, const tt_context *context, tt_arena *arena)
 {
-    context->cpu = (uint16_t)context->values[TT_CONTEXT_CPU].u;
-    if (context->values[TT_CONTEXT_CPU].kind != TT_NULL && context->cpu >= recorder->cpus)
-        recorder->cpus = context->cpu + 1U;
+    tt_context *copy = tt_arena_take(arena, sizeof *copy);
+    if (!copy)
+        return NULL;
+    *copy = *context;
+    copy->cpu = (uint16_t)context->values[TT_CONTEXT_CPU].u;
+    if (context->values[TT_CONTEXT_CPU].kind != TT_NULL && copy->cpu >= recorder->cpus)
+        recorder->cpus = copy->cpu + 1U;
     recorder->has_instances |= context->values[TT_CONTEXT_INSTANCE].kind != TT_NULL;
-    uint64_t key = 0;
-    tt_status status = TT_OK;
-    if (recorder->trace->streams_rows)
-        key = recorder->streamed_keys++;
-    else
-        status = tt_append(appender, &recorder->trace->contexts, shape, context->values, &key, err);
-    context->key = (uint32_t)key;
+    for (tt_value *cell = copy->values; cell != copy->values + TT_CONTEXT_COUNT; cell++)
+        if (tt_value_has_text(*cell) && !(cell->text = tt_arena_copy(arena, tt_value_str(*cell))))
+            return NULL;
+    return copy;
+}
+
+tt_status tt_recorder_context(tt_recorder *recorder, const tt_context *context, const tt_context **copy, tt_error *err)
+{
+    tt_context *kept = copy_context(recorder, context, &recorder->arena);
+    if (!kept)
+        return tt_fail_memory(err);
+    uint64_t key = recorder->streamed_keys++;
+    const tt_status status = recorder->trace->streams_rows ? TT_OK : append_context(recorder, kept, &key, err);
+    kept->key = (uint32_t)key;
+    *copy = kept;
     return status;
 }
 
-tt_status tt_recorder_context(tt_recorder *recorder, const tt_context *context,
-                              const tt_context **copy, tt_error *err)
+tt_status tt_recorder_pin_context(tt_recorder *recorder, const tt_context *context, tt_context **pinned, tt_error *err)
 {
-    tt_context *kept = tt_arena_take(&recorder->arena, sizeof *kept);
-    if (!kept)
+    tt_context *const *earlier = recorder->pinned.items;
+    const size_t count = recorder->pinned.count;
+    uint64_t key = count ? earlier[count - 1]->key + 1 : 0;
+    const tt_status status = key % TT_PAGE_ENTRIES ? TT_OK : tt_dictionary_reserve(&recorder->trace->contexts, &key, err);
+    *pinned = status == TT_OK ? copy_context(recorder, context, &recorder->names) : NULL;
+    if (!*pinned || !tt_vector_push_pointer(&recorder->pinned, recorder->trace->alloc, *pinned))
         return tt_fail_memory(err);
-    *kept = *context;
-    if (!tt_copy_texts(kept->values, TT_CONTEXT_COUNT, &recorder->arena))
-        return tt_fail_memory(err);
-    *copy = kept;
-    return add_context(recorder, &recorder->appender, &recorder->context_shape, kept, err);
-}
-
-tt_status tt_recorder_pin_context(tt_recorder *recorder, const tt_context *context,
-                                  tt_context **pinned, tt_error *err)
-{
-    *pinned = tt_arena_take(&recorder->names, sizeof **pinned);
-    if (!*pinned)
-        return tt_fail_memory(err);
-    **pinned = *context;
-    if (!tt_copy_texts((*pinned)->values, TT_CONTEXT_COUNT, &recorder->names))
-        return tt_fail_memory(err);
-    return add_context(recorder, &recorder->pinned_appender, &recorder->pinned_shape, *pinned, err);
+    (*pinned)->key = (uint32_t)key;
+    return TT_OK;
 }

@@ -3,11 +3,12 @@
  * numbered blocks of the input, in rising order; finishing the trace joins them.
  *
  * Records and contexts are decoded into the recorder's arena, where later rows may share them.
- * When that has grown to a few megabytes they are sealed into columns, and a new generation begins.
+ * When that has grown to a few megabytes, the open pages are sealed and a new generation begins.
  */
 #ifndef TT_TABLE_RECORDER_H
 #define TT_TABLE_RECORDER_H
 
+#include "table/appender.h"
 #include "table/run.h"
 #include "table/trace.h"
 
@@ -77,8 +78,7 @@ typedef struct {
     tt_store scratch; /* of the arena */
     tt_appender appender;
     tt_shape context_shape;
-    tt_appender pinned_appender;
-    tt_shape pinned_shape;
+    tt_vector pinned; /* tt_context *, which are appended at the end */
     uint64_t streamed_keys;
     void *stream_state; /* what a stream keeps for this worker */
     tt_buffer staged_rows;
@@ -117,13 +117,13 @@ tt_status tt_recorder_diagnose(tt_recorder *recorder, const tt_diagnostic *diagn
 tt_status tt_recorder_shape(tt_recorder *recorder, tt_str key, const tt_shape *shape,
                             tt_shape **copy, tt_error *err);
 
-/* Gives a record whose values are filled its shape and key. It must last for the generation. */
+/* Gives a filled record its shape and key. It must last as long as rows are added with it. */
 static inline tt_status tt_recorder_record(tt_recorder *recorder, tt_shape *shape,
                                            tt_record *record, tt_error *err)
 {
     record->shape = shape;
     if (!recorder->trace->streams_rows)
-        return tt_append(&recorder->appender, &recorder->trace->records, shape, record->values,
+        return tt_append(&recorder->appender, &recorder->trace->records, shape, record->values, record->payload,
                          &record->key, err);
     record->key = recorder->streamed_keys++;
     return TT_OK;

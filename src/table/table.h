@@ -101,9 +101,9 @@ void tt_table_apply_window(tt_table *table);
 /* The column with this name, or TT_NO_COLUMN. */
 size_t tt_table_column(const tt_table *table, const char *name);
 
-/* Room for any record. */
+/* Room for any record, and a cell for its excess keys. */
 typedef struct {
-    _Alignas(tt_record) char bytes[sizeof(tt_record) + TT_MAX_FIELDS * sizeof(tt_value)];
+    _Alignas(tt_record) char bytes[sizeof(tt_record) + (TT_MAX_FIELDS + 1) * sizeof(tt_value)];
 } tt_record_room;
 
 /* An event's own fields as they were decoded. The payload is there only if inference split it. */

@@ -2,7 +2,7 @@
 #ifndef TT_TABLE_VALUE_H
 #define TT_TABLE_VALUE_H
 
-#include "base/store.h"
+#include "base/str.h"
 
 #include <tracetab/table.h>
 
@@ -58,15 +58,6 @@ static inline bool tt_value_has_text(tt_value value)
 static inline tt_str tt_value_str(tt_value value)
 {
     return tt_value_has_text(value) ? (tt_str){value.text, value.len} : (tt_str){"", 0};
-}
-
-/* Points the cells at copies of their text. False when out of memory. */
-static inline bool tt_copy_texts(tt_value *cells, size_t count, tt_arena *arena)
-{
-    for (tt_value *cell = cells; cell != cells + count; cell++)
-        if (tt_value_has_text(*cell) && !(cell->text = tt_arena_copy(arena, tt_value_str(*cell))))
-            return false;
-    return true;
 }
 
 /* A number if that prints back as the same text, else the text. */
