@@ -79,7 +79,8 @@ typedef struct {
 typedef struct {
     int64_t owner; /* its event's time, and after pairing its slice's id */
     const tt_value *key;
-    tt_value value;
+    uint64_t bits; /* of a number, or for TT_TEXT a row of annotation_texts */
+    uint8_t kind;
 } tt_annotation;
 
 /* What places an async event, which has no track. */
@@ -179,10 +180,11 @@ typedef struct {
     tt_map family_keys;
     tt_vector families; /* tt_track_family *, numbered as in family_keys */
     tt_buffer key;
-    tt_vector task_facts;     /* tt_task_fact */
-    tt_log slice_events;      /* tt_slice_event */
-    tt_log event_annotations; /* tt_annotation */
-    tt_log samples;           /* tt_counter_sample */
+    tt_vector task_facts;             /* tt_task_fact */
+    tt_log slice_events;              /* tt_slice_event */
+    tt_log event_annotations;         /* tt_annotation */
+    const tt_table *annotation_texts; /* a table, as that can spill; NULL if there are none */
+    tt_log samples;                   /* tt_counter_sample */
     unsigned sample_traits;
     tt_log frames;               /* tt_frame */
     const tt_table *android_log; /* whatever the window; may be NULL */
@@ -223,7 +225,7 @@ static inline void tt_tracks_annotate(tt_tracks *tracks, tt_log *log, int64_t ow
 {
     tt_annotation *item = tt_tracks_log(tracks, log, owner);
     if (item)
-        *item = (tt_annotation){owner, annotation->key, annotation->value};
+        *item = (tt_annotation){owner, annotation->key, annotation->bits, annotation->kind};
 }
 
 void tt_tracks_log_oddity(tt_tracks *tracks, int64_t ts_ns, tt_oddity_kind kind);

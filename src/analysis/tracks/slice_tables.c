@@ -104,6 +104,13 @@ tt_status tt_make_slice_table(tt_trace *trace, tt_tracks *tracks, const tt_table
     return finish(&n, &builder, status, table, err);
 }
 
+static tt_value annotation_value(const tt_tracks *tracks, const tt_annotation *annotation)
+{
+    return annotation->kind == TT_TEXT
+               ? tt_table_cell(tracks->annotation_texts, annotation->bits, 0)
+               : (tt_value){.u = annotation->bits, .kind = annotation->kind};
+}
+
 tt_status tt_make_annotation_table(tt_trace *trace, tt_tracks *tracks, const tt_table **table,
                                    tt_error *err)
 {
@@ -131,7 +138,7 @@ tt_status tt_make_annotation_table(tt_trace *trace, tt_tracks *tracks, const tt_
                 tt_int(slice->track_id),
                 tt_int(n.depth),
                 *next->key,
-                next->value,
+                annotation_value(tracks, next),
                 tt_int(slice->id),
             };
             if (next->owner == slice->id)

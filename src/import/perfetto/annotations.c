@@ -1,3 +1,4 @@
+/* A track event's debug annotations, flattened to keys and values. */
 #include "import/perfetto/perfetto.h"
 
 enum {
@@ -60,21 +61,21 @@ static tt_value cell_of(tt_perfetto *p, value_form form, tt_wire_value value)
     case INTERNED:
         return tt_cell_or_null(tt_interned_text(p, TT_INTERNED_ANNOTATION_TEXT, value.number));
     default:
-        return tt_cell_or_null(tt_tracks_text(p->tracks, tt_wire_bytes(value)));
+        return tt_text(tt_wire_bytes(value));
     }
 }
 
 /* One with no value of its own, such as an empty array, is null. */
 static void add_leaf(flattener *f, const tt_message *message, const value_form *forms)
 {
-    tt_annotation *leaf = tt_vector_push(&f->p->annotations, f->p->trace->alloc, sizeof *leaf);
+    tt_argument *leaf = tt_vector_push(&f->p->annotations, f->p->trace->alloc, sizeof *leaf);
     const tt_value *key = tt_keep_scratch(f->p);
     if (!leaf || !key) {
         f->p->tracks->failed = true;
         f->p->annotations.count = 0;
         return;
     }
-    *leaf = (tt_annotation){.key = key};
+    *leaf = (tt_argument){.key = key};
     for (uint64_t bits = message->present % (1U << VALUE_FIELDS); bits; bits &= bits - 1) {
         const int field = __builtin_ctzll(bits);
         if (forms[field] == NO_VALUE)
@@ -154,4 +155,39 @@ void tt_decode_annotations(tt_perfetto *p, tt_repeated annotations)
     p->text.len = 0;
     tt_buffer_add_text(&p->text, "debug");
     add_named(&f, annotations);
+}
+
+/* Returns the text's row. */
+static uint64_t keep_text(tt_perfetto *p, tt_value text)
+{
+    static const tt_column_spec column = {"text", TT_TYPE_TEXT};
+    tt_status status = TT_OK;
+    if (!p->annotation_text_count)
+        status = tt_builder_start(&p->annotation_texts, p->trace, "annotation_texts", &column, 1,
+                                  &p->failure);
+    if (status == TT_OK)
+        status = tt_builder_add_row(&p->annotation_texts, &text, &p->failure);
+    p->tracks->failed |= status != TT_OK;
+    return p->annotation_text_count++;
+}
+
+void tt_log_annotations(tt_perfetto *p, int64_t ts_ns)
+{
+    for (size_t i = 0; i < p->annotations.count && !p->tracks->failed; i++) {
+        const tt_argument *argument = (const tt_argument *)p->annotations.items + i;
+        const tt_value value = argument->value;
+        const tt_annotation annotation = {
+            .key = argument->key,
+            .bits = value.kind == TT_TEXT ? keep_text(p, value) : value.u,
+            .kind = value.kind,
+        };
+        tt_tracks_annotate(p->tracks, &p->tracks->event_annotations, ts_ns, &annotation);
+    }
+}
+
+tt_status tt_finish_annotations(tt_perfetto *p, tt_error *err)
+{
+    return p->annotation_text_count
+               ? tt_builder_finish(&p->annotation_texts, &p->tracks->annotation_texts, err)
+               : TT_OK;
 }

@@ -123,7 +123,7 @@ bool tt_decode_extra_counters(tt_perfetto *p, const tt_message *event, int64_t t
 void tt_add_legacy_counters(tt_perfetto *p, const tt_slice_event *event, int64_t pid)
 {
     for (size_t i = 0; i < p->annotations.count; i++) {
-        const tt_annotation *series = (const tt_annotation *)p->annotations.items + i;
+        const tt_argument *series = (const tt_argument *)p->annotations.items + i;
         if (series->value.kind == TT_NULL || tt_value_has_text(series->value)) {
             p->tally.reasons[TT_TALLY_NO_COUNTER]++;
             continue;

@@ -1,4 +1,5 @@
 /* One packet: its sequence's state and its time, then whatever it holds. */
+#include "base/error.h"
 #include "import/perfetto/android.h"
 #include "import/perfetto/kernel.h"
 
@@ -226,5 +227,7 @@ tt_status tt_decode_packet(tt_perfetto *p, tt_str bytes, tt_str *compressed, tt_
     /* What a sequence of kernel events lost is recorded for each CPU, as its next bundle comes. */
     if (status == TT_OK && after_drop && !sequence->has_bundles)
         status = tt_record_perfetto_loss(p, TT_UNKNOWN, last_event_ns, p->ts_ns, err);
+    if (p->failure.status != TT_OK)
+        return tt_fail_as(err, &p->failure);
     return status == TT_OK ? tt_tracks_status(p->tracks, err) : status;
 }

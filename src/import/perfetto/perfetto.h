@@ -30,6 +30,12 @@ static inline void tt_event_span_add(tt_event_span *span, int64_t ts_ns)
     span->last_ns = ts_ns > span->last_ns ? ts_ns : span->last_ns;
 }
 
+/* An annotation as it is decoded. Its value's text lasts as long as its packet. */
+typedef struct {
+    const tt_value *key;
+    tt_value value;
+} tt_argument;
+
 /* Decoders that give no status set tracks->failed, which is checked after each packet. */
 typedef struct {
     tt_trace *trace;
@@ -41,7 +47,9 @@ typedef struct {
     tt_id_map sequences;
     tt_id_map tracks_by_uuid;
     tt_buffer text;        /* scratch */
-    tt_vector annotations; /* tt_annotation, of the event in hand */
+    tt_vector annotations; /* tt_argument, of the event in hand */
+    tt_builder annotation_texts;
+    uint64_t annotation_text_count;
     tt_tally tally;
 
     bool damaged; /* these four are of the packet in hand */
@@ -51,6 +59,7 @@ typedef struct {
 
     tt_event_span track_events;
     int64_t latest_packet_ns;
+    tt_error failure; /* why tracks->failed was set, if not for want of memory */
 } tt_perfetto;
 
 /* packet.c. Leaves a packet that holds compressed ones to the caller, in *compressed. */
@@ -75,6 +84,10 @@ void tt_decode_track_event(tt_perfetto *p, const tt_message *event);
 
 /* annotations.c. Adds to p->annotations, with flattened keys such as "debug.frame.ids[0]". */
 void tt_decode_annotations(tt_perfetto *p, tt_repeated annotations);
+
+/* Adds p->annotations to the model, for the event that was last logged. */
+void tt_log_annotations(tt_perfetto *p, int64_t ts_ns);
+tt_status tt_finish_annotations(tt_perfetto *p, tt_error *err);
 
 /* NULL, and counted, if the sequence has no such text. */
 static inline const tt_value *tt_interned_text(tt_perfetto *p, tt_interned_kind kind, uint64_t id)

@@ -151,6 +151,8 @@ static tt_status finish(perfetto_job *job, tt_error *err)
         status = tt_join_kernel_workers(p, workers, job->workers.count, err);
     if (status == TT_OK)
         status = tt_finish_android(p, err);
+    if (status == TT_OK)
+        status = tt_finish_annotations(p, err);
 
     /* Logs and frames may be much older than the trace, so they set its bounds only if alone. */
     const bool has_events = p->track_events.count || job->kernel.latest_ns != TT_UNKNOWN;

@@ -149,7 +149,6 @@ static int64_t event_pid(const draft *d)
 static void log_event(draft *d, tt_slice_phase phase, tt_track *track)
 {
     tt_tracks *tracks = d->p->tracks;
-    const tt_vector *annotations = &d->p->annotations;
     tt_slice_event *event =
         d->p->damaged ? NULL : tt_tracks_log(tracks, &tracks->slice_events, d->event.ts_ns);
     if (!event)
@@ -158,10 +157,8 @@ static void log_event(draft *d, tt_slice_phase phase, tt_track *track)
     if (track)
         event->track = track;
     event->phase = (uint8_t)phase;
-    event->annotation_count = (uint32_t)annotations->count;
-    for (size_t i = 0; i < annotations->count; i++)
-        tt_tracks_annotate(tracks, &tracks->event_annotations, d->event.ts_ns,
-                           (const tt_annotation *)annotations->items + i);
+    event->annotation_count = (uint32_t)d->p->annotations.count;
+    tt_log_annotations(d->p, d->event.ts_ns);
     tt_event_span_add(&d->p->track_events, d->event.ts_ns);
 }
 
@@ -223,7 +220,7 @@ static void log_async(draft *d, tt_slice_phase phase, const tt_value *scope)
 static bool apply_metadata(const draft *d)
 {
     const tt_str what = tt_value_str(tt_cell_or_null(d->event.name));
-    const tt_annotation *name = d->p->annotations.count ? d->p->annotations.items : NULL;
+    const tt_argument *name = d->p->annotations.count ? d->p->annotations.items : NULL;
     const bool of_thread = tt_str_is(what, "thread_name");
     if (!name || name->value.kind != TT_TEXT || (!of_thread && !tt_str_is(what, "process_name")))
         return false;
