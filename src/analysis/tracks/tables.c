@@ -88,7 +88,6 @@ static tt_status make_track_table(tt_trace *trace, tt_tracks *tracks, const tt_t
 /* In the order in which workers take them. `track` is small, and waits for all the rest. */
 typedef enum {
     ASSEMBLY,
-    THREAD_MODEL,
     COUNTER_TABLE,
     SLICE_TABLE,
     ANNOTATION_TABLE,
@@ -107,6 +106,7 @@ typedef struct {
     tt_trace *trace;
     tt_tracks *tracks;
     bool has_markers;
+    pthread_t caller;
     atomic_size_t assemblies; /* 1 once the model is assembled */
     const tt_table *tables[STEPS];
 } table_job;
@@ -120,10 +120,6 @@ static tt_status take_step(tt_worker_pool *pool, table_job *job, size_t number, 
             tt_pool_next_ticket(pool, &job->assemblies);
         return status;
     }
-    if (number == THREAD_MODEL) {
-        const tt_model *model = NULL;
-        return job->has_markers ? tt_trace_model(job->trace, &model, err) : TT_OK;
-    }
     /* Only markers bring more samples. */
     const bool waits = number != COUNTER_TABLE || job->has_markers;
     if (waits && !tt_pool_await_ticket(pool, &job->assemblies, 1))
@@ -131,9 +127,14 @@ static tt_status take_step(tt_worker_pool *pool, table_job *job, size_t number, 
     return makers[number](job->trace, job->tracks, &job->tables[number], err);
 }
 
-static tt_status take_steps(tt_worker_pool *pool, void *job, tt_error *err)
+static tt_status take_steps(tt_worker_pool *pool, void *argument, tt_error *err)
 {
+    table_job *job = argument;
     tt_status status = TT_OK;
+    /* `track` will need the model, whose making takes the build lock that the caller holds. */
+    const tt_model *model = NULL;
+    if (job->has_markers && pthread_equal(pthread_self(), job->caller))
+        status = tt_trace_model(job->trace, &model, err);
     for (size_t number = 0; status == TT_OK && tt_pool_next_task(pool, TRACK_TABLE, &number);)
         status = take_step(pool, job, number, err);
     return status;
@@ -142,7 +143,7 @@ static tt_status take_steps(tt_worker_pool *pool, void *job, tt_error *err)
 /* A Perfetto trace that is read whole lists all four tables, so they are made side by side. */
 static tt_status build(tt_trace *trace, step wanted, tt_error *err)
 {
-    table_job job = {trace, .has_markers = tt_has_markers(trace)};
+    table_job job = {trace, .has_markers = tt_has_markers(trace), .caller = pthread_self()};
     tt_status status = tt_trace_tracks(trace->root, &job.tracks, err);
     if (status != TT_OK)
         return status;
