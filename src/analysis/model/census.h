@@ -105,6 +105,7 @@ typedef struct {
     tt_id_map lives_by_id; /* an id's latest life during the walk, and afterwards its first */
     tt_vector processes;   /* tt_process * */
     tt_id_map processes_by_leader;
+    tt_arena cluster_arena;
     tt_vector clusters;  /* tt_cluster */
     tt_vector stretches; /* tt_stretch, by CPU and then by time */
     tt_vector edges;     /* tt_edge, in order */
@@ -114,6 +115,7 @@ typedef struct {
     size_t idle_sleeps; /* switches out of the idle task that say it went to sleep */
     bool idle_was_runnable;
     uint32_t partly_switched; /* stretches in which sched_switch was not on throughout */
+    bool markers_are_plain;   /* none of them can stand for a signal's event */
     bool process_found;
     bool process_guessed; /* only a thread of unknown process has that name or id */
 } tt_census;
@@ -164,7 +166,7 @@ static inline int64_t tt_fact_time(int64_t ts_ns)
 /* processes.c */
 tt_status tt_find_processes(tt_census *census, tt_error *err);
 
-/* clusters.c */
+/* clusters.c: it uses no field that tt_find_threads() writes, so both may run at once. */
 tt_status tt_find_clusters(tt_census *census, tt_error *err);
 
 /* stretches.c */

@@ -43,8 +43,8 @@ static bool add_keyed_cluster(tt_census *census, const tt_cpu_set *set, tt_str k
     size_t count = 0;
     for (size_t i = 0; i < sizeof set->bits / sizeof *set->bits; i++)
         count += (size_t)__builtin_popcountll(set->bits[i]);
-    uint32_t *cpus = tt_arena_take(&census->arena, count * sizeof *cpus);
-    const char *own_key = tt_arena_copy(&census->arena, key);
+    uint32_t *cpus = tt_arena_take(&census->cluster_arena, count * sizeof *cpus);
+    const char *own_key = tt_arena_copy(&census->cluster_arena, key);
     tt_cluster *cluster = tt_vector_push(&census->clusters, census->trace->alloc, sizeof *cluster);
     if (!cpus || !own_key || !cluster)
         return false;
@@ -187,6 +187,7 @@ static tt_status infer(tt_census *census, tt_error *err)
         status = tt_dispatch_until(&dispatch, INT64_MAX, err);
     if (status == TT_OK)
         status = group_cpus(census, found.cpus.items, found.cpus.count, err);
+    census->markers_are_plain = !reader.met_markers;
     tt_dispatch_free(&dispatch);
     tt_vector_free(&found.cpus, census->trace->alloc);
     tt_store_free(&store);

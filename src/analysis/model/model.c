@@ -1,5 +1,10 @@
 #include "analysis/model/census.h"
 #include "base/error.h"
+#include "base/workers.h"
+
+enum {
+    FEW_EVENTS = 20000 /* are walked sooner than a thread starts */
+};
 
 static void free_census(void *state)
 {
@@ -39,16 +44,33 @@ static tt_status add_cpus(tt_census *census, tt_error *err)
     return TT_OK;
 }
 
+static tt_status take_a_walk(tt_worker_pool *pool, void *census, tt_error *err)
+{
+    tt_status status = TT_OK;
+    for (size_t task = 0; status == TT_OK && tt_pool_next_task(pool, 2, &task);)
+        status = task ? tt_find_clusters(census, err) : tt_find_threads(census, err);
+    return status;
+}
+
+static tt_status find_threads_and_clusters(tt_census *census, tt_error *err)
+{
+    const tt_trace *trace = census->trace;
+    const bool shares = trace->options.threads > 1 && trace->summary.events > FEW_EVENTS;
+    return tt_run_workers(shares ? 2 : 1, take_a_walk, census, err);
+}
+
 static tt_status take_census(tt_trace *root, tt_error *err)
 {
     static tt_status (*const steps[])(tt_census *, tt_error *) = {
-        add_cpus,         tt_find_stretches, tt_find_threads, tt_settle_stretches,
-        tt_index_threads, tt_find_processes, tt_find_clusters};
+        add_cpus,         tt_find_stretches, find_threads_and_clusters, tt_settle_stretches,
+        tt_index_threads, tt_find_processes};
     tt_census *census = tt_alloc(root->alloc, sizeof *census);
     if (!census)
         return tt_fail_memory(err);
-    *census =
-        (tt_census){.model.names.alloc = root->alloc, .trace = root, .arena.store = &root->store};
+    *census = (tt_census){.model.names.alloc = root->alloc,
+                          .trace = root,
+                          .arena.store = &root->store,
+                          .cluster_arena.store = &root->store};
     tt_status status = TT_OK;
     for (size_t i = 0; i < sizeof steps / sizeof *steps && status == TT_OK; i++)
         status = steps[i](census, err);

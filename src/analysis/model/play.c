@@ -132,7 +132,7 @@ static tt_status note_empty_signals(const tt_player *player, tt_error *err)
     tt_status status = TT_OK;
     for (size_t i = 0; i < player->reader.source_count && status == TT_OK; i++) {
         const tt_signal_source *source = &player->reader.sources[i];
-        if (!source->is_users || source->readings)
+        if (!source->is_users || !source->wanted || source->readings)
             continue;
         tt_buffer what = {.alloc = player->trace->alloc};
         tt_buffer_printf(&what, "the signal %s got no value from the field %s of %s",

@@ -169,6 +169,8 @@ static tt_status on_marker(void *user, const tt_step *step, tt_error *err)
 {
     const feed *own = user;
     tt_str text = tt_value_str(tt_step_value(step, own->first_binding));
+    if (!text.len)
+        return TT_OK;
     const tt_str event = tt_str_take_until(&text, ':');
     tt_status status = TT_OK;
     for (size_t i = 0; text.len && i < own->reader->source_count && status == TT_OK; i++) {
@@ -176,10 +178,11 @@ static tt_status on_marker(void *user, const tt_step *step, tt_error *err)
         const tt_signal_rule *rule = &source->rule;
         if (!tt_str_is(event, rule->event))
             continue;
+        own->reader->met_markers = true;
         const tt_value fields[RULE_FIELDS] = {
             find_field(text, rule->value), find_field(text, rule->key),
             find_field(text, rule->filter ? rule->filter->field : NULL)};
-        if (fields[VALUE].kind != TT_NULL)
+        if (source->wanted && fields[VALUE].kind != TT_NULL)
             status = deliver(own->reader, source, step, fields, err);
     }
     return status;
@@ -259,6 +262,8 @@ static tt_signal_source source_of(const tt_signal_reader *reader, const tt_signa
 tt_status tt_read_signals(tt_signal_reader *reader, tt_dispatch *dispatch, unsigned kinds,
                           tt_error *err)
 {
+    if (!kinds)
+        return TT_OK;
     size_t user_count = 0;
     const tt_signal_rule *user_rules = tt_user_signals(dispatch->trace, &user_count);
     const size_t most = BUILTIN_RULES + user_count;
@@ -272,15 +277,15 @@ tt_status tt_read_signals(tt_signal_reader *reader, tt_dispatch *dispatch, unsig
         *source = source_of(reader,
                             i < BUILTIN_RULES ? &builtin_rules[i] : &user_rules[i - BUILTIN_RULES]);
         source->is_users = i >= BUILTIN_RULES;
-        if (kinds >> source->kind & 1) {
-            reader->source_count++;
+        source->wanted = kinds >> source->kind & 1;
+        reader->source_count++;
+        if (source->wanted)
             status = add_tables(reader, dispatch, source, err);
-        }
     }
     static const tt_binding text = {"string", TT_AS_VALUE};
     for (tt_str names = tt_str_of(TT_MARKER_EVENTS); names.len && status == TT_OK;) {
         const tt_table *table = tt_trace_find(dispatch->trace, tt_str_take_until(&names, ' '));
-        if (table && table->event_count && reader->source_count)
+        if (table && table->event_count && !reader->skips_markers)
             status = add_feed(dispatch, table, (feed){reader, .count = 1}, &text, err);
     }
     return status;

@@ -6,12 +6,13 @@
 #include "analysis/model/play.h"
 #include "classes/class_file.h"
 
-/* A rule in use. Rules with the same name feed one signal. */
+/* A rule, with its signal. Rules with the same name feed one signal. */
 typedef struct {
     tt_signal_rule rule;
     tt_signal_kind kind;
     uint32_t name_number; /* the kind, or for users' names a number from TT_SIGNAL_USER up */
     bool is_users;
+    bool wanted;
     uint64_t readings;
 } tt_signal_source;
 
@@ -23,10 +24,12 @@ typedef struct {
     tt_value value;     /* TT_INT, or for TT_SIGNAL_USER also TT_UINT or TT_REAL */
 } tt_signal_reading;
 
-/* Set the first two, and zero the rest. */
+/* Set the first three, and zero the rest. */
 typedef struct {
     tt_status (*take)(void *user, const tt_signal_reading *reading, tt_error *err);
     void *user;
+    bool skips_markers;
+    bool met_markers; /* that stand for the event of any rule, wanted or not */
     tt_signal_source *sources;
     size_t source_count;
     uint64_t unreadable; /* events that lacked their key or value */

@@ -314,7 +314,8 @@ tt_status tt_follow_signals(tt_player *player, tt_error *err)
         for (size_t i = 0; i < model->cluster_count && status == TT_OK; i++)
             status = add_cluster(player, &model->clusters[i], err);
     kinds |= player->follows_idle ? 1U << TT_SIGNAL_CPU_IDLE : 0;
-    player->reader = (tt_signal_reader){on_reading, player};
+    player->reader = (tt_signal_reader){
+        on_reading, player, player->census->markers_are_plain && !player->trace->options.no_caches};
     return status == TT_OK ? tt_read_signals(&player->reader, &player->dispatch, kinds, err)
                            : status;
 }

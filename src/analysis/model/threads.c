@@ -14,7 +14,7 @@ enum {
     FIELDS
 };
 
-/* A column of names. Each subscriber is given one, and a switch's is the first of two. */
+/* A column of names. Each handler is given one, and a switch's is the first of two. */
 typedef struct tt_naming_table {
     tt_census *census;
     const tt_table *table;
@@ -94,11 +94,9 @@ static tt_census_cpu *cpu_of(tt_census *census, const tt_step *step)
     return &census->cpus[step->cpu < census->model.cpu_count ? step->cpu : census->model.cpu_count];
 }
 
-/* Leaves the event's thread, or NULL, in its CPU's `current`. */
-static tt_status on_header(void *user, const tt_step *step, tt_error *err)
+/* Leaves the event's thread, or NULL, in its CPU's `current`. False when out of memory. */
+static bool read_header(tt_census *census, const naming_table *names, const tt_step *step)
 {
-    const naming_table *names = user;
-    tt_census *census = names->census;
     tt_census_cpu *cpu = cpu_of(census, step);
     const int64_t tid = tt_step_int(step, HEADER_TID);
     tt_life *life = cpu->current;
@@ -109,7 +107,7 @@ static tt_status on_header(void *user, const tt_step *step, tt_error *err)
         if (!life || life->thread.tid != tid || life->fate >= TT_DEAD_OR_PARKED)
             life = find_life(header, tid, step->ts_ns, before_echo(census, step->ts_ns));
         if (!life)
-            return tt_fail_memory(err);
+            return false;
         life->has_lived = true;
         life->header = header;
     }
@@ -118,7 +116,7 @@ static tt_status on_header(void *user, const tt_step *step, tt_error *err)
     tt_stretch *stretch = tt_current_stretch(census, cpu, step->ts_ns);
     if (stretch)
         tt_stretch_add_event(stretch, life, step->ts_ns);
-    return TT_OK;
+    return true;
 }
 
 tt_leaving tt_true_leaving(const tt_census *census, tt_value state)
@@ -397,37 +395,55 @@ static const subscription events[] = {
     {"cpu_idle", on_idle, {{"cpu_id"}, {"state"}}},
 };
 
-static tt_status subscribe_to(tt_census *census, tt_dispatch *dispatch, const tt_table *table,
-                              const subscription *wanted, tt_error *err)
+/* A walked table. */
+typedef struct {
+    naming_table header;
+    naming_table names[2];
+    tt_event_handler *handle; /* NULL if only its headers are read */
+} source;
+
+static tt_status add_table(tt_census *census, tt_walk *walk, const tt_table *table, tt_error *err)
 {
-    naming_table *names = tt_arena_take(&census->arena, 2 * sizeof *names);
-    if (!names)
+    static const subscription headers_only = {0};
+    const subscription *wanted = &headers_only;
+    /* Even a switch that was not parsed shows that sched_switch was on. */
+    for (size_t i = 0; i < sizeof events / sizeof *events; i++)
+        if (strcmp(table->name, events[i].table) == 0 &&
+            (!table->skipped || events[i].handle == on_switch))
+            wanted = &events[i];
+
+    source *own = tt_arena_take(&census->arena, sizeof *own);
+    if (!own)
         return tt_fail_memory(err);
+    *own = (source){{census, table, tt_table_column(table, "__comm")}, .handle = wanted->handle};
     for (size_t i = 0; i < 2; i++)
-        names[i] = (naming_table){census, table,
-                                  wanted->names[i] ? tt_table_column(table, wanted->names[i])
-                                                   : TT_NO_COLUMN};
-    return tt_dispatch_subscribe(dispatch, table, wanted->fields,
-                                 tt_count_bindings(wanted->fields, MOST_FIELDS), wanted->handle,
-                                 names, err);
+        own->names[i] = (naming_table){census, table,
+                                       wanted->names[i] ? tt_table_column(table, wanted->names[i])
+                                                        : TT_NO_COLUMN};
+    tt_binding bindings[FIELDS + MOST_FIELDS] = {{"__pid"}};
+    memcpy(&bindings[FIELDS], wanted->fields, sizeof wanted->fields);
+    return tt_walk_add(walk, table, bindings, tt_count_bindings(bindings, FIELDS + MOST_FIELDS),
+                       own, err);
 }
 
-static tt_status subscribe(tt_census *census, tt_dispatch *dispatch, tt_error *err)
+static tt_status walk_events(tt_census *census, tt_error *err)
 {
-    static const subscription headers = {NULL, on_header, {{"__pid"}}, {"__comm"}};
     const tt_trace *trace = census->trace;
-    tt_status status = TT_OK;
+    tt_walk *walk = NULL;
+    tt_status status = tt_walk_new(trace, &walk, err);
     for (size_t i = 0; i < trace->tables.count && status == TT_OK; i++) {
         const tt_table *table = ((const tt_table *const *)trace->tables.items)[i];
         if (table->holds_events && table->event_count)
-            status = subscribe_to(census, dispatch, table, &headers, err);
+            status = add_table(census, walk, table, err);
     }
-    /* Even a switch that was not parsed shows that sched_switch was on. */
-    for (size_t i = 0; i < sizeof events / sizeof *events && status == TT_OK; i++) {
-        const tt_table *table = tt_find_events(trace, events[i].table);
-        if (table && (!table->skipped || events[i].handle == on_switch))
-            status = subscribe_to(census, dispatch, table, &events[i], err);
+    for (const tt_step *step = NULL; status == TT_OK && (step = tt_walk_next(walk));) {
+        source *own = (source *)step->source->tag;
+        if (!read_header(census, &own->header, step))
+            status = tt_fail_memory(err);
+        else if (own->handle)
+            status = own->handle(own->names, step, err);
     }
+    tt_walk_free(walk);
     return status;
 }
 
@@ -446,15 +462,7 @@ static void read_mentions(tt_life *life)
 
 tt_status tt_find_threads(tt_census *census, tt_error *err)
 {
-    tt_dispatch dispatch;
-    tt_status status = tt_dispatch_init(&dispatch, census->trace, &census->arena, err);
-    if (status == TT_OK)
-        status = subscribe(census, &dispatch, err);
-    if (status == TT_OK)
-        status = tt_dispatch_start(&dispatch, INT64_MIN, err);
-    if (status == TT_OK)
-        status = tt_dispatch_until(&dispatch, INT64_MAX, err);
-    tt_dispatch_free(&dispatch);
+    const tt_status status = walk_events(census, err);
     if (status != TT_OK)
         return status;
     for (size_t i = 0; i < census->lives.count; i++)
