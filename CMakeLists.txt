@@ -6,7 +6,7 @@ project(tracetab VERSION ${version} LANGUAGES C
 
 option(TRACETAB_SQL "Build query, metrics in SQL and export to SQLite; needs SQLite" ON)
 option(TRACETAB_REPORT "Build the HTML report; needs dygraphs" ON)
-option(TRACETAB_PYTHON "Build the Python package into build/python; pip turns it on" ${SKBUILD})
+option(TRACETAB_PYTHON "Build the Python package into build/python" OFF)
 option(TRACETAB_TESTS "Build the tests" OFF)
 option(TRACETAB_BENCHMARK "Build the benchmark's client of the C API" OFF)
 option(TRACETAB_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
@@ -87,7 +87,7 @@ if(TRACETAB_BENCHMARK OR TRACETAB_TESTS)
   target_link_libraries(benchmark_api PRIVATE tracetab::tracetab)
 endif()
 
-if(TRACETAB_PYTHON)
+if(TRACETAB_PYTHON OR SKBUILD)
   include(tools/cmake/python.cmake)
 endif()
 if(NOT SKBUILD)

@@ -5,6 +5,7 @@ if(TRACETAB_SQL)
   list(APPEND TRACETAB_PKG_MODULES sqlite3)
 endif()
 pkg_check_modules(TRACETAB_DEPS REQUIRED ${TRACETAB_PKG_MODULES})
+link_directories(${TRACETAB_DEPS_LIBRARY_DIRS})
 
 # libcsv has no pkg-config file, and xxHash is compiled in from its header.
 find_library(TRACETAB_CSV_LIBRARY csv REQUIRED)
