@@ -156,7 +156,7 @@ static void fields_past_the_limit_stay_in_string(void **state)
 
 static void assert_caches_change_nothing(blob text)
 {
-    tt_options options = {.size = sizeof options};
+    tt_options options = {.size = sizeof options, .threads = 1, .block_size = 32 << 10};
     tt_trace *cached = load_bytes(text.data, text.len, &options);
     options.no_caches = true;
     tt_trace *plain = load_bytes(text.data, text.len, &options);
@@ -190,6 +190,15 @@ static void caches_change_no_cell(void **state)
             *changed = original;
         }
     }
+    assert_caches_change_nothing(text);
+}
+
+static void a_memo_that_rests_changes_no_cell(void **state)
+{
+    (void)state;
+    blob text = {0};
+    for (unsigned i = 0; i < 10000; i++) /* payloads start to repeat while it rests */
+        append(&text, "a-1 [000] 1.%06u: ev: n=%u\n", i, i < 3000 ? i : i % 7);
     assert_caches_change_nothing(text);
 }
 
@@ -277,6 +286,7 @@ int main(void)
         cmocka_unit_test(older_and_vendor_events_are_whole),
         cmocka_unit_test(fields_past_the_limit_stay_in_string),
         cmocka_unit_test(caches_change_no_cell),
+        cmocka_unit_test(a_memo_that_rests_changes_no_cell),
         cmocka_unit_test(a_shortcut_skips_no_rule),
         cmocka_unit_test(every_built_in_class_compiles_to_the_columns_of_its_empty_table),
         cmocka_unit_test(a_class_may_take_a_name_that_is_reserved_weakly),

@@ -112,11 +112,12 @@ static tt_status take_parts(tt_str *source, char *literals, tt_layout_field *fie
 tt_status tt_layout_compile(tt_arena *arena, tt_str source, tt_layout *layout, size_t *error_at,
                             tt_error *err)
 {
-    const char *own = tt_arena_copy(arena, source);
+    char *own = tt_arena_zeroed(arena, source.len + TT_VECTOR_BYTES, 1);
     char *literals = tt_arena_zeroed(arena, source.len + TT_VECTOR_BYTES, 1);
     tt_layout_field *fields = tt_arena_take(arena, count_of(source, '{') * sizeof *fields);
     if (!own || !literals || !fields)
         return tt_fail_memory(err);
+    memcpy(own, source.ptr, source.len);
 
     const size_t newlines = count_of(source, '\n');
     *layout = (tt_layout){.fields = fields};

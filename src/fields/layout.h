@@ -58,7 +58,8 @@ typedef struct {
     bool is_key;   /* the bytes come before a number */
 } tt_ending;
 
-/* The matcher reads TT_VECTOR_BYTES bytes of each literal, so that many must be there. */
+/* The matcher reads TT_VECTOR_BYTES bytes of each literal and choice, so that many must be there.
+ */
 typedef struct {
     tt_str prefix; /* the literal text before the first field */
     const tt_layout_field *fields;

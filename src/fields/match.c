@@ -31,6 +31,8 @@ static const char *after_trimmed_literal(tt_str text, tt_str literal)
 
 static inline const char *after_literal(bounds b, const char *at, tt_str literal)
 {
+    if (!literal.len)
+        return at;
     if ((size_t)(b.end - at) < literal.len)
         return after_trimmed_literal(tt_str_span(at, b.end), literal);
     if (literal.len > TT_VECTOR_BYTES)
@@ -141,6 +143,11 @@ static inline const char *read_closed(bounds b, const tt_layout_field *field, co
         *value = tt_hex(number);
         if (len && (len == text.len || !tt_is_name_char(start[len])))
             return start + len;
+    } else if (field->type == TT_FIELD_ONE_OF && text.len &&
+               field->choices.len <= TT_VECTOR_BYTES) {
+        *value = tt_text((tt_str){start, 1}); /* the first field of every marker */
+        const size_t found = tt_first_hit(tt_hits_of(tt_load16(field->choices.ptr), *start));
+        return found < field->choices.len ? start + 1 : NULL;
     }
     return read_any_field(field, text, b.fields, value);
 }

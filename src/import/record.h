@@ -8,7 +8,7 @@
 /* What a record's shape is, besides its fields' names. */
 typedef struct {
     tt_origin origin;
-    bool mismatch;
+    bool mismatch;    /* the event's format file did not match the payload */
     tt_shape **known; /* where the shape is kept for these names, or NULL */
 } tt_shape_hint;
 

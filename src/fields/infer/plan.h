@@ -40,8 +40,7 @@ void tt_plan_add(tt_plan *plan, tt_naming naming, tt_token_range value, int elem
  */
 unsigned tt_plan_word(tt_plan *plan, tt_naming naming, tt_token_range rest);
 
-/* Adds the place in brackets that a kprobe or uprobe starts with. Returns the token after it, or 0.
- */
+/* Adds the "(vfs_read+0x0/0x90)" that a probe starts with. Returns the token after it, or 0. */
 unsigned tt_plan_probe(tt_plan *plan);
 
 /* Adds text as it is, less any quotes around it. */
