@@ -163,6 +163,11 @@ static void print_latency(const invocation *call, const tt_trace *trace,
         printf(" of ");
         print_padded(wanted->task, strlen(wanted->task), 0);
     }
+    const char *process = option_value(call, OPTION_PROCESS);
+    if (process) {
+        printf(" in the process ");
+        print_padded(process, strlen(process), 0);
+    }
     if (wanted->has_cpu)
         printf(" on CPU %" PRIu32, wanted->cpu);
     printf(": %s wait%s", figure_of_count(latency->overall.count).text,

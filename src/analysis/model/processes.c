@@ -223,5 +223,9 @@ tt_status tt_model_expect_process(const tt_model *model, tt_error *err)
             return fail_as_thread(thread, err);
         }
     }
-    return tt_fail_near(&names, "the trace has no process", wanted, err);
+    const char *what =
+        model->process_count
+            ? "the trace has no process"
+            : "the trace tells of no processes (set the option record-tgid), and has no thread";
+    return tt_fail_near(&names, what, wanted, err);
 }
