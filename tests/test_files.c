@@ -1,4 +1,5 @@
 /* No command destroys a file, and none leaves a hidden one behind. */
+#include "base/file.h"
 #include "support/support.h"
 
 #include <fcntl.h>
@@ -180,6 +181,24 @@ static void a_signal_leaves_no_hidden_file(void **state)
     assert_string_equal(entries(), "a.csv b.csv datapackage.json ");
 }
 
+static void an_abandoned_file_leaves_the_old_one(void **state)
+{
+    (void)state;
+    run("mkdir out; echo old > out/page");
+    const pid_t child = fork();
+    if (child == 0) {
+        const tt_allocator heap = {0};
+        tt_new_file file;
+        const bool began = tt_new_file_open(&file, &heap, "out/page", NULL) == TT_OK &&
+                           access(file.temp_path, F_OK) == 0;
+        tt_abandon_writes();
+        _exit(!began);
+    }
+    assert_int_equal(status_of(child), 0);
+    assert_string_equal(entries(), "page ");
+    assert_string_equal(read_file("out/page").data, "old\n");
+}
+
 static void a_non_blocking_pipe_gets_everything(void **state)
 {
     static const char *const commands[] = {"tracetab stream many", "tracetab info many"};
@@ -213,6 +232,7 @@ int main(void)
         cmocka_unit_test_setup(the_manifest_is_true_after_several_runs, start_afresh),
         cmocka_unit_test_setup(standard_output_is_a_stream, start_afresh),
         cmocka_unit_test_setup(a_signal_leaves_no_hidden_file, start_afresh),
+        cmocka_unit_test_setup(an_abandoned_file_leaves_the_old_one, start_afresh),
         cmocka_unit_test_setup(a_non_blocking_pipe_gets_everything, start_afresh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -94,7 +94,7 @@ void write_man_page(void)
          ".TP\n1\nA check failed.\n"
          ".TP\n2\nAnything else. A message on standard error names the cause.\n"
          ".SH ENVIRONMENT\n"
-         ".TP\n.B TMPDIR\nWhere rows wait once a trace is past the memory budget. The default is\n"
+         ".TP\n.B TMPDIR\nWhere rows spill once a trace is past the memory budget. The default is\n"
          "\\fI/var/tmp\\fR.\n"
          ".SH SEE ALSO\n"
          "\\fBtrace\\-cmd\\fR(1), \\fBperf\\-script\\fR(1)\n"

@@ -28,7 +28,7 @@ def test_every_kind_of_source_gives_the_commands_summary():
     data = Path("trace.txt").read_bytes()
     Path("trace.gz").write_bytes(gzip.compress(data))
     with gzip.open("trace.gz") as file:
-        for source in ("trace.txt", Path("trace.txt"), data, file):
+        for source in ("trace.txt", Path("trace.txt"), data, bytearray(data), file):
             trace = tracetab.load(source)
             assert trace.info == expected
     assert list(trace) == list(expected["tables"])

@@ -38,8 +38,8 @@ def _read(parser: _native.Parser, source: Path | bytes | BinaryIO) -> str:
     if isinstance(source, str | os.PathLike):
         _native.read_path(parser, os.fsencode(source))
         return os.fsdecode(source)
-    if isinstance(source, bytes):
-        _native.feed(parser, source)
+    if isinstance(source, bytes | bytearray | memoryview):
+        _native.feed(parser, bytes(source))
     else:
         while chunk := source.read(_CHUNK_BYTES):
             _native.feed(parser, chunk)
