@@ -65,7 +65,8 @@ static tt_status add_shape(tt_decoder *decoder, const tt_event_kind *kind, tt_sh
         .count = (uint16_t)decoder->fields.count,
         .origin = (uint8_t)hint.origin,
         .mismatch = hint.mismatch,
-        .keeps_payload = kind->needed && hint.origin != TT_ORIGIN_DECLARED && (kind->stock || !kind->layout_count),
+        .keeps_payload = kind->needed && hint.origin != TT_ORIGIN_DECLARED &&
+                         (kind->stock || !kind->layout_count),
     };
     return made.slots ? tt_recorder_shape(recorder, tt_buffer_str(&decoder->key), &made, shape, err)
                       : tt_fail_memory(err);

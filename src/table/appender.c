@@ -36,7 +36,8 @@ static tt_status seal_page(tt_appender *appender, tt_open_page *page, tt_error *
         return tt_fail_memory(err);
     tt_encoder_start(appender->encoder, page->count, page->columns);
     for (size_t i = 0; i < page->columns; i++) {
-        const tt_staged_column cells = {page->numbers + i, page->forms + i, page->columns, appender->strings};
+        const tt_staged_column cells = {page->numbers + i, page->forms + i, page->columns,
+                                        appender->strings};
         const unsigned traits = tt_encode_cells(appender->encoder, cells);
         if (shape->traits && i < shape->count)
             shape->traits[i] |= (uint8_t)traits;
@@ -44,7 +45,8 @@ static tt_status seal_page(tt_appender *appender, tt_open_page *page, tt_error *
     page->count = 0;
 
     tt_page sealed = {.shape = shape};
-    const tt_status status = tt_encoder_seal(appender->encoder, dictionary->spill, dictionary->store, &sealed.chunk, err);
+    const tt_status status = tt_encoder_seal(appender->encoder, dictionary->spill,
+                                             dictionary->store, &sealed.chunk, err);
     pthread_mutex_lock(&dictionary->lock);
     *(tt_page *)tt_dictionary_page(dictionary, page->first_key) = sealed;
     pthread_mutex_unlock(&dictionary->lock);
@@ -68,7 +70,8 @@ static tt_status grow_page(tt_appender *appender, tt_open_page *page, tt_error *
     return TT_OK;
 }
 
-static tt_status add_room(tt_appender *appender, tt_dictionary *dictionary, tt_shape *shape, tt_error *err)
+static tt_status add_room(tt_appender *appender, tt_dictionary *dictionary, tt_shape *shape,
+                          tt_error *err)
 {
     if (!appender->strings && !make_tools(appender, dictionary->spill->alloc))
         return tt_fail_memory(err);
@@ -77,13 +80,16 @@ static tt_status add_room(tt_appender *appender, tt_dictionary *dictionary, tt_s
         page = tt_arena_take(appender->arena, sizeof *page);
         if (!page)
             return tt_fail_memory(err);
-        *page = (tt_open_page){appender->open_pages, dictionary, shape, .columns = (size_t)shape->count + shape->keeps_payload};
+        *page = (tt_open_page){appender->open_pages, dictionary, shape,
+                               .columns = (size_t)shape->count + shape->keeps_payload};
         appender->open_pages = shape->open_page = page;
     }
-    return page->capacity < TT_PAGE_ENTRIES ? grow_page(appender, page, err) : seal_page(appender, page, err);
+    return page->capacity < TT_PAGE_ENTRIES ? grow_page(appender, page, err)
+                                            : seal_page(appender, page, err);
 }
 
-tt_status tt_appender_make_room(tt_appender *appender, tt_dictionary *dictionary, tt_shape *shape, tt_error *err)
+tt_status tt_appender_make_room(tt_appender *appender, tt_dictionary *dictionary, tt_shape *shape,
+                                tt_error *err)
 {
     const tt_status status = add_room(appender, dictionary, shape, err);
     if (status != TT_OK || shape->open_page->count)
@@ -105,7 +111,8 @@ tt_status tt_appender_seal(tt_appender *appender, tt_error *err)
     return status;
 }
 
-tt_status tt_appender_open_at(tt_appender *appender, tt_dictionary *dictionary, tt_shape *shape, uint64_t first_key, tt_error *err)
+tt_status tt_appender_open_at(tt_appender *appender, tt_dictionary *dictionary, tt_shape *shape,
+                              uint64_t first_key, tt_error *err)
 {
     tt_status status = tt_appender_seal(appender, err);
     if (status == TT_OK)

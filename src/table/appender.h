@@ -31,11 +31,13 @@ typedef struct {
 void tt_appender_free(tt_appender *appender);
 
 /* Gives the shape an open page with room for an entry. */
-tt_status tt_appender_make_room(tt_appender *appender, tt_dictionary *dictionary, tt_shape *shape, tt_error *err);
+tt_status tt_appender_make_room(tt_appender *appender, tt_dictionary *dictionary, tt_shape *shape,
+                                tt_error *err);
 
 /* Adds an entry with a copy of a cell for each slot, and of the payload if the shape keeps one. */
 static inline tt_status tt_append(tt_appender *appender, tt_dictionary *dictionary, tt_shape *shape,
-                                  const tt_value *cells, tt_str payload, uint64_t *key, tt_error *err)
+                                  const tt_value *cells, tt_str payload, uint64_t *key,
+                                  tt_error *err)
 {
     if (!shape->open_page || shape->open_page->count == shape->open_page->capacity) {
         const tt_status status = tt_appender_make_room(appender, dictionary, shape, err);
@@ -49,7 +51,8 @@ static inline tt_status tt_append(tt_appender *appender, tt_dictionary *dictiona
     uint8_t *forms = page->forms + page->count * page->columns;
     *key = page->first_key + page->count++;
     for (size_t i = 0; i < slots; i++) {
-        numbers[i] = tt_value_has_text(cells[i]) ? tt_string_number(strings, tt_value_str(cells[i])) : cells[i].i;
+        numbers[i] = tt_value_has_text(cells[i]) ? tt_string_number(strings, tt_value_str(cells[i]))
+                                                 : cells[i].i;
         forms[i] = tt_form_of(&cells[i]);
     }
     if (shape->keeps_payload) {
@@ -69,6 +72,7 @@ static inline size_t tt_appender_text_bytes(const tt_appender *appender)
 tt_status tt_appender_seal(tt_appender *appender, tt_error *err);
 
 /* Seals, then lets the shape's next entries fill a page that was reserved, or replace one. */
-tt_status tt_appender_open_at(tt_appender *appender, tt_dictionary *dictionary, tt_shape *shape, uint64_t first_key, tt_error *err);
+tt_status tt_appender_open_at(tt_appender *appender, tt_dictionary *dictionary, tt_shape *shape,
+                              uint64_t first_key, tt_error *err);
 
 #endif

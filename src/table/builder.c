@@ -99,8 +99,11 @@ static tt_status seal_page(builder_state *self, tt_error *err)
 
 static tt_status add_cells(builder_state *self, const tt_value *cells, uint64_t *key, tt_error *err)
 {
-    const tt_status status = tt_append(&self->appender, &self->records, &self->shape, cells, (tt_str){0}, key, err);
-    return status == TT_OK && tt_appender_text_bytes(&self->appender) > MOST_TEXT_BYTES ? seal_page(self, err) : status;
+    const tt_status status =
+        tt_append(&self->appender, &self->records, &self->shape, cells, (tt_str){0}, key, err);
+    return status == TT_OK && tt_appender_text_bytes(&self->appender) > MOST_TEXT_BYTES
+               ? seal_page(self, err)
+               : status;
 }
 
 static tt_status seal_row_chunk(builder_state *self, tt_error *err)
@@ -134,7 +137,8 @@ tt_status tt_builder_add_row(tt_builder *builder, const tt_value *cells, tt_erro
     return status == TT_OK ? add_next_row(builder->state, key, err) : status;
 }
 
-tt_status tt_builder_add_keyed(tt_builder *builder, int64_t key, const tt_value *cells, tt_error *err)
+tt_status tt_builder_add_keyed(tt_builder *builder, int64_t key, const tt_value *cells,
+                               tt_error *err)
 {
     builder_state *self = builder->state;
     pending_row *row = tt_log_add(&self->rows, key);

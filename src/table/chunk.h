@@ -13,7 +13,7 @@
 
 enum {
     TT_CHUNK_ROWS = 2048, /* at most */
-    TT_FORM_HEX = 0x80, /* any other form is a tt_kind */
+    TT_FORM_HEX = 0x80,   /* any other form is a tt_kind */
     TT_FORM_UPPER_CASE = 0x40,
     TT_FORM_DIGITS = 0x3f,
     TT_CHUNK_PADDING =

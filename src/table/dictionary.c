@@ -18,7 +18,8 @@ tt_status tt_dictionary_reserve(tt_dictionary *dictionary, uint64_t *first_key, 
 {
     pthread_mutex_lock(&dictionary->lock);
     *first_key = (uint64_t)dictionary->pages.count << TT_PAGE_BITS;
-    const bool added = tt_vector_push(&dictionary->pages, dictionary->spill->alloc, sizeof(tt_page));
+    const bool added =
+        tt_vector_push(&dictionary->pages, dictionary->spill->alloc, sizeof(tt_page));
     pthread_mutex_unlock(&dictionary->lock);
     return added ? TT_OK : tt_fail_memory(err);
 }

@@ -136,7 +136,8 @@ static tt_chunk_column add_forms(tt_encoder *encoder)
 
 static unsigned traits_of(unsigned form, int64_t number)
 {
-    return tt_value_traits((tt_value){.i = number, .kind = form & TT_FORM_HEX ? TT_HEX : (uint8_t)form});
+    return tt_value_traits(
+        (tt_value){.i = number, .kind = form & TT_FORM_HEX ? TT_HEX : (uint8_t)form});
 }
 
 unsigned tt_encode_cells(tt_encoder *encoder, tt_staged_column cells)

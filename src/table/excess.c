@@ -22,7 +22,8 @@ static void add_excess(tt_buffer *text, const tt_record *record)
 }
 
 /* Seals the page again, with one more column after its slots. */
-static tt_status rewrite_page(tt_dictionary *records, uint64_t first_key, tt_appender *appender, tt_buffer *text, tt_error *err)
+static tt_status rewrite_page(tt_dictionary *records, uint64_t first_key, tt_appender *appender,
+                              tt_buffer *text, tt_error *err)
 {
     tt_page *page = (tt_page *)tt_dictionary_page(records, first_key);
     const tt_shape *shape = page->shape;
@@ -35,7 +36,9 @@ static tt_status rewrite_page(tt_dictionary *records, uint64_t first_key, tt_app
         text->len = 0;
         add_excess(text, tt_dictionary_record(records, first_key + i, record));
         record->values[shape->count] = tt_text(tt_buffer_str(text));
-        status = text->failed ? tt_fail_memory(err) : tt_append(appender, records, &wider, record->values, record->payload, &record->key, err);
+        status = text->failed ? tt_fail_memory(err)
+                              : tt_append(appender, records, &wider, record->values,
+                                          record->payload, &record->key, err);
     }
     if (status == TT_OK)
         status = tt_appender_seal(appender, err);
@@ -56,7 +59,8 @@ tt_status tt_gather_excess_keys(tt_trace *trace, tt_error *err)
         tt_store_rewind(&scratch);
         arena = (tt_arena){.store = &scratch};
         if (pages[i].shape->field_count > pages[i].shape->count)
-            status = rewrite_page(&trace->records, (uint64_t)i << TT_PAGE_BITS, &appender, &text, err);
+            status =
+                rewrite_page(&trace->records, (uint64_t)i << TT_PAGE_BITS, &appender, &text, err);
     }
     tt_appender_free(&appender);
     tt_buffer_free(&text);

@@ -130,9 +130,11 @@ tt_status tt_recorder_recycle(tt_recorder *recorder, tt_error *err)
     return status;
 }
 
-static tt_status append_context(tt_recorder *recorder, const tt_context *context, uint64_t *key, tt_error *err)
+static tt_status append_context(tt_recorder *recorder, const tt_context *context, uint64_t *key,
+                                tt_error *err)
 {
-    return tt_append(&recorder->appender, &recorder->trace->contexts, &recorder->context_shape, context->values, (tt_str){0}, key, err);
+    return tt_append(&recorder->appender, &recorder->trace->contexts, &recorder->context_shape,
+                     context->values, (tt_str){0}, key, err);
 }
 
 tt_status tt_recorder_close(tt_recorder *recorder, tt_error *err)
@@ -142,7 +144,8 @@ tt_status tt_recorder_close(tt_recorder *recorder, tt_error *err)
     for (size_t i = 0; i < recorder->pinned.count && status == TT_OK; i++) {
         uint64_t key = pinned[i]->key;
         if (key % TT_PAGE_ENTRIES == 0)
-            status = tt_appender_open_at(&recorder->appender, &recorder->trace->contexts, &recorder->context_shape, key, err);
+            status = tt_appender_open_at(&recorder->appender, &recorder->trace->contexts,
+                                         &recorder->context_shape, key, err);
         if (status == TT_OK)
             status = append_context(recorder, pinned[i], &key, err);
     }
@@ -201,24 +204,29 @@ static tt_context *copy_context(tt_recorder *recorder, const tt_context *context
     return copy;
 }
 
-tt_status tt_recorder_context(tt_recorder *recorder, const tt_context *context, const tt_context **copy, tt_error *err)
+tt_status tt_recorder_context(tt_recorder *recorder, const tt_context *context,
+                              const tt_context **copy, tt_error *err)
 {
     tt_context *kept = copy_context(recorder, context, &recorder->arena);
     if (!kept)
         return tt_fail_memory(err);
     uint64_t key = recorder->streamed_keys++;
-    const tt_status status = recorder->trace->streams_rows ? TT_OK : append_context(recorder, kept, &key, err);
+    const tt_status status =
+        recorder->trace->streams_rows ? TT_OK : append_context(recorder, kept, &key, err);
     kept->key = (uint32_t)key;
     *copy = kept;
     return status;
 }
 
-tt_status tt_recorder_pin_context(tt_recorder *recorder, const tt_context *context, tt_context **pinned, tt_error *err)
+tt_status tt_recorder_pin_context(tt_recorder *recorder, const tt_context *context,
+                                  tt_context **pinned, tt_error *err)
 {
     tt_context *const *earlier = recorder->pinned.items;
     const size_t count = recorder->pinned.count;
     uint64_t key = count ? earlier[count - 1]->key + 1 : 0;
-    const tt_status status = key % TT_PAGE_ENTRIES ? TT_OK : tt_dictionary_reserve(&recorder->trace->contexts, &key, err);
+    const tt_status status = key % TT_PAGE_ENTRIES
+                                 ? TT_OK
+                                 : tt_dictionary_reserve(&recorder->trace->contexts, &key, err);
     *pinned = status == TT_OK ? copy_context(recorder, context, &recorder->names) : NULL;
     if (!*pinned || !tt_vector_push_pointer(&recorder->pinned, recorder->trace->alloc, *pinned))
         return tt_fail_memory(err);

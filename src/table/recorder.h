@@ -123,8 +123,8 @@ static inline tt_status tt_recorder_record(tt_recorder *recorder, tt_shape *shap
 {
     record->shape = shape;
     if (!recorder->trace->streams_rows)
-        return tt_append(&recorder->appender, &recorder->trace->records, shape, record->values, record->payload,
-                         &record->key, err);
+        return tt_append(&recorder->appender, &recorder->trace->records, shape, record->values,
+                         record->payload, &record->key, err);
     record->key = recorder->streamed_keys++;
     return TT_OK;
 }

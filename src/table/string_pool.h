@@ -51,7 +51,8 @@ static inline uint32_t tt_string_number(tt_string_pool *pool, tt_str text)
     /* Most texts are a few task names, which their length and four bytes tell apart. */
     const uint8_t *bytes = (const uint8_t *)text.ptr;
     const size_t last = text.len - 1;
-    const uint64_t sample = last << 32 | (uint64_t)bytes[0] << 24 | (uint64_t)bytes[last * 3 / 4] << 16 |
+    const uint64_t sample = last << 32 | (uint64_t)bytes[0] << 24 |
+                            (uint64_t)bytes[last * 3 / 4] << 16 |
                             (uint64_t)bytes[last - (last > 0)] << 8 | bytes[last];
     uint32_t *guess = &pool->by_sample[sample * 0x9e3779b97f4a7c15 >> (64 - TT_STRING_SAMPLE_BITS)];
     if (*guess >= pool->count || !tt_str_equal(text, tt_pooled_string(pool, *guess)))
