@@ -57,7 +57,7 @@ static void format_cells(tt_row_printer *printer, tt_missing_texts *missing)
         return;
     for (size_t i = missing->piece->first; i < missing->piece->end; i++, cells += missing->count)
         tt_gather_cells(worker->file->table, &columns[i], missing->keys, missing->count, cells);
-    tt_format_csv_cells(printer, missing, &worker->job->options);
+    tt_format_csv_cells(printer, missing, &worker->job->options, true);
 }
 
 static void read_group(const tt_table *table, size_t row, size_t count, tt_row_group *group)

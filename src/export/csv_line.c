@@ -97,19 +97,33 @@ void tt_add_csv_header(tt_buffer *out, const tt_vector *columns, const tt_csv_op
     }
 }
 
+/* Compiles to SSE2 or NEON. */
+typedef int8_t byte_lanes __attribute__((vector_size(TT_CHUNK_PADDING)));
+
 /* Copies text that every option leaves as it is, and returns false for any other. */
-static inline bool put_plain_text(char *restrict out, tt_str text)
+static inline bool put_plain_text(char *out, tt_str text, bool is_padded)
 {
-    if (!text.len || text.ptr[0] <= '-' || text.ptr[0] == '=' || text.ptr[0] == '@' ||
-        text.ptr[text.len - 1] == ' ')
+    const byte_lanes places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    if (!text.len)
         return false;
-    unsigned char is_special = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        const unsigned char c = (unsigned char)text.ptr[i];
-        out[i] = (char)c;
-        is_special |= (c < ' ') | (c > '~') | (c == ',') | (c == '"');
+    byte_lanes special = {0};
+    for (size_t done = 0; done < text.len; done += sizeof special) {
+        const size_t left = text.len - done < sizeof special ? text.len - done : sizeof special;
+        byte_lanes bytes = {0};
+        if (is_padded)
+            memcpy(&bytes, text.ptr + done, sizeof bytes);
+        else
+            memcpy(&bytes, text.ptr + done, left);
+        memcpy(out + done, &bytes, sizeof bytes);
+        /* The lanes are signed, so what is not ASCII is below a blank. */
+        special |= ((bytes < ' ') | (bytes == 0x7f) | (bytes == ',') | (bytes == '"')) &
+                   (places < (int8_t)left);
     }
-    return !is_special;
+    uint64_t halves[2];
+    memcpy(halves, &special, sizeof halves);
+    const char first = text.ptr[0];
+    return !((halves[0] | halves[1]) || first <= '-' || first == '=' || first == '@' ||
+             tt_str_end(text)[-1] == ' ');
 }
 
 tt_value *tt_missing_cells(tt_row_printer *printer, const tt_missing_texts *missing)
@@ -120,35 +134,43 @@ tt_value *tt_missing_cells(tt_row_printer *printer, const tt_missing_texts *miss
     return cells;
 }
 
-static inline void add_cell(tt_buffer *out, const tt_value *cell, const tt_csv_options *options)
+/* Makes room for these cells, if none needs quotes. Returns the end of the texts, or NULL. */
+static char *make_room(tt_buffer *texts, size_t cells, size_t text_bytes)
 {
-    char *next = tt_buffer_reserve(out, TT_NUMBER_ROOM + 1 + (size_t)cell->len);
-    if (!next)
-        return;
-    if (cell->kind == TT_INT) {
-        next = tt_put_int(next, cell->i);
-    } else if (!tt_value_has_text(*cell)) {
-        next = tt_put_number(next, *cell);
-    } else if (put_plain_text(next, tt_value_str(*cell))) {
-        next += cell->len;
-    } else {
-        add_text(out, tt_value_str(*cell), options);
-        tt_buffer_add_char(out, ',');
-        return;
-    }
-    *next = ',';
-    tt_buffer_commit(out, next + 1);
+    return texts->failed ? NULL
+                         : tt_buffer_reserve(texts, cells * (TT_NUMBER_ROOM + 1) + text_bytes);
 }
 
 void tt_format_csv_cells(tt_row_printer *printer, tt_missing_texts *missing,
-                         const tt_csv_options *options)
+                         const tt_csv_options *options, bool is_padded)
 {
+    tt_buffer *texts = &printer->texts;
     const size_t rows = missing->count;
+    const size_t count = (missing->piece->end - missing->piece->first) * rows;
     const tt_value *cells = (const void *)printer->cells.data;
-    const tt_value *end = cells + (missing->piece->end - missing->piece->first) * rows;
-    for (size_t row = 0; row < rows; row++) {
-        for (const tt_value *column = cells; column != end; column += rows)
-            add_cell(&printer->texts, &column[row], options);
-        missing->ends[row] = printer->texts.len;
+    size_t text_bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        text_bytes += cells[i].len;
+    char *out = make_room(texts, count, text_bytes);
+    for (size_t row = 0; out && row < rows; row++) {
+        for (size_t i = row; i < count; i += rows) {
+            const tt_value *cell = &cells[i];
+            if (cell->kind == TT_INT) {
+                out = tt_put_int(out, cell->i);
+            } else if (!tt_value_has_text(*cell)) {
+                out = cell->kind == TT_NULL ? out : tt_put_number(out, *cell);
+            } else if (put_plain_text(out, tt_value_str(*cell), is_padded)) {
+                out += cell->len;
+            } else {
+                tt_buffer_commit(texts, out);
+                add_text(texts, tt_value_str(*cell), options);
+                if (!(out = make_room(texts, count, text_bytes)))
+                    return;
+            }
+            *out++ = ',';
+        }
+        missing->ends[row] = (size_t)(out - texts->data);
     }
+    if (out)
+        tt_buffer_commit(texts, out);
 }

@@ -16,8 +16,8 @@ void tt_add_csv_header(tt_buffer *out, const tt_vector *columns, const tt_csv_op
 /* Room for the missing rows' cells: those of the piece's first column, then of the next. */
 tt_value *tt_missing_cells(tt_row_printer *printer, const tt_missing_texts *missing);
 
-/* A printer's format, once those cells are filled. */
+/* A printer's format, once those cells are filled. A table's texts are padded, as chunks are. */
 void tt_format_csv_cells(tt_row_printer *printer, tt_missing_texts *missing,
-                         const tt_csv_options *options);
+                         const tt_csv_options *options, bool is_padded);
 
 #endif

@@ -38,10 +38,10 @@ static inline bool is_shared(const tt_line_piece *piece)
     return piece->source == TT_SOURCE_CONTEXT || piece->source == TT_SOURCE_FIELD;
 }
 
-static inline uint64_t tag_of(const tt_line_piece *piece, int64_t key)
+/* A text's tag is this and its key. */
+static uint64_t tag_of(const tt_line_piece *piece)
 {
-    return (2 * (piece->first + 1) + (piece->source == TT_SOURCE_FIELD)) << KEY_BITS ^
-           (uint64_t)key;
+    return (2 * (piece->first + 1) + (piece->source == TT_SOURCE_FIELD)) << KEY_BITS;
 }
 
 static inline tt_cached_text *slot_of(tt_row_printer *printer, uint64_t tag)
@@ -61,19 +61,21 @@ static size_t find_texts(tt_row_printer *printer, const tt_line_piece *piece, sp
     tt_missing_texts missing;
     size_t count = 0;
     size_t total = 0;
-    for (size_t row = 0; row < group->count; row++) {
-        const uint64_t tag = tag_of(piece, keys[row]);
-        const tt_cached_text *slot = slot_of(printer, tag);
-        const bool found = caches & (slot->tag == tag);
-        spans[row] = (span){slot->start, slot->len};
-        total += found ? slot->len : 0;
+    const uint64_t piece_tag = tag_of(piece);
+    for (size_t row = 0, rows = group->count; row < rows; row++) {
+        const uint64_t tag = piece_tag ^ (uint64_t)keys[row];
+        const tt_cached_text slot = *slot_of(printer, tag);
+        const size_t found = caches & (slot.tag == tag);
+        spans[row] = (span){slot.start, slot.len};
+        total += found * slot.len;
         missing.rows[count] = (uint8_t)row;
-        missing.keys[count] = keys[row];
-        count += !found;
+        count += 1 - found;
     }
     if (!count)
         return total;
 
+    for (size_t i = 0; i < count; i++)
+        missing.keys[i] = keys[missing.rows[i]];
     missing.piece = piece;
     missing.count = count;
     size_t start = printer->texts.len;
@@ -82,7 +84,7 @@ static size_t find_texts(tt_row_printer *printer, const tt_line_piece *piece, sp
         return 0;
     total += printer->texts.len - start;
     for (size_t i = 0; i < count; start = missing.ends[i++]) {
-        const uint64_t tag = tag_of(piece, missing.keys[i]);
+        const uint64_t tag = piece_tag ^ (uint64_t)missing.keys[i];
         spans[missing.rows[i]] = (span){start, missing.ends[i] - start};
         if (caches && missing.ends[i] <= UINT32_MAX)
             *slot_of(printer, tag) =

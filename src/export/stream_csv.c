@@ -74,7 +74,7 @@ static void format(tt_row_printer *printer, tt_missing_texts *missing)
     }
     printer->texts.failed |= others.failed;
     if (!others.failed)
-        tt_format_csv_cells(printer, missing, &group->stream->options);
+        tt_format_csv_cells(printer, missing, &group->stream->options, false);
     tt_buffer_free(&others);
 }
 

@@ -86,9 +86,46 @@ static inline const tt_column_view *find_view(page_views *met, const tt_table *t
     return &met->views[slot];
 }
 
+static bool are_of_one_page(const int64_t *keys, size_t count)
+{
+    int64_t differences = 0;
+    for (size_t i = 1; i < count; i++)
+        differences |= keys[i] ^ keys[0];
+    return count && differences < TT_PAGE_ENTRIES;
+}
+
+/* For a view whose cells have one form, as nearly all do. */
+static void read_uniform_cells(const tt_column_view view, const int64_t *keys, size_t count,
+                               tt_value *restrict cells)
+{
+    const tt_value first = tt_view_cell(&view, (size_t)keys[0] % TT_PAGE_ENTRIES);
+    for (size_t i = 0; i < count; i++)
+        cells[i] = first;
+    if (!view.width || first.kind == TT_NULL)
+        return;
+    if (!tt_value_has_text(first)) {
+        for (size_t i = 0; i < count; i++)
+            cells[i].u = tt_view_number(&view, (size_t)keys[i] % TT_PAGE_ENTRIES);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *ends =
+            &view.string_ends[tt_view_number(&view, (size_t)keys[i] % TT_PAGE_ENTRIES)];
+        cells[i].text = view.strings + ends[0];
+        cells[i].len = ends[1] - ends[0];
+    }
+}
+
 void tt_gather_cells(const tt_table *table, const tt_column *column, const int64_t *keys,
                      size_t count, tt_value *restrict cells)
 {
+    if (are_of_one_page(keys, count)) { /* as where payloads do not repeat */
+        const tt_column_view view = view_of(table, column, (uint64_t)keys[0]);
+        if (view.is_uniform) {
+            read_uniform_cells(view, keys, count, cells);
+            return;
+        }
+    }
     page_views met;
     memset(met.pages, 0xff, sizeof met.pages);
     for (size_t i = 0; i < count; i++) {
