@@ -137,6 +137,46 @@ static void each_allocation_may_fail(void **state)
     fail_each_allocation(arrow_job, NULL);
 }
 
+static void texts_that_repeat_come_as_a_dictionary(void **state)
+{
+    enum {
+        ROWS = 40,
+        SIDE = 8,
+        NAME
+    };
+    (void)state;
+    blob text = {0};
+    for (unsigned i = 0; i < ROWS; i++) {
+        static const char *const sides[] = {"side=left", "side=\xff", "side=\xfe", "side=7"};
+        append(&text, "a-1 [000] 1.0: pump: %s name=n%u\n", i == ROWS - 1 ? "" : sides[i % 4], i);
+    }
+    tt_trace *trace = load_text(text.data);
+    struct ArrowArrayStream stream;
+    assert_ok(tt_table_to_arrow_dictionaries(table_of(trace, "pump"), &stream, NULL), NULL);
+    tt_trace_free(trace); /* the stream keeps what it needs */
+    struct ArrowSchema schema;
+    struct ArrowArray batch;
+    assert_int_equal(stream.get_schema(&stream, &schema), 0);
+    assert_int_equal(stream.get_next(&stream, &batch), 0);
+    stream.release(&stream);
+
+    assert_string_equal(schema.children[NAME]->format, "U");
+    assert_string_equal(schema.children[SIDE]->format, "i");
+    assert_string_equal(schema.children[SIDE]->dictionary->format, "U");
+    const struct ArrowArray *sides = batch.children[SIDE];
+    assert_int_equal(sides->null_count, 1);
+    assert_memory_equal(sides->buffers[1], ((const int32_t[]){0, 1, 1, 2, 0}), 5 * sizeof(int32_t));
+    assert_int_equal(sides->dictionary->length, 3); /* the two invalid bytes are one text */
+    assert_memory_equal(sides->dictionary->buffers[1], ((const int64_t[]){0, 4, 7, 8}),
+                        4 * sizeof(int64_t));
+    assert_memory_equal(sides->dictionary->buffers[2],
+                        "left\xef\xbf\xbd"
+                        "7",
+                        8);
+    schema.release(&schema);
+    batch.release(&batch);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -144,6 +184,7 @@ int main(void)
         cmocka_unit_test(a_column_outlives_its_batch_and_trace),
         cmocka_unit_test(batches_cover_a_long_table),
         cmocka_unit_test(each_allocation_may_fail),
+        cmocka_unit_test(texts_that_repeat_come_as_a_dictionary),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,9 +1,11 @@
-/* The same events give the same tables, however they were printed, saved, cut up or parked. */
+/* The same events give the same tables, however they were printed, saved, cut up or spilled. */
+#include "support/reusing_allocator.h"
 #include "support/support.h"
 
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
+#include <tracetab/stream.h>
 
 static char *csv_of_bytes(blob bytes, tt_options options)
 {
@@ -43,11 +45,11 @@ static void expect_same(const char *got, const char *want, const char *what)
         fail_msg("%s: \"%.80s\", not \"%.80s\"", what, got + at, want + at);
 }
 
-static void no_cell_depends_on_threads_blocks_or_chunks(void **state)
+static void no_cell_depends_on_threads_blocks_chunks_or_caches(void **state)
 {
-    static const tt_options ways[] = {{.threads = 1, .block_size = 1},
-                                      {.threads = 3, .block_size = 333},
-                                      {.threads = 5, .block_size = 4096}};
+    const tt_options ways[] = {{.threads = 1, .block_size = 1},
+                               {.threads = 3, .block_size = 333, .allocator = reusing_allocator},
+                               {.threads = 5, .block_size = 4096, .no_caches = 1}};
     (void)state;
     glob_t found;
     assert_int_equal(glob("testdata/captured/*.txt", 0, NULL, &found), 0);
@@ -126,7 +128,7 @@ static void one_buffer_printed_every_way_gives_the_same_cells(void **state)
     }
 }
 
-static void parked_rows_give_the_same_bytes(void **state)
+static void spilled_rows_give_the_same_bytes(void **state)
 {
     (void)state;
     for (uint64_t disorder = 1; disorder <= 1000; disorder *= 1000) {
@@ -139,19 +141,63 @@ static void parked_rows_give_the_same_bytes(void **state)
         const char *in_memory = csv_of_bytes(text, (tt_options){.threads = 1});
         expect_same(
             csv_of_bytes(text, (tt_options){.threads = 3, .memory_budget = 1, .temp_dir = "."}),
-            in_memory, "parked");
+            in_memory, "spilled");
         expect_same(csv_of_chunks(text, 100000, 0), strchr(in_memory, '\n') + 1, "fed");
     }
     assert_string_equal(run("ls | grep tracetab-").out, "");
 }
 
+static bool collect(void *user, const void *data, size_t len)
+{
+    append_bytes(user, data, len);
+    return true;
+}
+
+static char *json_of_stream(const char *path, tt_options options)
+{
+    options.size = sizeof options;
+    blob text = {0};
+    tt_parser *parser = NULL;
+    tt_trace *trace = NULL;
+    assert_ok(tt_parser_new(&options, &parser, NULL), NULL);
+    assert_ok(tt_parser_stream_json_to(parser, &(tt_sink){collect, &text}, NULL), NULL);
+    assert_ok(tt_parser_read_path(parser, path, NULL), NULL);
+    assert_ok(tt_parser_finish(parser, &trace, NULL), NULL);
+    tt_parser_free(parser);
+    tt_trace_free(trace);
+    return text.data;
+}
+
+/* Long enough that each worker's records are freed, and their memory used again. */
+static void reused_memory_changes_no_stream_or_table(void **state)
+{
+    (void)state;
+    blob text = {0};
+    for (unsigned i = 0; i < 14000; i++)
+        append(&text, "a-%u [000] 100.%06u: ev: n=%u pad=%0300d\n", i % 7, i, i % 3 ? i : i % 50,
+               0);
+    write_file("in", text.data, text.len);
+    const tt_options plain = {.threads = 1, .no_caches = 1};
+    const char *json = json_of_stream("in", plain);
+    const char *csv = csv_of_bytes(text, plain);
+    assert_contains(
+        json,
+        "\"__line\":13999,\"__ts_ns\":100013999000,\"__tgid\":null,\"__flags\":null,\"n\":13999,");
+    for (unsigned threads = 1; threads <= 3; threads++) {
+        const tt_options reusing = {.threads = threads, .allocator = reusing_allocator};
+        expect_same(json_of_stream("in", reusing), json, "stream");
+        expect_same(csv_of_bytes(text, reusing), csv, "table");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(no_cell_depends_on_threads_blocks_or_chunks),
+        cmocka_unit_test(no_cell_depends_on_threads_blocks_chunks_or_caches),
         cmocka_unit_test(saved_copies_read_as_the_original),
         cmocka_unit_test(one_buffer_printed_every_way_gives_the_same_cells),
-        cmocka_unit_test(parked_rows_give_the_same_bytes),
+        cmocka_unit_test(spilled_rows_give_the_same_bytes),
+        cmocka_unit_test(reused_memory_changes_no_stream_or_table),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -199,6 +199,42 @@ static void a_walk_merges_the_given_tables_until_stopped(void **state)
     tt_trace_free(trace);
 }
 
+static void keys_past_the_limit_go_to_string(void **state)
+{
+    (void)state;
+    blob text = {0};
+    for (unsigned i = 0; i < 1500; i++)
+        append(&text, "a-1 [000] 1.0: dump: reg0=%u reg%u=0x10 z%u=on\n", i, i + 1, i);
+    append(&text, "a-1 [000] 1.0: dump: string=kept late=1\n");
+    for (unsigned threads = 1; threads <= 2; threads++) {
+        const tt_options options = {.size = sizeof options, .threads = threads, .block_size = 4096};
+        tt_trace *trace = load_bytes(text.data, text.len, &options);
+        const tt_table *table = table_of(trace, "dump");
+        assert_int_equal(tt_table_columns(table), 8 + 1024 + 1);
+        assert_string_equal(fields_text(table, 510), "reg0=510;reg511=0x10;z510=on");
+        assert_string_equal(fields_text(table, 511), "reg0=511;reg512=0x10;string=z511=on");
+        assert_string_equal(fields_text(table, 1499), "reg0=1499;string=reg1500=0x10 z1499=on");
+        assert_string_equal(fields_text(table, 1500), "string=kept late=1");
+        tt_trace_free(trace);
+    }
+}
+
+/* Here a double's step is 238 ns, so the steps of ties run on through the whole trace. */
+static void steps_carry_from_one_worker_to_the_next(void **state)
+{
+    enum {
+        ROWS = 40000
+    };
+    (void)state;
+    blob text = {0};
+    for (unsigned i = 0; i < ROWS; i++)
+        append(&text, "a-1 [000] 1700000000.%06u: tick: n=1\n", i / 5);
+    const tt_options options = {.size = sizeof options, .threads = 2};
+    tt_trace *trace = load_bytes(text.data, text.len, &options);
+    assert_true(time_at(table_of(trace, "tick"), ROWS - 1) == 1700000000 + (ROWS - 1) * 0x1p-22);
+    tt_trace_free(trace);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -209,6 +245,8 @@ int main(void)
         cmocka_unit_test(columns_come_as_first_seen_and_arrays_stay_together),
         cmocka_unit_test(chunks_hold_the_same_cells),
         cmocka_unit_test(a_walk_merges_the_given_tables_until_stopped),
+        cmocka_unit_test(keys_past_the_limit_go_to_string),
+        cmocka_unit_test(steps_carry_from_one_worker_to_the_next),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
