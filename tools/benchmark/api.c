@@ -1,11 +1,16 @@
-/* The benchmark's client of the C API: `benchmark_api load|cells|chunks|walk|feed|stream TRACE`. */
+/*
+ * The benchmark's client of the C API: `benchmark_api load|cells|chunks|walk|feed|stream TRACE`.
+ * The job `columns` times the readers of whole columns from the inside, and prints the figures.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 #include <tracetab/tracetab.h>
 
 enum {
     CHUNK_CELLS = 1024,
+    SUMMED_CELLS = 2048,
     FEED_BYTES = 1 << 16,
 };
 
@@ -54,8 +59,61 @@ static tt_status feed_file(tt_parser *parser, const char *path, tt_error *err)
     return status;
 }
 
+static double now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+typedef tt_status arrow_opener(const tt_table *table, struct ArrowArrayStream *stream,
+                               tt_error *err);
+
+static double time_arrow(const tt_trace *trace, arrow_opener *open_stream)
+{
+    const double start_ms = now_ms();
+    for (size_t i = 0; i < tt_trace_table_count(trace); i++) {
+        struct ArrowArrayStream stream;
+        struct ArrowArray batch;
+        if (open_stream(tt_trace_table_at(trace, i), &stream, NULL) != TT_OK)
+            return -1;
+        int failure = 0;
+        while (!(failure = stream.get_next(&stream, &batch)) && batch.release)
+            batch.release(&batch);
+        stream.release(&stream);
+        if (failure)
+            return -1;
+    }
+    return now_ms() - start_ms;
+}
+
+/* Sums each integer column of each table in turn. Returns the nanoseconds a cell. */
+static double time_sums(const tt_trace *trace, uint64_t *sum)
+{
+    const double start_ms = now_ms();
+    size_t cells = 0;
+    for (size_t i = 0; i < tt_trace_table_count(trace); i++) {
+        const tt_table *table = tt_trace_table_at(trace, i);
+        for (size_t column = 0; column < tt_table_columns(table); column++) {
+            int64_t numbers[SUMMED_CELLS];
+            uint64_t column_sum = 0;
+            size_t row = 0;
+            for (size_t count = tt_table_column_type(table, column) == TT_TYPE_INT; count;
+                 row += count) {
+                count = tt_table_read_ints(table, column, row, numbers, NULL, SUMMED_CELLS);
+                for (size_t n = 0; n < count; n++)
+                    column_sum += (uint64_t)numbers[n];
+            }
+            cells += row;
+            *sum += column_sum;
+        }
+    }
+    return (now_ms() - start_ms) * 1e6 / (double)cells;
+}
+
 static tt_status run(const char *job, const char *path, uint64_t *count, tt_error *err)
 {
+    const double start_ms = now_ms();
     tt_parser *parser = NULL;
     tt_trace *trace = NULL;
     tt_status status = tt_parser_new(NULL, &parser, err);
@@ -68,6 +126,12 @@ static tt_status run(const char *job, const char *path, uint64_t *count, tt_erro
         status = tt_parser_finish(parser, &trace, err);
     if (status == TT_OK && strcmp(job, "walk") == 0)
         status = tt_trace_walk(trace, NULL, 0, count_row, count, err);
+    if (status == TT_OK && strcmp(job, "columns") == 0) {
+        printf("%f ", now_ms() - start_ms);
+        printf("%f ", time_arrow(trace, tt_table_to_arrow_dictionaries));
+        printf("%f ", time_arrow(trace, tt_table_to_arrow));
+        printf("%f ", time_sums(trace, count));
+    }
     const bool in_chunks = strcmp(job, "chunks") == 0;
     if (status == TT_OK && (in_chunks || strcmp(job, "cells") == 0))
         for (size_t i = 0; i < tt_trace_table_count(trace); i++)
