@@ -27,8 +27,10 @@ static void add_wait(blob *text, uint64_t us, unsigned cpu, const char *name, un
            "next_comm=%s next_pid=5 next_prio=120\n",
            name);
     add_event(text, us + wait_us + 1, cpu);
-    append(text, "sched_switch: prev_comm=a prev_pid=5 prev_prio=120 prev_state=S ==> "
-                 "next_comm=swapper next_pid=0 next_prio=120\n");
+    append(text,
+           "sched_switch: prev_comm=%s prev_pid=5 prev_prio=120 prev_state=S ==> "
+           "next_comm=swapper next_pid=0 next_prio=120\n",
+           name);
 }
 
 static blob page_of(const char *text)
@@ -80,13 +82,14 @@ static void a_short_trace_is_exact(void **state)
         {"/tables/0", "{\"name\":\"sched_switch\",\"rows\":2}"},
         {"/_unparsed/rows/0/text", "\"<!-- \\\\x1b\""},
         {"/_lost/rows/0/count", "\"9\""},
-        {"/timeline/names", "[\"</script><b>\",\"cls0\"]"},
+        {"/timeline/names", "[\"</script><b>\"]"},
         {"/timeline/waits", "[250000,250000,0,5,120,0]"},
         {"/timeline/run/0/pieces", "[250000,1000,1000,0,5,0,749000,0,-1,0]"},
         {"/timeline/frequency", "[{\"owner\":1,\"pieces\":[300000,700000,533000,533000,533000]}]"},
         {"/timeline/idle/0/pieces", "[400000,600000,1000,2,0]"},
         {"/timeline/lost", "[{\"owner\":2,\"pieces\":[0,1000000,1000,-1,0]}]"},
-        {"/timeline/temperature", "[{\"owner\":1,\"pieces\":[1000000,0,65000,65000,65000]}]"},
+        {"/timeline/temperature",
+         "[{\"owner\":\"cls0\",\"pieces\":[1000000,0,65000,65000,65000]}]"},
     };
     (void)state;
     blob text = {0};

@@ -25,4 +25,8 @@ TT_API tt_status tt_report_prepare(tt_parser *parser, tt_error *err);
 TT_API tt_status tt_write_report(tt_trace *trace, const tt_report_options *options,
                                  const char *path, tt_error *err);
 
+/** The same to a sink. */
+TT_API tt_status tt_write_report_to(tt_trace *trace, const tt_report_options *options,
+                                    const tt_sink *sink, tt_error *err);
+
 #endif

@@ -5,7 +5,7 @@
 #ifndef TT_REPORT_LANES_H
 #define TT_REPORT_LANES_H
 
-#include "analysis/schedule/replay.h"
+#include "analysis/model/events.h"
 
 typedef enum {
     TT_LANE_RUN,  /* 1 while a task runs, else 0; labelled with the number of its name */

@@ -1,8 +1,7 @@
 /* The page in page/, with a trace's data in the place that it keeps for them. */
 #include "base/error.h"
-#include "base/file.h"
 #include "base/workers.h"
-#include "report/json.h"
+#include "report/page.h"
 #include "report/sections.h"
 #include "report/timeline.h"
 #include "report_page.h"
@@ -14,10 +13,7 @@ enum {
     EXPLAINED_WAITS = 200, /* with what held the CPU meanwhile */
 };
 
-static const char data_element[] = "<script id=\"data\" type=\"application/json\">";
-
-const char tt_report_needs[] =
-    TT_WAIT_EVENTS " " TT_FREQUENCY_EVENTS " " TT_IDLE_EVENTS " " TT_THERMAL_EVENTS;
+const char tt_report_needs[] = TT_MODEL_EVENTS;
 
 typedef struct {
     tt_trace *trace;
@@ -40,10 +36,10 @@ static tt_status find_part(tt_worker_pool *pool, void *job, tt_error *err)
     return status;
 }
 
-static void add_data(tt_buffer *json, const tt_report_options *options, const tt_latency *latency,
+static void add_data(tt_json *json, const tt_report_options *options, const tt_latency *latency,
                      tt_timeline *timeline)
 {
-    tt_page_open(json, NULL, '{');
+    tt_json_open(json, NULL, '{');
     tt_page_sentence(json, "title", options->title ? options->title : "Trace");
     tt_page_sentence(json, "version", tt_version());
     tt_page_add_contents(json, timeline->trace, timeline->span);
@@ -52,45 +48,44 @@ static void add_data(tt_buffer *json, const tt_report_options *options, const tt
     if (options->verdict)
         tt_page_add_verdict(json, options->verdict, options->baseline_name,
                             timeline->span.start_ns);
-    tt_page_add_timeline(json, timeline, MAX_PAGE_BYTES - sizeof report_page - json->len);
-    tt_page_close(json, '}');
+    tt_page_add_timeline(json, timeline, MAX_PAGE_BYTES - sizeof report_page - json->out->len);
+    tt_json_close(json, '}');
 }
 
-static tt_status write_page(const tt_buffer *json, const char *path, tt_error *err)
+static tt_status write_report(tt_trace *trace, const tt_report_options *options,
+                              tt_page_target target, tt_error *err)
 {
-    const tt_str page = tt_bytes_of(report_page, sizeof report_page);
-    const char *place = tt_str_find(page, data_element) + strlen(data_element);
-    const tt_str parts[] = {tt_str_span(page.ptr, place), tt_buffer_str(json),
-                            tt_str_span(place, tt_str_end(page))};
-    tt_new_file file;
-    tt_status status = tt_new_file_open(&file, json->alloc, path, err);
-    for (size_t i = 0; status == TT_OK && i < sizeof parts / sizeof *parts; i++)
-        status = tt_write_all(file.fd, parts[i], path, err);
+    if (!trace || !tt_page_has_target(target))
+        return tt_fail_null(err, "tt_write_report");
+    tt_report_options chosen;
+    findings found = {.trace = trace};
+    tt_buffer data = {.alloc = trace->alloc};
+
+    tt_status status = tt_page_read_options(&chosen, options, err);
     if (status == TT_OK)
-        status = tt_new_file_commit(&file, err);
-    tt_new_file_free(&file);
+        status = tt_timeline_new(trace, &found.timeline, err);
+    if (status == TT_OK)
+        status = tt_run_workers(trace->options.threads > 1 ? 2 : 1, find_part, &found, err);
+    if (status == TT_OK)
+        status = tt_player_add_notes(found.timeline->player, err);
+    if (status == TT_OK) {
+        add_data(&(tt_json){&data, .in_script = true}, &chosen, found.latency, found.timeline);
+        status = tt_page_write(tt_bytes_of(report_page, sizeof report_page), &data, target, err);
+    }
+    tt_buffer_free(&data);
+    tt_timeline_free(found.timeline);
+    tt_latency_free(found.latency);
     return status;
 }
 
 tt_status tt_write_report(tt_trace *trace, const tt_report_options *options, const char *path,
                           tt_error *err)
 {
-    tt_report_options chosen;
-    tt_copy_options(&chosen, sizeof chosen, options);
-    findings found = {.trace = trace};
-    tt_buffer json = {.alloc = trace->alloc};
+    return write_report(trace, options, (tt_page_target){.path = path}, err);
+}
 
-    tt_status status = tt_timeline_new(trace, &found.timeline, err);
-    if (status == TT_OK)
-        status = tt_run_workers(trace->options.threads > 1 ? 2 : 1, find_part, &found, err);
-    if (status == TT_OK)
-        status = tt_replay_add_notes(found.timeline->replay, err);
-    if (status == TT_OK) {
-        add_data(&json, &chosen, found.latency, found.timeline);
-        status = json.failed ? tt_fail_memory(err) : write_page(&json, path, err);
-    }
-    tt_buffer_free(&json);
-    tt_timeline_free(found.timeline);
-    tt_latency_free(found.latency);
-    return status;
+tt_status tt_write_report_to(tt_trace *trace, const tt_report_options *options, const tt_sink *sink,
+                             tt_error *err)
+{
+    return write_report(trace, options, (tt_page_target){.sink = sink}, err);
 }

@@ -5,7 +5,7 @@
 #ifndef TT_REPORT_SCATTER_H
 #define TT_REPORT_SCATTER_H
 
-#include "analysis/schedule/replay.h"
+#include "analysis/model/play.h"
 
 enum {
     TT_MAX_POINTS = 30000,

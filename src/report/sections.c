@@ -1,7 +1,7 @@
 #include "report/sections.h"
 
 #include "base/number.h"
-#include "report/json.h"
+#include "report/page.h"
 
 #include <math.h>
 
@@ -54,33 +54,33 @@ static bool list_sizes(const tt_trace *trace, tt_vector *list)
     return true;
 }
 
-static void add_tables(tt_buffer *json, const tt_trace *trace)
+static void add_tables(tt_json *json, const tt_trace *trace)
 {
     tt_vector sizes = {0};
-    json->failed |= !list_sizes(trace, &sizes);
-    tt_page_int(json, "tableCount", (int64_t)sizes.count);
-    tt_page_open(json, "tables", '[');
+    json->out->failed |= !list_sizes(trace, &sizes);
+    tt_json_int(json, "tableCount", (int64_t)sizes.count);
+    tt_json_open(json, "tables", '[');
     for (size_t i = 0; i < tt_page_rows(sizes.count, MAX_TABLES); i++) {
         const table_size *size = (const table_size *)sizes.items + i;
-        tt_page_open(json, NULL, '{');
+        tt_json_open(json, NULL, '{');
         tt_page_text(json, "name", tt_str_of(size->name), TT_PAGE_NAME);
-        tt_page_int(json, "rows", (int64_t)size->rows);
-        tt_page_close(json, '}');
+        tt_json_int(json, "rows", (int64_t)size->rows);
+        tt_json_close(json, '}');
     }
-    tt_page_close(json, ']');
-    tt_vector_free(&sizes, json->alloc);
+    tt_json_close(json, ']');
+    tt_vector_free(&sizes, json->out->alloc);
 }
 
 /* The first rows of _lost or _unparsed, with each cell as text. */
-static void add_diagnostics(tt_buffer *json, const tt_trace *trace, const char *name)
+static void add_diagnostics(tt_json *json, const tt_trace *trace, const char *name)
 {
     const tt_table *table = tt_trace_find(trace, tt_str_of(name));
     const size_t rows = table ? table->row_count : 0;
-    tt_page_open(json, name, '{');
-    tt_page_int(json, "count", (int64_t)rows);
-    tt_page_open(json, "rows", '[');
+    tt_json_open(json, name, '{');
+    tt_json_int(json, "count", (int64_t)rows);
+    tt_json_open(json, "rows", '[');
     for (size_t row = 0; row < tt_page_rows(rows, MAX_REMARKS); row++) {
-        tt_page_open(json, NULL, '{');
+        tt_json_open(json, NULL, '{');
         for (size_t i = 0; i < table->column_count; i++) {
             tt_number_text scratch;
             tt_str text = {0};
@@ -88,120 +88,119 @@ static void add_diagnostics(tt_buffer *json, const tt_trace *trace, const char *
             if (text.ptr)
                 tt_page_text(json, table->columns[i].name, text, TT_PAGE_SENTENCE);
         }
-        tt_page_close(json, '}');
+        tt_json_close(json, '}');
     }
-    tt_page_close(json, ']');
-    tt_page_close(json, '}');
+    tt_json_close(json, ']');
+    tt_json_close(json, '}');
 }
 
-static void add_notes(tt_buffer *json, const tt_trace *trace)
+static void add_notes(tt_json *json, const tt_trace *trace)
 {
-    tt_page_open(json, "notes", '[');
+    tt_json_open(json, "notes", '[');
     for (size_t i = 0; i < tt_page_rows(tt_trace_note_count(trace), MAX_NOTES); i++) {
         const tt_note note = tt_trace_note(trace, i);
-        tt_page_open(json, NULL, '{');
+        tt_json_open(json, NULL, '{');
         tt_page_sentence(json, "what", note.what);
-        tt_page_int(json, "count", (int64_t)note.count);
-        tt_page_close(json, '}');
+        tt_json_int(json, "count", (int64_t)note.count);
+        tt_json_close(json, '}');
     }
-    tt_page_close(json, ']');
+    tt_json_close(json, ']');
 }
 
 /* As text, since a script's numbers are doubles. */
-static void add_timestamp(tt_buffer *json, const char *key, int64_t ns)
+static void add_timestamp(tt_json *json, const char *key, int64_t ns)
 {
     char digits[TT_NUMBER_ROOM];
     tt_page_text(json, key, tt_str_span(digits, tt_put_int(digits, ns)), TT_PAGE_NAME);
 }
 
-void tt_page_add_contents(tt_buffer *json, const tt_trace *trace, tt_interval span)
+void tt_page_add_contents(tt_json *json, const tt_trace *trace, tt_interval span)
 {
     const tt_summary *summary = &trace->summary;
     tt_page_sentence(json, "form", summary->form);
     tt_page_sentence(json, "damage", summary->damage);
     add_timestamp(json, "start", span.start_ns);
     add_timestamp(json, "zero", trace->time_origin_ns);
-    tt_page_int(json, "length", tt_interval_length(span));
+    tt_json_int(json, "length", tt_interval_length(span));
     if (has_window(trace))
-        tt_page_int(json, "wholeLength", summary->end_ns - summary->start_ns);
-    tt_page_int(json, "events", (int64_t)summary->events);
-    tt_page_int(json, "cpus", summary->cpus);
-    tt_page_int(json, "lostEvents", (int64_t)summary->lost_events);
-    tt_page_int(json, "outOfOrder", (int64_t)summary->out_of_order);
+        tt_json_int(json, "wholeLength", summary->end_ns - summary->start_ns);
+    tt_json_int(json, "events", (int64_t)summary->events);
+    tt_json_int(json, "cpus", summary->cpus);
+    tt_json_int(json, "lostEvents", (int64_t)summary->lost_events);
+    tt_json_int(json, "outOfOrder", (int64_t)summary->out_of_order);
     add_tables(json, trace);
     add_diagnostics(json, trace, "_lost");
     add_diagnostics(json, trace, "_unparsed");
     add_notes(json, trace);
 }
 
-static void add_statistics(tt_buffer *json, const tt_statistics *statistics)
+static void add_statistics(tt_json *json, const tt_statistics *statistics)
 {
-    tt_page_int(json, "count", (int64_t)statistics->count);
-    tt_page_int(json, "min", statistics->min_ns);
-    tt_page_int(json, "mean", llround(statistics->mean_ns));
-    tt_page_int(json, "stddev", llround(statistics->stddev_ns));
-    tt_page_int(json, "p50", statistics->p50_ns);
-    tt_page_int(json, "p99", statistics->p99_ns);
-    tt_page_int(json, "max", statistics->max_ns);
+    tt_json_int(json, "count", (int64_t)statistics->count);
+    tt_json_int(json, "min", statistics->min_ns);
+    tt_json_int(json, "mean", llround(statistics->mean_ns));
+    tt_json_int(json, "stddev", llround(statistics->stddev_ns));
+    tt_json_int(json, "p50", statistics->p50_ns);
+    tt_json_int(json, "p99", statistics->p99_ns);
+    tt_json_int(json, "max", statistics->max_ns);
 }
 
-static void add_groups(tt_buffer *json, const char *key, const tt_latency_group *groups,
-                       size_t count)
+static void add_groups(tt_json *json, const char *key, const tt_latency_group *groups, size_t count)
 {
-    tt_page_open(json, key, '{');
-    tt_page_int(json, "count", (int64_t)count);
-    tt_page_open(json, "rows", '[');
+    tt_json_open(json, key, '{');
+    tt_json_int(json, "count", (int64_t)count);
+    tt_json_open(json, "rows", '[');
     for (size_t i = 0; i < tt_page_rows(count, MAX_GROUPS); i++) {
-        tt_page_open(json, NULL, '{');
+        tt_json_open(json, NULL, '{');
         if (tt_value_has_text(groups[i].key))
             tt_page_text(json, "key", tt_value_str(groups[i].key), TT_PAGE_NAME);
         else
-            tt_page_int(json, "key", groups[i].key.i);
+            tt_json_int(json, "key", groups[i].key.i);
         add_statistics(json, &groups[i].statistics);
-        tt_page_close(json, '}');
+        tt_json_close(json, '}');
     }
-    tt_page_close(json, ']');
-    tt_page_close(json, '}');
+    tt_json_close(json, ']');
+    tt_json_close(json, '}');
 }
 
-static void add_long_wait(tt_buffer *json, const tt_long_wait *wait, int64_t origin_ns)
+static void add_long_wait(tt_json *json, const tt_long_wait *wait, int64_t origin_ns)
 {
-    tt_page_open(json, NULL, '{');
-    tt_page_int(json, "end", wait->end_ns - origin_ns);
-    tt_page_int(json, "tid", wait->tid);
-    tt_page_int(json, "occupantCount", (int64_t)wait->occupant_count);
-    tt_page_open(json, "occupants", '[');
+    tt_json_open(json, NULL, '{');
+    tt_json_int(json, "end", wait->end_ns - origin_ns);
+    tt_json_int(json, "tid", wait->tid);
+    tt_json_int(json, "occupantCount", (int64_t)wait->occupant_count);
+    tt_json_open(json, "occupants", '[');
     for (size_t i = 0; i < tt_page_rows(wait->occupant_count, MAX_OCCUPANTS); i++) {
-        tt_page_open(json, NULL, '{');
+        tt_json_open(json, NULL, '{');
         tt_page_text(json, "name", tt_value_str(wait->occupants[i].name), TT_PAGE_NAME);
-        tt_page_int(json, "time", wait->occupants[i].time_ns);
-        tt_page_close(json, '}');
+        tt_json_int(json, "time", wait->occupants[i].time_ns);
+        tt_json_close(json, '}');
     }
-    tt_page_close(json, ']');
-    tt_page_close(json, '}');
+    tt_json_close(json, ']');
+    tt_json_close(json, '}');
 }
 
-void tt_page_add_latency(tt_buffer *json, const tt_latency *latency, int64_t origin_ns)
+void tt_page_add_latency(tt_json *json, const tt_latency *latency, int64_t origin_ns)
 {
-    tt_page_open(json, "latency", '{');
+    tt_json_open(json, "latency", '{');
     add_statistics(json, &latency->overall);
-    tt_page_int(json, "alreadyRunning", (int64_t)latency->already_running);
+    tt_json_int(json, "alreadyRunning", (int64_t)latency->already_running);
     add_groups(json, "tasks", latency->tasks, latency->task_count);
     add_groups(json, "priorities", latency->priorities, latency->priority_count);
-    tt_page_open(json, "histogram", '[');
+    tt_json_open(json, "histogram", '[');
     for (size_t i = 0; i < latency->bucket_count; i++) {
-        tt_page_open(json, NULL, '{');
-        tt_page_int(json, "from", latency->histogram[i].from_ns);
-        tt_page_int(json, "to", latency->histogram[i].to_ns);
-        tt_page_int(json, "count", (int64_t)latency->histogram[i].count);
-        tt_page_close(json, '}');
+        tt_json_open(json, NULL, '{');
+        tt_json_int(json, "from", latency->histogram[i].from_ns);
+        tt_json_int(json, "to", latency->histogram[i].to_ns);
+        tt_json_int(json, "count", (int64_t)latency->histogram[i].count);
+        tt_json_close(json, '}');
     }
-    tt_page_close(json, ']');
-    tt_page_open(json, "worst", '[');
+    tt_json_close(json, ']');
+    tt_json_open(json, "worst", '[');
     for (size_t i = 0; i < latency->worst_count; i++)
         add_long_wait(json, &latency->worst[i], origin_ns);
-    tt_page_close(json, ']');
-    tt_page_close(json, '}');
+    tt_json_close(json, ']');
+    tt_json_close(json, '}');
 }
 
 static const char *const outcome_names[] = {
@@ -213,46 +212,46 @@ static const char *const outcome_names[] = {
     [TT_FINDING_UNJUDGED] = "not judged",
 };
 
-static void add_quantity(tt_buffer *json, const char *key, double value, tt_unit unit)
+static void add_quantity(tt_json *json, const char *key, double value, tt_unit unit)
 {
     tt_number_text scratch;
     if (isfinite(value))
         tt_page_sentence(json, key, tt_quantity_text(value, unit, &scratch));
 }
 
-static void add_finding(tt_buffer *json, const tt_finding *finding, int64_t origin_ns)
+static void add_finding(tt_json *json, const tt_finding *finding, int64_t origin_ns)
 {
     const tt_metric *metric = &finding->metric;
     const double change = (metric->value - finding->expected) / fabs(finding->expected);
-    tt_page_open(json, NULL, '{');
+    tt_json_open(json, NULL, '{');
     tt_page_sentence(json, "outcome", outcome_names[finding->outcome]);
     tt_page_sentence(json, "label", finding->label);
-    tt_page_sentence(json, "diagnostic", finding->diagnostic);
+    tt_page_sentence(json, "remark", finding->remark);
     add_quantity(json, "before", finding->expected, metric->unit);
     add_quantity(json, "after", metric->value, metric->unit);
     add_quantity(json, "limit", finding->limit, metric->unit);
     if (fabs(change) < 1e12)
-        tt_page_int(json, "perMille", llround(1000 * change));
+        tt_json_int(json, "perMille", llround(1000 * change));
     if (metric->worst_at_ns >= 0)
-        tt_page_int(json, "worstAt", metric->worst_at_ns - origin_ns);
-    tt_page_close(json, '}');
+        tt_json_int(json, "worstAt", metric->worst_at_ns - origin_ns);
+    tt_json_close(json, '}');
 }
 
-void tt_page_add_verdict(tt_buffer *json, const tt_verdict *verdict, const char *baseline_name,
+void tt_page_add_verdict(tt_json *json, const tt_verdict *verdict, const char *baseline_name,
                          int64_t origin_ns)
 {
     int64_t counts[TT_FINDING_UNJUDGED + 1] = {0};
-    tt_page_open(json, "verdict", '{');
+    tt_json_open(json, "verdict", '{');
     tt_page_sentence(json, "baseline", baseline_name);
     tt_page_sentence(json, "trouble", verdict->trouble);
-    tt_page_open(json, "findings", '[');
+    tt_json_open(json, "findings", '[');
     for (size_t i = 0; i < verdict->finding_count; i++)
         if (counts[verdict->findings[i].outcome]++ < MAX_FINDINGS)
             add_finding(json, &verdict->findings[i], origin_ns);
-    tt_page_close(json, ']');
-    tt_page_open(json, "counts", '{');
+    tt_json_close(json, ']');
+    tt_json_open(json, "counts", '{');
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
-        tt_page_int(json, outcome_names[i], counts[i]);
-    tt_page_close(json, '}');
-    tt_page_close(json, '}');
+        tt_json_int(json, outcome_names[i], counts[i]);
+    tt_json_close(json, '}');
+    tt_json_close(json, '}');
 }

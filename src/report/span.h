@@ -1,7 +1,7 @@
 #ifndef TT_REPORT_SPAN_H
 #define TT_REPORT_SPAN_H
 
-#include "analysis/schedule/replay.h"
+#include "analysis/model/events.h"
 
 /*
  * The time that the page draws: the trace within its window, less a few events that lie far from

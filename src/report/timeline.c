@@ -33,7 +33,9 @@ static tt_piece labelled_piece(tt_interval time, int64_t label)
 static tt_status on_wait(void *user, const tt_wait *wait, tt_error *err)
 {
     tt_timeline *self = user;
-    return wait->was_running || tt_scatter_add(&self->scatter, wait) ? TT_OK : tt_fail_memory(err);
+    return wait->was_running || wait->unfinished || tt_scatter_add(&self->scatter, wait)
+               ? TT_OK
+               : tt_fail_memory(err);
 }
 
 static tt_status on_run(void *user, const tt_run *run, tt_error *err)
@@ -41,43 +43,37 @@ static tt_status on_run(void *user, const tt_run *run, tt_error *err)
     tt_timeline *self = user;
     if (tt_interval_length(run->time) == 0)
         return TT_OK;
-    if (run->tid == TT_IDLE_TID)
+    if (run->thread->tid == TT_IDLE_TID)
         return add_piece(self, TT_LANE_RUN, run->cpu, tt_piece_of(run->time, 0), err);
 
-    const size_t name = run->name.number;
+    const size_t name = run->thread->name_number;
     if (!tt_vector_extend(&self->run_ns, self->trace->alloc, sizeof(int64_t), name + 1))
         return tt_fail_memory(err);
     int64_t *total_ns = (int64_t *)self->run_ns.items + name;
     if (__builtin_add_overflow(*total_ns, tt_interval_length(run->time), total_ns))
         *total_ns = INT64_MAX;
     tt_piece piece = labelled_piece(run->time, (int64_t)name);
-    piece.tid = run->tid;
+    piece.tid = run->thread->tid;
     return add_piece(self, TT_LANE_RUN, run->cpu, piece, err);
-}
-
-static size_t lane_of_zone(tt_timeline *self, uint32_t name)
-{
-    size_t lane = 0;
-    while (lane < self->zone_count && self->zones[lane] != name)
-        lane++;
-    if (lane == self->zone_count && lane < TT_LANES_PER_KIND)
-        self->zones[self->zone_count++] = name;
-    return lane;
 }
 
 static tt_status on_level(void *user, const tt_level *level, tt_error *err)
 {
     tt_timeline *self = user;
-    const tt_piece piece = tt_piece_of(level->time, level->value);
-    if (level->kind == TT_LEVEL_TEMPERATURE)
-        return add_piece(self, TT_LANE_TEMPERATURE, lane_of_zone(self, level->owner), piece, err);
-    if (level->kind == TT_LEVEL_FREQUENCY)
-        return add_piece(self, TT_LANE_FREQUENCY, level->owner, piece, err);
-    if (piece.known_ns == 0)
+    const tt_signal *signal = level->signal;
+    const tt_piece piece = tt_piece_of(level->time, level->value.i);
+    if (signal->kind == TT_SIGNAL_TEMPERATURE) {
+        const size_t lane = tt_map_add(&self->zones, signal->key);
+        return lane == TT_MAP_NONE ? tt_fail_memory(err)
+                                   : add_piece(self, TT_LANE_TEMPERATURE, lane, piece, err);
+    }
+    if (signal->kind == TT_SIGNAL_CPU_FREQUENCY)
+        return add_piece(self, TT_LANE_FREQUENCY, (size_t)signal->cpu, piece, err);
+    if (piece.known_ns == 0 || level->value.kind == TT_NULL)
         return TT_OK;
-    const tt_piece idle =
-        level->value < 0 ? tt_piece_of(level->time, 0) : labelled_piece(level->time, level->value);
-    return add_piece(self, TT_LANE_IDLE, level->owner, idle, err);
+    const tt_piece idle = level->value.i == TT_AWAKE ? tt_piece_of(level->time, 0)
+                                                     : labelled_piece(level->time, level->value.i);
+    return add_piece(self, TT_LANE_IDLE, (size_t)signal->cpu, idle, err);
 }
 
 static tt_status add_gap(tt_timeline *self, const tt_gap *gap, int64_t *covered_ns, tt_error *err)
@@ -142,15 +138,17 @@ tt_status tt_timeline_new(tt_trace *trace, tt_timeline **timeline, tt_error *err
     if (!self)
         return tt_fail_memory(err);
     self->trace = trace;
-    self->lanes.alloc = self->scatter.alloc = trace->alloc;
+    self->zones.alloc = self->lanes.alloc = self->scatter.alloc = trace->alloc;
     const tt_listener listener = {
         .user = self,
         .wait = on_wait,
         .run = on_run,
         .level = on_level,
-        .level_kinds = 1U << TT_LEVEL_FREQUENCY | 1U << TT_LEVEL_IDLE | 1U << TT_LEVEL_TEMPERATURE,
+        .signals =
+            1U << TT_SIGNAL_CPU_FREQUENCY | 1U << TT_SIGNAL_CPU_IDLE | 1U << TT_SIGNAL_TEMPERATURE,
     };
-    return tt_replay_new(trace, &listener, &self->replay, err);
+    const tt_status status = tt_trace_model(trace, &self->model, err);
+    return status == TT_OK ? tt_player_new(trace, &listener, &self->player, err) : status;
 }
 
 tt_status tt_timeline_gather(tt_timeline *timeline, tt_error *err)
@@ -158,7 +156,7 @@ tt_status tt_timeline_gather(tt_timeline *timeline, tt_error *err)
     tt_status status = tt_drawn_span(timeline->trace, &timeline->span, &timeline->strays, err);
     timeline->scatter.span = timeline->span;
     if (status == TT_OK)
-        status = tt_replay_play(timeline->replay, err);
+        status = tt_player_play(timeline->player, err);
     if (status == TT_OK)
         status = add_gaps(timeline, err);
     return status == TT_OK ? add_event_rate(timeline, err) : status;
@@ -169,7 +167,8 @@ void tt_timeline_free(tt_timeline *timeline)
     if (!timeline)
         return;
     const tt_allocator *alloc = timeline->trace->alloc;
-    tt_replay_free(timeline->replay);
+    tt_player_free(timeline->player);
+    tt_map_free(&timeline->zones);
     tt_lanes_free(&timeline->lanes);
     tt_vector_free(&timeline->scatter.waits, alloc);
     tt_vector_free(&timeline->run_ns, alloc);

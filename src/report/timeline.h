@@ -3,17 +3,18 @@
 #define TT_REPORT_TIMELINE_H
 
 #include "report/lanes.h"
+#include "report/page.h"
 #include "report/scatter.h"
 
 typedef struct {
     tt_trace *trace;
     tt_interval span;
-    size_t strays;     /* events in the window that lie outside the span */
-    tt_replay *replay; /* kept for its names */
+    size_t strays; /* events in the window that lie outside the span */
+    const tt_model *model;
+    tt_player *player;
     tt_lanes lanes;
     tt_scatter scatter;
-    uint32_t zones[TT_LANES_PER_KIND]; /* the name of each temperature lane */
-    size_t zone_count;
+    tt_map zones; /* the name of each temperature lane */
     bool lanes_left_out;
     tt_vector run_ns; /* int64_t, by the number of a task's name */
 } tt_timeline;
@@ -26,6 +27,6 @@ void tt_timeline_free(tt_timeline *timeline);
 tt_status tt_timeline_gather(tt_timeline *timeline, tt_error *err);
 
 /* Adds the member "timeline", thinned until it takes at most about room bytes. */
-void tt_page_add_timeline(tt_buffer *json, tt_timeline *timeline, size_t room);
+void tt_page_add_timeline(tt_json *json, tt_timeline *timeline, size_t room);
 
 #endif

@@ -303,7 +303,7 @@ function temperatureGroups() {
     .map((lane, i) => ({
       members: [lane],
       colour: WARM_PALETTE[i] ?? OTHER_COLOUR,
-      name: names[lane.owner],
+      name: lane.owner,
     }));
 }
 
