@@ -44,7 +44,7 @@ typedef struct {
 static bool is_plain_hex(tt_value value)
 {
     return value.kind == TT_HEX && !value.upper_case &&
-           (value.len == 1 || (value.len <= 16 && value.u >> 4 * (value.len - 1)));
+           (value.len <= 1 || (value.len <= 16 && value.u >> 4 * (value.len - 1)));
 }
 
 static unsigned objections_to(tt_value value, bool is_name)
