@@ -84,7 +84,7 @@ static void a_short_trace_is_exact(void **state)
         {"/_lost/rows/0/count", "\"9\""},
         {"/timeline/names", "[\"</script><b>\"]"},
         {"/timeline/waits", "[250000,250000,0,5,120,0]"},
-        {"/timeline/run/0/pieces", "[250000,1000,1000,0,5,0,749000,0,-1,0]"},
+        {"/timeline/run/0/pieces", "[0,250000,0,-1,0,0,1000,1000,0,5,0,749000,0,-1,0]"},
         {"/timeline/frequency", "[{\"owner\":1,\"pieces\":[300000,700000,533000,533000,533000]}]"},
         {"/timeline/idle/0/pieces", "[400000,600000,1000,2,0]"},
         {"/timeline/lost", "[{\"owner\":2,\"pieces\":[0,1000000,1000,-1,0]}]"},
