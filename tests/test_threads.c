@@ -38,6 +38,7 @@ static void the_last_name_from_any_source_stays(void **state)
          "1 0 @<...>-5 tick: n=1; 2 0 @<idle>-0 wake 5; 3 0 @<...>-5 tick: n=1", "5,t5\n"},
         {"none has it", "1 0 @<...>-5 tick: n=1", "5,\n"},
         {"a header", "1 0 @<idle>-0 run 0 5; 2 0 @ls-5 tick: n=1", "5,ls\n"},
+        {"a header that forgets", "1 0 @ls-5 tick: n=1; 2 0 @<...>-5 tick: n=1", "5,ls\n"},
         {"a header that lags",
          "1 0 @sh-5 task_rename: oldcomm=sh newcomm=ls oom_score_adj=0; 2 0 @sh-5 tick: n=1",
          "5,ls\n"},

@@ -33,6 +33,7 @@ typedef struct tt_life {
     tt_thread thread;
     tt_mention named;              /* by a payload */
     tt_mention header;             /* of the last event that it wrote */
+    tt_mention first_header;       /* for when the kernel had forgotten the id by its last */
     tt_mention earlier_header;     /* the last before `named` */
     const struct tt_life *forker;  /* or NULL */
     struct tt_life *first_sibling; /* the oldest thread that shares its process by clone() */

@@ -110,6 +110,8 @@ static bool read_header(tt_census *census, const naming_table *names, const tt_s
             return false;
         life->has_lived = true;
         life->header = header;
+        if (!life->first_header.table)
+            life->first_header = header;
     }
     cpu->current = life;
 
@@ -447,17 +449,24 @@ static tt_status walk_events(tt_census *census, tt_error *err)
     return status;
 }
 
+static int64_t pid_in(tt_mention header)
+{
+    const tt_value pid =
+        header.table ? named_cell_of(header.table->table, header.row, "__tgid") : tt_null();
+    return tt_int_or_unknown(pid) > 0 ? pid.i : TT_UNKNOWN;
+}
+
 static void read_mentions(tt_life *life)
 {
-    const tt_str name = last_name(life);
+    tt_str name = last_name(life);
+    if (!name.len && !life->named.table)
+        name = name_in(life->first_header);
     life->named_by_event = name.len;
     if (name.len)
         life->thread.name = name;
-    if (!life->header.table)
-        return;
-    const int64_t pid =
-        tt_int_or_unknown(named_cell_of(life->header.table->table, life->header.row, "__tgid"));
-    life->told_pid = pid > 0 ? pid : TT_UNKNOWN;
+    life->told_pid = pid_in(life->header);
+    if (life->told_pid == TT_UNKNOWN)
+        life->told_pid = pid_in(life->first_header);
 }
 
 tt_status tt_find_threads(tt_census *census, tt_error *err)
