@@ -37,6 +37,9 @@ static void kernel_events_match_their_text(void **state)
         {"341{1:0 2:-5 3:41000 4'soc'}", "thermal",
          "thermal_temperature: thermal_zone=soc id=0 temp_prev=41000 temp=-5"},
         {"37{1:3 2:1}", "irq_handler_exit", "irq_handler_exit: irq=3 ret=handled"},
+        {"113{1'dpm' 2:3 3:1}", "suspend_resume", "suspend_resume: dpm[3] begin"},
+        {"19{1:2 2:0 3:0}", "sched_cpu_hotplug", "sched_cpu_hotplug: cpu 2 offline error=0"},
+        {"313{1:1 2:4096}", "rss_stat", "rss_stat: member=MM_ANONPAGES size=4096B"},
         {"24{1:7}", "softirq_entry", "softirq_entry: vec=7 [action=SCHED]"},
         {"44{1:0x803 2:12 3:-5}", "ext4_sync_file_exit",
          "ext4_sync_file_exit: dev 8,3 ino 12 ret -5"},
@@ -117,6 +120,15 @@ static void compact_events_learn_who_was_running(void **state)
     assert_string_equal(table_csv(table_of(trace, "sched_latency"), "tid,latency_ns"),
                         "7,50\n8,50\n");
     assert_string_equal(table_csv(table_of(trace, "_lost"), "cpu,count,ts_ns"), "2,,900\n");
+    tt_trace_free(trace);
+}
+
+static void a_whole_switch_tells_compact_events_who_runs(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_packets("10:1 1{2{1:20 4{5'a' 6:7 7:120}} 4{5'b' 7[10 20] 8[8 8] 9[0 0] "
+                                   "10[98 98] 11[0 0]}}");
+    assert_string_equal(table_csv(table_of(trace, "sched_waking"), "__ts_ns,__pid"), "10,\n30,7\n");
     tt_trace_free(trace);
 }
 
@@ -389,6 +401,7 @@ int main(void)
         cmocka_unit_test(kernel_events_match_their_text),
         cmocka_unit_test(task_states_follow_the_kernels_version),
         cmocka_unit_test(compact_events_learn_who_was_running),
+        cmocka_unit_test(a_whole_switch_tells_compact_events_who_runs),
         cmocka_unit_test(bundles_have_clocks_symbols_and_descriptions),
         cmocka_unit_test(every_kind_of_loss_is_recorded),
         cmocka_unit_test(built_in_messages_have_distinct_numbers),

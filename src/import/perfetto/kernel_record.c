@@ -79,11 +79,23 @@ static tt_value rss_member(unsigned version, uint64_t number)
     return is_named ? tt_text(tt_str_of(names[number])) : tt_int((int64_t)number);
 }
 
-static tt_value number_cell(tt_kernel_worker *w, tt_kernel_type type, uint64_t number)
+/* words is such as "0=end,1=begin". */
+static tt_value word_or_number(tt_str words, uint64_t number)
+{
+    while (words.len) {
+        tt_str word = tt_str_take_until(&words, ',');
+        uint64_t own = 0;
+        if (tt_take_uint(&word, &own) && own == number && tt_str_take(&word, "="))
+            return tt_text(word);
+    }
+    return tt_int((int64_t)number);
+}
+
+static tt_value number_cell(tt_kernel_worker *w, const tt_kernel_field *field, uint64_t number)
 {
     char device_room[TT_DEVICE_ROOM];
     char state_room[TT_TASK_STATE_ROOM];
-    switch (type) {
+    switch (field->type) {
     case TT_KERNEL_SIGNED:
         return tt_int((int64_t)number);
     case TT_KERNEL_SYMBOL:
@@ -96,8 +108,8 @@ static tt_value number_cell(tt_kernel_worker *w, tt_kernel_type type, uint64_t n
     case TT_KERNEL_MAJOR_MINOR:
         return keep_text(
             w, tt_format_device(tt_device_number(major(number), minor(number)), device_room));
-    case TT_KERNEL_HANDLED:
-        return tt_text(tt_str_of(number ? "handled" : "unhandled"));
+    case TT_KERNEL_ENUM:
+        return word_or_number(field->words, number);
     case TT_KERNEL_RSS_MEMBER:
         return rss_member(w->machine.version, number);
     case TT_KERNEL_STATE:
@@ -107,12 +119,12 @@ static tt_value number_cell(tt_kernel_worker *w, tt_kernel_type type, uint64_t n
     }
 }
 
-static tt_value cell_of(tt_kernel_worker *w, tt_kernel_type type, tt_wire_value value)
+static tt_value cell_of(tt_kernel_worker *w, const tt_kernel_field *field, tt_wire_value value)
 {
     if (!value.bytes)
-        return number_cell(w, type, value.number);
-    return type == TT_KERNEL_BYTES ? hex_bytes(w, tt_wire_bytes(value))
-                                   : tt_text(tt_wire_bytes(value));
+        return number_cell(w, field, value.number);
+    return field->type == TT_KERNEL_BYTES ? hex_bytes(w, tt_wire_bytes(value))
+                                          : tt_text(tt_wire_bytes(value));
 }
 
 /* For a field that is newer than its description. */
@@ -132,7 +144,7 @@ static void add_field(draft *d, uint32_t number, tt_wire_value value)
 {
     tt_fields *fields = &d->w->fields;
     const tt_kernel_field field = field_of(d->schema, number);
-    const tt_value cell = cell_of(d->w, field.type, value);
+    const tt_value cell = cell_of(d->w, &field, value);
     if (number < KEPT_NUMBERS)
         d->by_number[number] = cell;
     tt_fields_add(fields, field.name.len ? field.name : numbered_name(d->w, number), cell,

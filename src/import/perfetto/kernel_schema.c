@@ -46,12 +46,14 @@ static tt_kernel_schema *compile(tt_kernel_worker *w, uint32_t field, tt_str nam
         const tt_str own_name = tt_str_take_until(&type, ':');
         if (tt_str_is(own_name, "-"))
             continue;
-        schema->fields[i] = (tt_kernel_field){
-            .name = own_name,
-            .type = type.len ? (tt_kernel_type)type.ptr[0] : TT_KERNEL_UNSIGNED,
-            .pid_field = type.len > 1 ? (unsigned)(type.ptr[1] - '0') : 0,
-        };
-        schema->has_symbols |= schema->fields[i].type == TT_KERNEL_SYMBOL;
+        tt_kernel_field *own = &schema->fields[i];
+        own->name = own_name;
+        own->type = type.len ? (tt_kernel_type)type.ptr[0] : TT_KERNEL_UNSIGNED;
+        if (own->type == TT_KERNEL_COMM)
+            own->pid_field = (unsigned)(type.ptr[1] - '0');
+        else if (own->type == TT_KERNEL_ENUM)
+            own->words = tt_str_from(type, 1);
+        schema->has_symbols |= own->type == TT_KERNEL_SYMBOL;
     }
     return schema;
 }

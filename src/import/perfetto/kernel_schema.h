@@ -38,7 +38,7 @@ typedef enum {
     TT_KERNEL_DEVICE = 'd',
     TT_KERNEL_MAJOR_MINOR = 'm', /* a device, where a class has it as "8,0" */
     TT_KERNEL_RSS_MEMBER = 'r',
-    TT_KERNEL_HANDLED = 'h',
+    TT_KERNEL_ENUM = 'e',    /* `e0=end,1=begin` has the words that the kernel prints */
     TT_KERNEL_SOFTIRQ = 'q', /* it brings the field `action` */
     TT_KERNEL_STATE = 's',   /* a task's */
     TT_KERNEL_COMM = 'c',    /* `c2` is the name of the task whose pid is field 2 */
@@ -51,6 +51,7 @@ typedef struct {
     tt_str name; /* may be empty */
     tt_kernel_type type;
     unsigned pid_field;
+    tt_str words; /* of an enum */
 } tt_kernel_field;
 
 typedef struct tt_kernel_schema {
