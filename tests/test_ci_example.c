@@ -42,6 +42,8 @@ static void the_commands_print_what_the_docs_show(void **state)
 {
     static const char *const pages[] = {"ci.md", "analyses.md"};
     (void)state;
+    if (!TT_WITH_SQL)
+        skip();
     assert_int_equal(run("cp -r testdata/captured/board/* testdata/generated/hikey960/* .").status,
                      0);
     for (size_t i = 0; i < sizeof pages / sizeof *pages; i++) {

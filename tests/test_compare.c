@@ -3,6 +3,7 @@
 #include "support/script.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <tracetab/compare.h>
@@ -131,8 +132,10 @@ static void the_command_tells_what_changed(void **state)
          "<failure"},
         {"old starved", 1, "and 0 better", "same: from 12.1 ms to 1.56 ms"},
         {"old longer", 0, "200% longer", "failures=\"0\""},
+#if TT_WITH_SQL
         {"old late --csv --rules own", 1, "\nslowest,t5,ns,102000,202000,",
          "name=\"slowest[t5]\"><failure"},
+#endif
         {"old few", 2, "too few runs", "errors=\"1\""},
         {"old lossy", 2, "lossy/2.txt: the trace lost 9 events", "errors=\"1\""},
         {"old lossy --allow-lost", 0, "PASSED", "errors=\"0\""},
@@ -157,6 +160,8 @@ static void the_command_tells_what_changed(void **state)
 static void a_name_stays_text_in_markdown(void **state)
 {
     (void)state;
+    if (!TT_WITH_SQL)
+        skip();
     write_text("odd",
                "metric odd = select '`|@all<b>' || char(27), max(latency_ns) from sched_latency\n");
     assert_contains(run("tracetab compare old late --markdown --all --rules odd").out,
@@ -183,21 +188,32 @@ static bool discard(void *user, const void *data, size_t len)
     return len > 0;
 }
 
+/* Passes each call on to another allocator, if it has one. */
+static void *forward(void *user, void *block, size_t size)
+{
+    const tt_allocator *other = user;
+    if (other->resize)
+        return other->resize(other->user, block, size);
+    if (size)
+        return realloc(block, size);
+    free(block);
+    return NULL;
+}
+
+typedef struct {
+    tt_allocator current;
+    tt_metrics *runs[2];
+} measured;
+
 static tt_status compare_everything(const tt_options *options, void *user)
 {
-    (void)user;
-    static const char *const paths[] = {"old/0.txt", "late/0.txt"};
-    tt_metrics *runs[2];
+    measured *all = user;
+    const tt_metrics *old_runs[] = {all->runs[0], all->runs[0], all->runs[0], all->runs[0]};
+    const tt_metrics *new_runs[] = {all->runs[1], all->runs[1], all->runs[1], all->runs[1]};
     tt_comparison *comparison = NULL;
     const tt_table *table = NULL;
-    tt_status status = tt_measure_files(
-        paths, 2, &(tt_measure_options){sizeof(tt_measure_options), options}, runs, NULL);
-    const tt_metrics *old_runs[] = {runs[0], runs[0], runs[0], runs[0]};
-    const tt_metrics *new_runs[] = {runs[1], runs[1], runs[1], runs[1]};
-    if (status == TT_OK)
-        status = tt_compare(old_runs, 4, new_runs, 4, NULL, &comparison, NULL);
-    tt_metrics_free(runs[0]);
-    tt_metrics_free(runs[1]);
+    all->current = options->allocator;
+    tt_status status = tt_compare(old_runs, 4, new_runs, 4, NULL, &comparison, NULL);
     if (status == TT_OK) {
         assert_int_equal(comparison->result, TT_VERDICT_FAILED);
         assert_string_equal(comparison->new_names[3], "late/0.txt");
@@ -208,13 +224,22 @@ static tt_status compare_everything(const tt_options *options, void *user)
         status = tt_comparison_write_to(comparison, TT_COMPARISON_JUNIT, true, &(tt_sink){discard},
                                         NULL);
     tt_comparison_free(comparison);
+    all->current = c_library;
     return status;
 }
 
 static void each_allocation_may_fail(void **state)
 {
+    static const char *const paths[] = {"old/0.txt", "late/0.txt"};
     (void)state;
-    fail_each_allocation(compare_everything, NULL);
+    measured all = {0};
+    const tt_options load = {sizeof load, {forward, &all.current}};
+    const tt_measure_options options = {sizeof options, &load};
+    tt_error err;
+    assert_ok(tt_measure_files(paths, 2, &options, all.runs, &err), &err);
+    fail_each_allocation(compare_everything, &all);
+    tt_metrics_free(all.runs[0]);
+    tt_metrics_free(all.runs[1]);
 }
 
 static void a_null_gets_a_status(void **state)

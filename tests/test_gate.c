@@ -326,6 +326,7 @@ static void the_command_never_passes_by_accident(void **state)
         {"lost.txt --rules oom --allow-lost", 0, "PASSED", "errors=\"0\""},
         {"unreadable.txt --rules oom", 2, "1 unreadable line", "errors=\"1\""},
         {"cut.txt --rules oom", 2, "copy it again; --allow-lost", "errors=\"1\""},
+        {"printk.txt --rules pump", 1, "Broken rules", "<failure"},
         {"narrow.txt --rules oom", 2, "cannot be trusted", "errors=\"1\""},
         {"ticks.txt --rules oom --allow-lost", 2, "--clock-hz", "errors=\"1\""},
         {"ticks.txt --rules oom --clock-hz 1e9", 0, "PASSED", "errors=\"0\""},
@@ -342,6 +343,8 @@ static void the_command_never_passes_by_accident(void **state)
     assert_int_equal(run("tracetab metrics trace.txt > own.csv").status, 0);
     write_text("slow.csv", "sched_latency.p50,,50,us\nsched_latency.max,,25,us\n");
     write_text("gone.csv", "sched_latency.p50,gone,50,us\n");
+    write_text("printk.txt", event_line("1.0", 0, "pump_tick: pump: id=1"));
+    write_text("pump", "event.count[pump] == 0\n");
     write_text("oom", "event.count[oom_kill] == 0\n");
     write_text("odd", "sched_latency.p50[<a&\"\x1b] < 1s\n");
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

@@ -1,5 +1,6 @@
 /* The metrics of a trace, and baselines made of them. */
 #include "support/board.h"
+#include "support/proto.h"
 #include "support/script.h"
 
 #include <math.h>
@@ -141,6 +142,109 @@ static void slices_that_are_numbered_share_a_key(void **state)
     assert_values(load_script(steps.data, NULL), cases, sizeof cases / sizeof *cases);
 }
 
+static void a_few_numbered_slices_have_a_pool_too(void **state)
+{
+    static const char steps[] =
+        "0 0 print: B|7|doFrame 1; 3 0 print: E|7; 4 0 print: B|7|doFrame 2;"
+        "9 0 print: E|7";
+    static const expectation cases[] = {
+        {"slice.total", "doFrame *", 8}, {"slice.total", "doFrame 2", 5}, {"slice.total", "", 8}};
+    (void)state;
+    assert_values(load_script(steps, NULL), cases, sizeof cases / sizeof *cases);
+}
+
+static void waits_count_preemption_and_the_unfinished(void **state)
+{
+    static const char steps[] =
+        "0 0 run 0 5; 10 0 wake 6; 14 0 sched_switch: prev_comm=t5 prev_pid=5 prev_prio=1 "
+        "prev_state=R+ ==> next_comm=t6 next_pid=6 next_prio=1; 34 0 run 6 5; 40 0 wake 6;"
+        "100 0 tick: n=1";
+    static const expectation cases[] = {
+        {"preemption.count", "t5", 1},  {"preemption.total", "", 20},
+        {"preemption.max", "t6", 0},    {"task.contention", "t5", 20},
+        {"task.contention", "t6", 64},  {"sched_latency.count", "t6", 1},
+        {"sched_latency.p99", "t6", 4}, {"sched_latency.max", "t6", 60},
+    };
+    (void)state;
+    assert_values(load_script(steps, NULL), cases, sizeof cases / sizeof *cases);
+}
+
+static void signals_and_counters_are_weighted_by_time(void **state)
+{
+    static const char steps[] =
+        "0 0 run 0 5; 0 1 run 9 0; 0 0 cpu_idle: state=4294967295 cpu_id=0; 0 1 cpu_idle: state=0 "
+        "cpu_id=1;"
+        "0 0 sched_load_cfs_rq: cpu=0 path=/ load=10 util=100; 0 0 print: C|5|queue|2;"
+        "0 0 sched_load_se: cpu=0 path=(null) comm=t5 pid=5 load=1 util=300;"
+        "20 0 sched_overutilized: overutilized=1; 50 0 sched_overutilized: overutilized=0;"
+        "75 0 sched_load_cfs_rq: cpu=0 path=/ load=10 util=500; 75 0 print: C|5|queue|10;"
+        "80 0 run 5 0; 80 0 cpu_idle: state=0 cpu_id=0; 100 0 tick: n=1";
+    static const expectation cases[] = {
+        {"cpu.util", "0", 200},          {"task.util", "t5", 300},
+        {"sched.overutilized", "", 30},  {"cpu.busy", "0-1", 40},
+        {"cpu.awake", "0-1", 40},        {"cluster.awake", "0-1", 80},
+        {"counter.mean", "queue t5", 4}, {"counter.max", "queue t5", 10},
+    };
+    (void)state;
+    assert_values(load_script(steps, &(tt_options){sizeof(tt_options), .clusters = "0,1"}), cases,
+                  sizeof cases / sizeof *cases);
+}
+
+static void frames_count_by_process(void **state)
+{
+    static const char lines[] = "8:10 10:1 76{4{1:1 2:70 4:5 9:64}}\n8:40 10:1 76{5{1:1}}\n"
+                                "8:50 10:1 76{4{1:2 2:71 4:5 9:1}}\n8:55 10:1 76{5{1:2}}\n"
+                                "8:60 10:1 76{4{1:3 2:72 4:6 9:1}}\n8:67 10:1 76{5{1:3}}";
+    static const expectation cases[] = {
+        {"frame.count", "", 3}, {"frame.missed", "5", 50}, {"frame.missed", "6", 0},
+        {"frame.p99", "5", 30}, {"frame.p99", "6", 7},
+    };
+    (void)state;
+    assert_values(load_packets(lines), cases, sizeof cases / sizeof *cases);
+}
+
+static void one_process_counts_alone(void **state)
+{
+    static const char text[] =
+        "a-5 [000] 1.0: print: B|5|draw\nb-6 [001] 1.0: print: B|6|draw\n"
+        "a-5 [000] 2.0: print: E|5\nb-6 [001] 4.0: print: E|6\n"
+        "a-5 [000] 5.0: sched_switch: prev_comm=a prev_pid=5 prev_prio=1 prev_state=S ==> "
+        "next_comm=b next_pid=6 next_prio=1\nb-6 [000] 7.0: tick: n=1\n";
+    static const expectation cases[] = {
+        {"slice.total", "draw", 1e9},
+        {"task.run_time", "", 4e9},
+        {"task.run_time", "b", NAN},
+        {"cpu.busy", "0", 100},
+    };
+    (void)state;
+    const tt_options options = {sizeof options, .process = "5"};
+    assert_values(load_bytes(text, strlen(text), &options), cases, sizeof cases / sizeof *cases);
+}
+
+static void sums_equal_those_in_sql(void **state)
+{
+    static const char *const pairs[][2] = {
+        {"task.run_time", "sum(dur_ns) from sched_slice where tid > 0"},
+        {"preemption.total", "sum(dur_ns) from thread_state where state = 'preempted'"},
+        {"preemption.count", "count(*) from thread_state where state = 'preempted'"},
+        {"sched_latency.count", "count(*) from sched_latency where not was_running"},
+    };
+    (void)state;
+    if (!TT_WITH_SQL)
+        skip();
+    blob rules = {0};
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++)
+        append(&rules, "metric sum%zu = select %s and name = 'watchdog'\n", i, pairs[i][1]);
+    write_text("rules", rules.data);
+    run("tracetab metrics testdata/captured/board/good-1b.txt.xz --window 0.5:2.5 --rules rules > "
+        "all.csv");
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+        const char *value = run("grep ^%s,watchdog, all.csv | cut -d, -f3", pairs[i][0]).out;
+        assert_true(value[0] > '0');
+        assert_string_equal(value, run("grep ^sum%zu, all.csv | cut -d, -f3", i).out);
+    }
+}
+
 static void a_clock_sync_at_zero_is_not_the_start(void **state)
 {
     static const expectation cases[] = {{"trace.duration", "", 30}, {"event.count", "", 3}};
@@ -170,7 +274,7 @@ static void threads_and_spilling_change_nothing(void **state)
 {
     (void)state;
     const tt_options plain = {sizeof plain, .threads = 1};
-    const tt_options strained = {sizeof strained, .threads = 4, .memory_budget = 1};
+    const tt_options strained = {sizeof strained, .threads = 4, .memory_budget = 1, .no_caches = 1};
     assert_string_equal(csv_of(measure_and_free(load_board(3, 5000, FAULT_NONE, &plain))),
                         csv_of(measure_and_free(load_board(3, 5000, FAULT_NONE, &strained))));
 }
@@ -260,6 +364,12 @@ int main(void)
         cmocka_unit_test(a_window_clips_and_state_carries_in),
         cmocka_unit_test(names_become_keys_that_survive_a_file),
         cmocka_unit_test(slices_that_are_numbered_share_a_key),
+        cmocka_unit_test(a_few_numbered_slices_have_a_pool_too),
+        cmocka_unit_test(waits_count_preemption_and_the_unfinished),
+        cmocka_unit_test(signals_and_counters_are_weighted_by_time),
+        cmocka_unit_test(frames_count_by_process),
+        cmocka_unit_test(one_process_counts_alone),
+        cmocka_unit_test(sums_equal_those_in_sql),
         cmocka_unit_test(a_clock_sync_at_zero_is_not_the_start),
         cmocka_unit_test(absent_metrics_name_their_events),
         cmocka_unit_test(threads_and_spilling_change_nothing),

@@ -87,7 +87,10 @@ TT_API tt_status tt_gate_load_rules(tt_gate *gate, const char *path, tt_error *e
 /** The same from text, which messages call "rules". */
 TT_API tt_status tt_gate_add_rules(tt_gate *gate, const char *text, tt_error *err);
 
-/** As tt_metrics_prepare(), and also for the tables that the gate's SQL reads. */
+/**
+ * As tt_metrics_prepare(), and also for the events that the gate's rules name. Without it, a rule
+ * sees an event inside a marker, but not one inside a trace_printk() line.
+ */
 TT_API tt_status tt_gate_prepare(const tt_gate *gate, tt_parser *parser, tt_error *err);
 
 /** As tt_metrics_measure(), with the metrics that the gate's rules define in SQL. */

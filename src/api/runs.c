@@ -11,6 +11,12 @@ tt_status tt_gate_prepare(const tt_gate *gate, tt_parser *parser, tt_error *err)
     if (!gate || !parser)
         return tt_fail_null(err, __func__);
     tt_status status = tt_metrics_prepare(parser, err);
+    /* A trace_printk() line is filed under its caller's name, unless its own word is asked for. */
+    for (size_t i = 0; i < gate->rules.count && status == TT_OK; i++) {
+        const tt_expectation *rule = (const tt_expectation *)gate->rules.items + i;
+        if (rule->spec->key == TT_KEY_EVENT && rule->key[0] && !tt_is_pattern(tt_str_of(rule->key)))
+            status = tt_parser_need_event(parser, rule->key, err);
+    }
 #if TT_WITH_SQL
     for (size_t i = 0; i < gate->own_metrics.count && status == TT_OK; i++)
         if (tt_own_metric_at(gate, i)->sql)
@@ -90,7 +96,7 @@ static tt_status work(tt_worker_pool *pool, void *user, tt_error *err)
 /* Returns how many traces to load at once, and leaves each its share in the options. */
 static size_t share_out(tt_options *load, const tt_options *given, size_t count)
 {
-    const unsigned threads = given->threads;
+    const unsigned threads = given->threads ? given->threads : 1;
     const unsigned workers = threads < count ? threads : (unsigned)count;
     load->threads = threads / workers;
     load->memory_budget = given->memory_budget / workers + 1;

@@ -25,7 +25,7 @@ static inline tt_trace *small_trace(void)
     return trace;
 }
 
-/* Whatever parses must also be judged and reported. */
+/* Whatever parses must also be judged and reported. SQL is left to its own fuzzer. */
 static inline void parse_and_judge(tt_status (*parse)(tt_gate *, tt_str, tt_error *),
                                    const uint8_t *data, size_t size)
 {
@@ -38,6 +38,7 @@ static inline void parse_and_judge(tt_status (*parse)(tt_gate *, tt_str, tt_erro
     if (tt_gate_new(NULL, &gate, NULL) != TT_OK)
         abort();
     if (parse(gate, (tt_str){(const char *)data, size}, &err) == TT_OK &&
+        !gate->own_metrics.count &&
         (tt_gate_check(gate, trace, &verdict, &err) != TT_OK ||
          tt_gate_write_junit(gate, verdict, "fuzz", "/dev/null", &err) != TT_OK))
         abort();

@@ -54,7 +54,9 @@ exit_status run_metrics(const invocation *call)
     ready = ready && runs_measure(&all, call, gate, &err);
     if (ready)
         give_advice(call, &all);
-    const exit_status status = ready ? print_metrics(call, &all) : complain("%s", err.message);
+    else if (err.message[0])
+        complain("%s", err.message);
+    const exit_status status = ready ? print_metrics(call, &all) : EXIT_TROUBLE;
     runs_free(&all);
     tt_gate_free(gate);
     return status;

@@ -94,6 +94,21 @@ static bool accept_run(void *call, const char *path, tt_trace *trace)
     return accept_trace(call, trace, path);
 }
 
+/* As other commands read it, so that Ctrl-C ends a pipe. It prints why it cannot be loaded. */
+static bool measure_standard_input(runs *all, const invocation *call, const tt_gate *gate,
+                                   tt_error *err)
+{
+    err->message[0] = '\0';
+    tt_trace *trace = load_for_gate(call, gate, "-");
+    if (!trace)
+        return false;
+    const size_t notes = tt_trace_note_count(trace);
+    const tt_status status = tt_gate_measure(gate, trace, all->metrics, err);
+    warn_of_notes(trace, "-", notes);
+    tt_trace_free(trace);
+    return status == TT_OK;
+}
+
 bool runs_measure(runs *all, const invocation *call, const tt_gate *gate, tt_error *err)
 {
     tt_options load;
@@ -102,6 +117,8 @@ bool runs_measure(runs *all, const invocation *call, const tt_gate *gate, tt_err
     all->metrics = calloc(all->count, sizeof(tt_metrics *));
     if (!all->metrics)
         return fail(err, all->paths[0], "out of memory");
+    if (all->count == 1 && strcmp(call->operands[0], "-") == 0)
+        return measure_standard_input(all, call, gate, err);
     const tt_measure_options wanted = {sizeof wanted, &load,      gate,
                                        set_up,        accept_run, (void *)call};
     const tt_status status =

@@ -22,7 +22,8 @@ typedef struct {
 /* Adds a trace, or a folder's files in order of name, less the hidden ones. */
 bool runs_add(runs *all, const char *path, tt_error *err);
 
-/* Prints each trace's losses and notes. */
+/* Prints each trace's losses and notes. A failure that is printed too leaves err's message empty.
+ */
 bool runs_measure(runs *all, const invocation *call, const tt_gate *gate, tt_error *err);
 
 void runs_free(runs *all);

@@ -20,7 +20,7 @@ typedef struct {
 } collection;
 
 /* A process's counter has a key such as "mem.swap com.example.app". */
-static bool open_counter(collection *all, counter *own, const tt_track_owner *owner, int64_t ts_ns)
+static bool open_counter(collection *all, counter *own, const tt_track_facts *owner, int64_t ts_ns)
 {
     tt_number_text scratch;
     const tt_str process = tt_process_key(all->probe, owner->pid, ts_ns, &scratch);
@@ -56,7 +56,7 @@ static bool add_sample(collection *all, int64_t track, int64_t ts_ns, tt_value c
     own->since_ns = ts_ns;
     own->value = value;
     return own->levels ||
-           open_counter(all, own, (const tt_track_owner *)all->owners.items + track, ts_ns);
+           open_counter(all, own, (const tt_track_facts *)all->owners.items + track, ts_ns);
 }
 
 static tt_status collect(collection *all, const tt_table *samples, tt_error *err)
@@ -94,7 +94,7 @@ tt_status tt_add_counters(const tt_probe *probe, tt_error *err)
     const tt_allocator *alloc = probe->trace->alloc;
     collection all = {probe, .resident.keys.alloc = alloc, .others.keys.alloc = alloc,
                       .key.alloc = alloc};
-    status = tt_read_track_owners(probe, &all.owners, err);
+    status = tt_read_track_facts(probe, &all.owners, err);
     if (status == TT_OK)
         status = collect(&all, samples, err);
     if (status == TT_OK) {

@@ -42,7 +42,8 @@ static void add_counts(const tt_probe *probe)
 static bool count_words(tt_str text, tt_map *words, tt_vector *counts)
 {
     for (tt_str word;
-         (word = tt_str_take_while(&text, tt_is_name_char)).len && tt_str_take(&text, ":");) {
+         tt_str_ends(word = tt_str_take_while(&text, tt_is_not_blank), ":") && word.len > 1;) {
+        word.len--;
         const size_t number = tt_map_add(words, word);
         if (number == TT_MAP_NONE ||
             !tt_vector_extend(counts, words->alloc, sizeof(double), number + 1))

@@ -1,8 +1,15 @@
 /* Measuring a trace. */
 #include "analysis/metrics/probes.h"
+#include "analysis/tracks/assemble.h"
 #include "base/error.h"
+#include "base/workers.h"
 
 #include <inttypes.h>
+
+enum {
+    PLAYS = 2,
+    EVENTS_PER_THREAD = 20000, /* with fewer, starting one costs more than it saves */
+};
 
 const char tt_metrics_needs[] = TT_MODEL_EVENTS " slice counter track frame";
 
@@ -10,7 +17,45 @@ typedef struct {
     tt_probe *probe;
     tt_task_sums tasks;
     tt_cpu_sums cpus;
+    tt_player *players[PLAYS];
 } listening;
+
+static size_t threads_for(const tt_trace *trace)
+{
+    return trace->options.threads > 1 && trace->summary.events >= EVENTS_PER_THREAD ? 2 : 1;
+}
+
+typedef struct {
+    tt_trace *trace;
+    const tt_model **model;
+    pthread_t caller;
+} preparing;
+
+static tt_status model_or_pair(tt_worker_pool *pool, void *user, tt_error *err)
+{
+    const preparing *job = user;
+    tt_status status = TT_OK;
+    if (pthread_equal(pthread_self(), job->caller))
+        status = tt_trace_model(job->trace, job->model, err);
+    size_t task = 0;
+    tt_tracks *tracks = NULL;
+    if (status == TT_OK && tt_pool_next_task(pool, 1, &task))
+        status = tt_assemble_tracks(job->trace, &tracks, err);
+    return status;
+}
+
+/* Makes the model while another thread pairs the slices, under the caller's build lock. */
+static tt_status prepare(tt_trace *trace, const tt_model **model, tt_error *err)
+{
+    preparing job = {trace, model, pthread_self()};
+    tt_trace_lock_builds(trace);
+    tt_tracks *tracks = NULL;
+    tt_status status = tt_trace_tracks(trace->root, &tracks, err);
+    if (status == TT_OK)
+        status = tt_run_workers(threads_for(trace), model_or_pair, &job, err);
+    tt_trace_unlock_builds(trace);
+    return status;
+}
 
 static tt_status on_run(void *user, const tt_run *run, tt_error *err)
 {
@@ -50,24 +95,47 @@ static tt_status on_level(void *user, const tt_level *level, tt_error *err)
     return tt_cpus_on_level(&to->cpus, to->probe, level, err);
 }
 
+static tt_status play(tt_worker_pool *pool, void *user, tt_error *err)
+{
+    listening *to = user;
+    tt_status status = TT_OK;
+    const tt_table *slices = NULL; /* whichever thread is free first builds it for later */
+    for (size_t i = 0; status == TT_OK && tt_pool_next_task(pool, PLAYS + 1, &i);)
+        status = i < PLAYS ? tt_player_play(to->players[i], err)
+                           : tt_trace_table(to->probe->trace, "slice", &slices, err);
+    return status;
+}
+
+/* Tasks and signals share no sums, so each may have a thread and a play of its own. */
+static tt_status play_all(listening *to, tt_error *err)
+{
+    tt_trace *trace = to->probe->trace;
+    const tt_listener listeners[PLAYS] = {
+        {to, on_run, on_state, on_wait, .states = TT_WAITING_STATES},
+        {to, .interrupt = on_interrupt, .level = on_level,
+         .signals = TT_ALL_SIGNALS & ~(1U << TT_SIGNAL_CLUSTER_IDLE)},
+    };
+    tt_status status = TT_OK;
+    for (size_t i = 0; i < PLAYS && status == TT_OK; i++)
+        status = tt_player_new(trace, &listeners[i], &to->players[i], err);
+    if (status == TT_OK)
+        status = tt_run_workers(threads_for(trace), play, to, err);
+    for (size_t i = 0; i < PLAYS; i++) {
+        if (status == TT_OK)
+            status = tt_player_add_notes(to->players[i], err);
+        tt_player_free(to->players[i]);
+    }
+    return status;
+}
+
 static tt_status add_schedule(tt_probe *probe, tt_error *err)
 {
     listening to = {probe};
-    const tt_listener listener = {
-        &to,
-        on_run,
-        on_state,
-        on_wait,
-        .interrupt = on_interrupt,
-        .level = on_level,
-        .states = TT_WAITING_STATES,
-        .signals = TT_ALL_SIGNALS & ~(1U << TT_SIGNAL_CLUSTER_IDLE),
-    };
     tt_status status = tt_tasks_start(&to.tasks, probe, err);
     if (status == TT_OK)
         status = tt_cpus_start(&to.cpus, probe, err);
     if (status == TT_OK)
-        status = tt_play(probe->trace, &listener, err);
+        status = play_all(&to, err);
     if (status == TT_OK) {
         tt_add_cpus(&to.cpus, probe);
         status = tt_add_tasks(&to.tasks, probe, err);
@@ -120,7 +188,7 @@ static tt_status take_readings(tt_trace *trace, tt_metrics *metrics, tt_error *e
         tt_add_events, tt_add_slices, tt_add_frames, tt_add_counters};
     tt_probe probe = {trace, .metrics = metrics, .span = tt_trace_span(trace)};
     probe.ruler = tt_ruler_over(probe.span);
-    tt_status status = tt_trace_model(trace, &probe.model, err);
+    tt_status status = prepare(trace, &probe.model, err);
     if (status == TT_OK)
         status = tt_model_expect_process(probe.model, err);
     if (status != TT_OK)

@@ -123,12 +123,12 @@ typedef struct {
     tt_str name;
     int64_t pid; /* or TT_UNKNOWN */
     int64_t tid;
-} tt_track_owner;
+} tt_track_facts;
 
-/* Fills a vector of tt_track_owner, by the track's id. */
-tt_status tt_read_track_owners(const tt_probe *probe, tt_vector *owners, tt_error *err);
+/* Fills a vector of tt_track_facts, by the track's id. */
+tt_status tt_read_track_facts(const tt_probe *probe, tt_vector *owners, tt_error *err);
 
-/* A process's key: its name, or else its pid. */
+/* A process's key: its name, its main thread's, or else its pid. */
 tt_str tt_process_key(const tt_probe *probe, int64_t pid, int64_t ts_ns, tt_number_text *scratch);
 
 #endif

@@ -34,7 +34,7 @@ static bool is_chosen(const collection *all, int64_t track, int64_t start_ns)
         return true;
     if ((uint64_t)track >= all->owners.count)
         return false;
-    const tt_track_owner *owner = (const tt_track_owner *)all->owners.items + track;
+    const tt_track_facts *owner = (const tt_track_facts *)all->owners.items + track;
     return tt_model_is_chosen(all->probe->model, owner->pid, owner->tid, start_ns);
 }
 
@@ -136,6 +136,8 @@ static size_t hide_groups(collection *all, size_t names)
 static tt_status fill_pools(collection *all, tt_error *err)
 {
     const size_t names = all->groups.count;
+    if (!all->groups.items)
+        return TT_OK;
     if (!make_pools(all, names))
         return tt_fail_memory(err);
     const tt_status status =
@@ -188,7 +190,7 @@ tt_status tt_add_slices(const tt_probe *probe, tt_error *err)
     collection all = {probe, .names.alloc = probe->trace->alloc};
     status = tt_samples_start(&all.samples, probe->trace, slices->row_count, err);
     if (status == TT_OK && probe->trace->options.process)
-        status = tt_read_track_owners(probe, &all.owners, err);
+        status = tt_read_track_facts(probe, &all.owners, err);
     if (status == TT_OK)
         status = collect(&all, slices, err);
     if (status == TT_OK)

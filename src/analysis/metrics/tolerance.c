@@ -13,6 +13,7 @@ static const double most_uneven_trace = 0.15;
 static const double most_uneven_key = 0.3;
 enum {
     UNEVEN_WIDENING = 50,
+    HARDWARE_WIDENING = 5, /* so that gross throttling still fails */
     LONE_STALLS = 8,
     FEW_EVENTS = 20, /* too few to have a pace */
 };
@@ -167,7 +168,12 @@ static double tolerance_of(const baseline *base, moments values)
         return INFINITY;
     const double usual = fabs(values.mean) * TT_DEFAULT_TOLERANCE / 100;
     const double least = fmax(fmax(usual, stall), tt_lineup_least_change(lineup));
-    const double tolerance = fmax(noise_of(base, values), least) * base->widening;
+    const tt_metric_spec *spec = lineup->first->spec;
+    const bool is_hardware = spec->rank == TT_RANK_CAUSE && !tt_key_is_transient(spec->key);
+    const double noise = noise_of(base, values);
+    const double tolerance = is_hardware
+                                 ? fmax(noise, least * fmin(base->widening, HARDWARE_WIDENING))
+                                 : fmax(noise, least) * base->widening;
     if (is_regular(lineup))
         return tolerance > usual ? tolerance : 0;
     return is_one_task_s_run_time(lineup->first) ? fmax(tolerance, base->new_task_ns) : INFINITY;

@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "table/batch.h"
 
-tt_status tt_read_track_owners(const tt_probe *probe, tt_vector *owners, tt_error *err)
+tt_status tt_read_track_facts(const tt_probe *probe, tt_vector *owners, tt_error *err)
 {
     enum {
         ID,
@@ -24,10 +24,10 @@ tt_status tt_read_track_owners(const tt_probe *probe, tt_vector *owners, tt_erro
             const int64_t id = batch->columns[ID].ints[i];
             if (id < 0)
                 continue;
-            if (tt_vector_extend(owners, probe->trace->alloc, sizeof(tt_track_owner),
+            if (tt_vector_extend(owners, probe->trace->alloc, sizeof(tt_track_facts),
                                  (size_t)id + 1))
-                ((tt_track_owner *)owners->items)[id] =
-                    (tt_track_owner){tt_value_str(batch->columns[NAME].values[i]),
+                ((tt_track_facts *)owners->items)[id] =
+                    (tt_track_facts){tt_value_str(batch->columns[NAME].values[i]),
                                      batch->columns[PID].ints[i], batch->columns[TID].ints[i]};
             else
                 status = tt_fail_memory(err);
@@ -44,5 +44,8 @@ tt_str tt_process_key(const tt_probe *probe, int64_t pid, int64_t ts_ns, tt_numb
     const tt_process *process = tt_model_process(probe->model, pid, ts_ns);
     if (process && process->name.len)
         return process->name;
+    const tt_thread *leader = tt_model_thread(probe->model, pid, ts_ns);
+    if (leader && leader->name.len)
+        return leader->name;
     return tt_str_span(scratch->bytes, tt_put_int(scratch->bytes, pid));
 }

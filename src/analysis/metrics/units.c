@@ -105,6 +105,13 @@ static bool is_number_char(char c)
     return tt_is_digit(c) || (c && strchr("+-.,eE", c));
 }
 
+static bool has_digit(tt_str text)
+{
+    while (text.len && !tt_is_digit(text.ptr[text.len - 1]))
+        text.len--;
+    return text.len > 0;
+}
+
 /* How many times mark splits off three digits: 2 for "1,234,567", and 0 for "1,23" or "0,123". */
 static size_t count_thousands(tt_str digits, char mark)
 {
@@ -153,7 +160,7 @@ tt_status tt_parse_quantity(tt_str text, tt_unit unit, double bare_scale, char s
     for (size_t i = 0; digits.len < sizeof plain && i < digits.len; i++)
         if (digits.ptr[i] != mark)
             plain[len++] = (char)(decimal_comma && digits.ptr[i] == ',' ? '.' : digits.ptr[i]);
-    if (!tt_parse_real((tt_str){plain, len}, value) || (rest.len && tt_is_digit(rest.ptr[0])))
+    if (!tt_parse_real((tt_str){plain, len}, value) || has_digit(rest))
         return tt_fail(err, TT_ERR_FORMAT, "\"%.*s\" is not a number%s", shown, text.ptr,
                        digits.len > 1 ? "; write it with no thousands separator" : "");
 
