@@ -52,19 +52,30 @@ static tt_declared_field *copy_columns(const tt_class *event_class, tt_arena *ar
     return columns;
 }
 
+static bool are_unused_siblings(const tt_class *a, const tt_class *b)
+{
+    return a->builtin == b->builtin && !a->compiled && !b->compiled;
+}
+
 tt_status tt_declare_classes(const tt_registry *registry, tt_trace *trace, tt_error *err)
 {
     if (registry->compile_failed)
         return tt_fail_memory(err);
     tt_class *const *classes = registry->classes.items;
+    tt_table *table = NULL;
     for (size_t i = 0; i < registry->classes.count; i++) {
-        tt_table *table = NULL;
+        const tt_table *previous = table;
         const tt_status status =
             tt_trace_add_table(trace, tt_str_of(classes[i]->spec.name), &table, err);
         if (status != TT_OK)
             return status;
         table->word = tt_arena_copy(&trace->arena, tt_str_of(classes[i]->spec.word));
-        table->declared = copy_columns(classes[i], &trace->arena, &table->declared_count);
+        if (previous && are_unused_siblings(classes[i - 1], classes[i])) {
+            table->declared = previous->declared;
+            table->declared_count = previous->declared_count;
+        } else {
+            table->declared = copy_columns(classes[i], &trace->arena, &table->declared_count);
+        }
         table->holds_events = true;
         if (!table->word || !table->declared)
             return tt_fail_memory(err);
