@@ -124,9 +124,7 @@ static tt_status write_playback(tt_chrome *chrome, tt_error *err)
     const tt_listener listener = {chrome, .run = on_run, .level = on_level,
                                   .signals = TT_ALL_SIGNALS};
     tt_player *player = NULL;
-    tt_trace_lock_builds(chrome->trace);
     tt_status status = tt_player_new(chrome->trace, &listener, &player, err);
-    tt_trace_unlock_builds(chrome->trace);
     if (status == TT_OK)
         status = tt_player_play(player, err);
     if (status == TT_OK)

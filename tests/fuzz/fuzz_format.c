@@ -46,13 +46,19 @@ static void check_layouts(tt_arena *arena, const tt_format *format)
 /* The input serves as its own record, and as a trace_printk() with its arguments. */
 static void print_record(const tt_format *format, tt_str input)
 {
-    const tt_dat_kernel kernel = {input.len % 2 == 0, format->long_size};
+    tt_dat_name_cache cache = {0};
+    const tt_dat empty = {.alloc = &options.allocator};
+    tt_dat_names names;
+    tt_dat_names_init(&names, &empty, TT_DAT_SYMBOLS);
+    cache.names = &names;
+    const tt_dat_kernel kernel = {input.len % 2 == 0, format->long_size, 0, &cache, &cache};
     const tt_dat_record record = {&kernel, input};
     tt_buffer out = {.alloc = &options.allocator};
     for (size_t i = 0; i < format->piece_count; i++, out.len = 0)
         tt_dat_print_piece(&out, &record, &format->pieces[i]);
     tt_dat_print_packed(&out, &kernel, input, input);
     tt_buffer_free(&out);
+    tt_dat_names_free(&names);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
