@@ -42,6 +42,9 @@ typedef struct {
     const char
         *process;     /**< A name or pid. Statistics of tasks, slices and frames count it alone. */
     size_t no_caches; /**< Not 0: remember nothing. It is slower, with the same results. */
+    /** Not 0: do not keep inferred payloads, which only tt_write_classes() needs. That is quicker.
+     */
+    size_t drops_payloads;
 } tt_options;
 
 typedef enum {

@@ -59,12 +59,17 @@ bool tt_take_fixed(tt_str *text, unsigned places, int64_t *out)
     if (tt_str_take(&rest, "."))
         decimals = tt_str_take_while(&rest, tt_is_digit);
 
-    uint128 value = whole;
-    for (size_t i = 0; i < places; i++)
-        value = value * 10 + (i < decimals.len ? (unsigned)(decimals.ptr[i] - '0') : 0);
-    if (value > INT64_MAX)
+    static const int64_t powers[] = {1,      10,      100,      1000,      10000,
+                                     100000, 1000000, 10000000, 100000000, 1000000000};
+    const size_t used = decimals.len < places ? decimals.len : places;
+    int64_t fraction = 0;
+    for (size_t i = 0; i < used; i++)
+        fraction = fraction * 10 + (decimals.ptr[i] - '0');
+    int64_t value = 0;
+    if (__builtin_mul_overflow(whole, powers[places], &value) ||
+        __builtin_add_overflow(value, fraction * powers[places - used], &value))
         return false;
-    *out = (int64_t)value;
+    *out = value;
     *text = rest;
     return true;
 }

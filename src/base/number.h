@@ -30,7 +30,7 @@ static inline bool tt_take_uint(tt_str *text, uint64_t *out)
 bool tt_take_int(tt_str *text, int64_t *out);
 bool tt_take_hex(tt_str *text, uint64_t *out); /* the digits alone, with no 0x */
 
-/* Takes "12.5" as 12.5 * 10^places. Further decimals are dropped. */
+/* Takes "12.5" as 12.5 * 10^places, for up to 9 places. Further decimals are dropped. */
 bool tt_take_fixed(tt_str *text, unsigned places, int64_t *out);
 
 /* The double nearest to the whole of a text such as "-1.50" or "2e-3". */

@@ -4,6 +4,10 @@
 
 #include <csv.h>
 
+enum {
+    LONGEST_PLAIN_TEXT = 128 /* a longer one is likely a call stack, which needs quotes */
+};
+
 tt_status tt_read_csv_options(tt_csv_options *out, const tt_csv_options *options, tt_error *err)
 {
     const tt_status status =
@@ -47,7 +51,7 @@ static bool is_formula(tt_str text)
     return tt_str_starts(text, "-") || !tt_parse_real(text, &number);
 }
 
-/* Quotes what stands in the buffer from start on. */
+/* Doubles the quotes in what stands in the buffer from start on, and puts quotes around it. */
 static void quote(tt_buffer *out, size_t start)
 {
     const size_t len = out->len - start;
@@ -73,10 +77,17 @@ static void add_text(tt_buffer *out, tt_str text, const tt_csv_options *options)
 {
     const size_t start = out->len;
     /* Some readers, libcsv among them, trim blanks that are not inside quotes. */
-    bool needs_quotes =
+    const bool has_blank_edge =
         !text.len || tt_is_blank(text.ptr[0]) || tt_is_blank(text.ptr[text.len - 1]);
-    for (const char *c = text.ptr; c != tt_str_end(text); c++)
-        needs_quotes |= (*c == ',') | (*c == '"') | (*c == '\n') | (*c == '\r');
+    unsigned char has_separator = 0;
+    unsigned char has_quote = 0;
+    for (size_t i = 0; i < text.len; i++) {
+        has_separator |= (text.ptr[i] == ',') | (text.ptr[i] == '\n') | (text.ptr[i] == '\r');
+        has_quote |= text.ptr[i] == '"';
+    }
+    /* libcsv goes byte by byte, which a long call stack with nothing to double can do without. */
+    const bool is_wrapped = !has_quote && (has_blank_edge || has_separator);
+    tt_buffer_add(out, (tt_str){"\"", is_wrapped});
     if (!options->verbatim && text.len && is_formula(text))
         tt_buffer_add_char(out, '\'');
     if (options->printable)
@@ -85,7 +96,8 @@ static void add_text(tt_buffer *out, tt_str text, const tt_csv_options *options)
         tt_buffer_add(out, text);
     else
         tt_buffer_add_utf8(out, text);
-    if (needs_quotes && !out->failed)
+    tt_buffer_add(out, (tt_str){"\"", is_wrapped});
+    if (has_quote && !out->failed)
         quote(out, start);
 }
 
@@ -104,7 +116,7 @@ typedef int8_t byte_lanes __attribute__((vector_size(TT_CHUNK_PADDING)));
 static inline bool put_plain_text(char *out, tt_str text, bool is_padded)
 {
     const byte_lanes places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    if (!text.len)
+    if (!text.len || text.len > LONGEST_PLAIN_TEXT)
         return false;
     byte_lanes special = {0};
     for (size_t done = 0; done < text.len; done += sizeof special) {

@@ -14,8 +14,8 @@ void tt_appender_free(tt_appender *appender)
         tt_free(alloc, appender->strings);
     }
     tt_encoder_free(appender->encoder);
-    appender->strings = NULL;
-    appender->encoder = NULL;
+    tt_store_free(&appender->store);
+    *appender = (tt_appender){0};
 }
 
 static bool make_tools(tt_appender *appender, const tt_allocator *alloc)
@@ -23,6 +23,8 @@ static bool make_tools(tt_appender *appender, const tt_allocator *alloc)
     appender->strings = tt_alloc_zeroed(alloc, 1, sizeof *appender->strings);
     if (!appender->strings)
         return false;
+    tt_store_init(&appender->store, alloc);
+    appender->arena.store = &appender->store;
     appender->strings->bytes.alloc = appender->strings->places.alloc = alloc;
     appender->encoder = tt_encoder_new(alloc);
     return appender->encoder != NULL;
@@ -57,7 +59,7 @@ static tt_status grow_page(tt_appender *appender, tt_open_page *page, tt_error *
 {
     const uint32_t capacity = page->capacity ? GROWTH * page->capacity : FIRST_ENTRIES;
     const size_t cells = capacity * page->columns;
-    int64_t *numbers = tt_arena_take(appender->arena, cells * (sizeof *numbers + 1));
+    int64_t *numbers = tt_arena_take(&appender->arena, cells * (sizeof *numbers + 1));
     if (!numbers)
         return tt_fail_memory(err);
     if (page->count) {
@@ -77,7 +79,7 @@ static tt_status add_room(tt_appender *appender, tt_dictionary *dictionary, tt_s
         return tt_fail_memory(err);
     tt_open_page *page = shape->open_page;
     if (!page) {
-        page = tt_arena_take(appender->arena, sizeof *page);
+        page = tt_arena_take(&appender->arena, sizeof *page);
         if (!page)
             return tt_fail_memory(err);
         *page = (tt_open_page){appender->open_pages, dictionary, shape,
@@ -106,8 +108,11 @@ tt_status tt_appender_seal(tt_appender *appender, tt_error *err)
         page->shape->open_page = NULL;
     }
     appender->open_pages = NULL;
-    if (appender->strings)
+    if (appender->strings) {
         tt_string_pool_clear(appender->strings);
+        tt_store_rewind(&appender->store);
+        appender->arena = (tt_arena){.store = &appender->store};
+    }
     return status;
 }
 

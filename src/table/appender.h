@@ -20,11 +20,12 @@ typedef struct tt_open_page {
     uint8_t *forms;
 } tt_open_page;
 
-/* Start from {.arena = arena}, which holds the open pages. */
+/* Start from zeroes. */
 typedef struct {
-    tt_arena *arena;
+    tt_store store; /* for the open pages */
+    tt_arena arena;
     tt_open_page *open_pages;
-    tt_string_pool *strings; /* these two are made with the first page */
+    tt_string_pool *strings; /* these two, and the store, are made with the first page */
     tt_encoder *encoder;
 } tt_appender;
 
@@ -62,13 +63,14 @@ static inline tt_status tt_append(tt_appender *appender, tt_dictionary *dictiona
     return TT_OK;
 }
 
-/* The memory that its texts take until they are sealed. */
-static inline size_t tt_appender_text_bytes(const tt_appender *appender)
+/* The memory that the open pages and their texts take. */
+static inline size_t tt_appender_bytes(const tt_appender *appender)
 {
-    return appender->strings ? appender->strings->bytes.len + appender->strings->places.len : 0;
+    const tt_string_pool *strings = appender->strings;
+    return strings ? appender->store.taken + strings->bytes.len + strings->places.len : 0;
 }
 
-/* Seals every open page. The arena may then be freed. */
+/* Seals every open page, full or not. */
 tt_status tt_appender_seal(tt_appender *appender, tt_error *err);
 
 /* Seals, then lets the shape's next entries fill a page that was reserved, or replace one. */

@@ -5,7 +5,7 @@
 #include "table/log.h"
 
 enum {
-    MOST_TEXT_BYTES = 1 << 20 /* that wait for their page to be sealed */
+    MOST_OPEN_BYTES = 4 << 20
 };
 
 typedef struct {
@@ -21,8 +21,6 @@ typedef struct tt_builder_state {
 
     tt_buffer keys; /* of the rows that are in no chunk yet */
 
-    tt_store scratch; /* for the open page */
-    tt_arena arena;
     tt_appender appender;
     tt_log rows; /* pending_row, if they are keyed */
 } builder_state;
@@ -32,7 +30,6 @@ static void free_scratch(builder_state *self)
     tt_log_free(&self->rows);
     tt_buffer_free(&self->keys);
     tt_appender_free(&self->appender);
-    tt_store_free(&self->scratch);
 }
 
 static void destroy(void *state)
@@ -79,30 +76,19 @@ tt_status tt_builder_start(tt_builder *builder, tt_trace *trace, const char *nam
     *self = (builder_state){
         .table = {.trace = trace, .data.records = &self->records},
         .keys = {trace->alloc},
-        .arena = {.store = &self->scratch},
-        .appender = {&self->arena},
         .rows = tt_log_of(trace, sizeof(pending_row)),
     };
-    tt_store_init(&self->scratch, trace->alloc);
     tt_dictionary_init(&self->records, &trace->spill, &trace->store);
     return name_columns(self, name, columns, count) ? tt_trace_own(trace, self, destroy, err)
                                                     : tt_fail_memory(err);
-}
-
-static tt_status seal_page(builder_state *self, tt_error *err)
-{
-    const tt_status status = tt_appender_seal(&self->appender, err);
-    tt_store_rewind(&self->scratch);
-    self->arena = (tt_arena){.store = &self->scratch};
-    return status;
 }
 
 static tt_status add_cells(builder_state *self, const tt_value *cells, uint64_t *key, tt_error *err)
 {
     const tt_status status =
         tt_append(&self->appender, &self->records, &self->shape, cells, (tt_str){0}, key, err);
-    return status == TT_OK && tt_appender_text_bytes(&self->appender) > MOST_TEXT_BYTES
-               ? seal_page(self, err)
+    return status == TT_OK && tt_appender_bytes(&self->appender) > MOST_OPEN_BYTES
+               ? tt_appender_seal(&self->appender, err)
                : status;
 }
 
@@ -153,7 +139,7 @@ void tt_builder_set_type(tt_builder *builder, size_t column, tt_type type)
 tt_status tt_builder_finish(tt_builder *builder, const tt_table **table, tt_error *err)
 {
     builder_state *self = builder->state;
-    tt_status status = seal_page(self, err);
+    tt_status status = tt_appender_seal(&self->appender, err);
     tt_merger rows = tt_log_read(&self->rows);
     for (const pending_row *row; status == TT_OK && (row = tt_merger_next(&rows));)
         status = add_next_row(self, row->record_key, err);

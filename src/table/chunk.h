@@ -57,7 +57,8 @@ typedef struct {
     const uint32_t *string_ends;
     uint8_t width;
     uint8_t form;
-    bool is_uniform; /* every cell has that form */
+    bool is_uniform;       /* every cell has that form */
+    bool is_plain_integer; /* and it is TT_INT */
 } tt_column_view;
 
 static inline tt_column_view tt_chunk_view(const tt_chunk *chunk, size_t index)
@@ -75,6 +76,7 @@ static inline tt_column_view tt_chunk_view(const tt_chunk *chunk, size_t index)
         .width = column->width,
         .form = column->form,
         .is_uniform = !column->forms_at && !column->validity_at,
+        .is_plain_integer = !column->forms_at && !column->validity_at && column->form == TT_INT,
     };
 }
 

@@ -48,22 +48,16 @@ static tt_status rewrite_page(tt_dictionary *records, uint64_t first_key, tt_app
 
 tt_status tt_gather_excess_keys(tt_trace *trace, tt_error *err)
 {
-    tt_store scratch;
-    tt_store_init(&scratch, trace->alloc);
-    tt_arena arena;
-    tt_appender appender = {&arena};
+    tt_appender appender = {0};
     tt_buffer text = {trace->alloc};
     tt_status status = TT_OK;
     const tt_page *pages = trace->records.pages.items;
     for (size_t i = 0; i < trace->records.pages.count && status == TT_OK; i++) {
-        tt_store_rewind(&scratch);
-        arena = (tt_arena){.store = &scratch};
         if (pages[i].shape->field_count > pages[i].shape->count)
             status =
                 rewrite_page(&trace->records, (uint64_t)i << TT_PAGE_BITS, &appender, &text, err);
     }
     tt_appender_free(&appender);
     tt_buffer_free(&text);
-    tt_store_free(&scratch);
     return status;
 }

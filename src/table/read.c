@@ -6,7 +6,9 @@
 
 enum {
     /* The pages that neighbouring rows use were filled together, so their numbers lie close. */
-    VIEW_SLOTS = 256
+    VIEW_SLOTS = 256,
+    BURST_ROWS =
+        64, /* where payloads do not repeat, so many in a row are nearly always of one page */
 };
 
 static const tt_row_chunk *find_chunk(const tt_table_data *data, size_t row)
@@ -86,14 +88,6 @@ static inline const tt_column_view *find_view(page_views *met, const tt_table *t
     return &met->views[slot];
 }
 
-static bool are_of_one_page(const int64_t *keys, size_t count)
-{
-    int64_t differences = 0;
-    for (size_t i = 1; i < count; i++)
-        differences |= keys[i] ^ keys[0];
-    return count && differences < TT_PAGE_ENTRIES;
-}
-
 /* For a view whose cells have one form, as nearly all do. */
 static void read_uniform_cells(const tt_column_view view, const int64_t *keys, size_t count,
                                tt_value *restrict cells)
@@ -116,21 +110,39 @@ static void read_uniform_cells(const tt_column_view view, const int64_t *keys, s
     }
 }
 
+/* The column in the page of these keys, if they have just one and its cells have one form. */
+static const tt_column_view *find_uniform_view(page_views *met, const tt_table *table,
+                                               const tt_column *column, const int64_t *keys,
+                                               size_t count)
+{
+    int64_t differences = keys[count - 1] ^ keys[0];
+    for (size_t i = differences < TT_PAGE_ENTRIES ? 0 : count; i < count; i++)
+        differences |= keys[i] ^ keys[0];
+    const tt_column_view *view =
+        differences < TT_PAGE_ENTRIES ? find_view(met, table, column, (uint64_t)keys[0]) : NULL;
+    return view && view->is_uniform ? view : NULL;
+}
+
+static size_t burst_of(size_t rows_left)
+{
+    return rows_left < BURST_ROWS ? rows_left : BURST_ROWS;
+}
+
 void tt_gather_cells(const tt_table *table, const tt_column *column, const int64_t *keys,
                      size_t count, tt_value *restrict cells)
 {
-    if (are_of_one_page(keys, count)) { /* as where payloads do not repeat */
-        const tt_column_view view = view_of(table, column, (uint64_t)keys[0]);
-        if (view.is_uniform) {
-            read_uniform_cells(view, keys, count, cells);
-            return;
-        }
-    }
     page_views met;
     memset(met.pages, 0xff, sizeof met.pages);
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t key = (uint64_t)keys[i];
-        cells[i] = tt_view_cell(find_view(&met, table, column, key), key % TT_PAGE_ENTRIES);
+    for (size_t done = 0; done < count; done += BURST_ROWS) {
+        const size_t end = done + burst_of(count - done);
+        const tt_column_view *uniform =
+            find_uniform_view(&met, table, column, keys + done, end - done);
+        if (uniform)
+            read_uniform_cells(*uniform, keys + done, end - done, cells + done);
+        for (size_t i = done; !uniform && i < end; i++) {
+            const uint64_t key = (uint64_t)keys[i];
+            cells[i] = tt_view_cell(find_view(&met, table, column, key), key % TT_PAGE_ENTRIES);
+        }
     }
 }
 
@@ -139,7 +151,20 @@ static inline bool is_integer(unsigned form)
     return form == TT_INT || form == TT_UINT || form & TT_FORM_HEX;
 }
 
-/* With only_signed, an integer above INT64_MAX counts as none. */
+/* With only_signed, an integer above INT64_MAX counts as none. valid starts as all true. */
+static inline void read_integer(const tt_column_view *view, uint64_t key, bool only_signed,
+                                int64_t *number, bool *valid)
+{
+    *number = (int64_t)tt_view_number(view, key % TT_PAGE_ENTRIES);
+    if (__builtin_expect(view->is_plain_integer, 1))
+        return;
+    const unsigned form = tt_view_form(view, key % TT_PAGE_ENTRIES);
+    const bool counts = is_integer(form) & (!only_signed | (form == TT_INT) | (*number >= 0));
+    *number = counts ? *number : only_signed ? TT_UNKNOWN : 0;
+    if (valid)
+        *valid = counts;
+}
+
 static inline void gather_integers(tt_stripe *stripe, const tt_column *column, bool only_signed,
                                    int64_t *restrict numbers, bool *restrict valid)
 {
@@ -147,18 +172,19 @@ static inline void gather_integers(tt_stripe *stripe, const tt_column *column, b
     const int64_t *keys = tt_stripe_keys(stripe, column);
     page_views met;
     memset(met.pages, 0xff, sizeof met.pages);
-    for (size_t i = 0, count = stripe->count; i < count; i++) {
-        const uint64_t key = (uint64_t)keys[i];
-        const tt_column_view *view = find_view(&met, table, column, key);
-        numbers[i] = (int64_t)tt_view_number(view, key % TT_PAGE_ENTRIES);
-        if (__builtin_expect(view->is_uniform && view->form == TT_INT, 1))
+    for (size_t done = 0, count = stripe->count; done < count; done += BURST_ROWS) {
+        const size_t end = done + burst_of(count - done);
+        const tt_column_view *uniform =
+            find_uniform_view(&met, table, column, keys + done, end - done);
+        if (uniform && uniform->is_plain_integer) {
+            const tt_column_view view = *uniform;
+            for (size_t i = done; i < end; i++)
+                numbers[i] = (int64_t)tt_view_number(&view, (uint64_t)keys[i] % TT_PAGE_ENTRIES);
             continue;
-        const unsigned form = tt_view_form(view, key % TT_PAGE_ENTRIES);
-        const bool counts =
-            is_integer(form) & (!only_signed | (form == TT_INT) | (numbers[i] >= 0));
-        numbers[i] = counts ? numbers[i] : only_signed ? TT_UNKNOWN : 0;
-        if (valid)
-            valid[i] = counts;
+        }
+        for (size_t i = done; i < end; i++)
+            read_integer(find_view(&met, table, column, (uint64_t)keys[i]), (uint64_t)keys[i],
+                         only_signed, &numbers[i], valid ? &valid[i] : NULL);
     }
 }
 
@@ -225,11 +251,18 @@ void tt_stripe_read_reals(tt_stripe *stripe, const tt_column *column, double *re
             reals[i] = NAN;
 }
 
+static bool may_have_integers(const tt_table *table, const tt_column *column)
+{
+    const bool is_tgid = column->source == TT_SOURCE_CONTEXT && column->index == TT_CONTEXT_TGID;
+    return is_tgid ? table->trace->root->has_tgids : column->source != TT_SOURCE_TIME;
+}
+
 void tt_stripe_read_bits(tt_stripe *stripe, const tt_column *column, int64_t *numbers, bool *valid)
 {
+    const bool has_integers = may_have_integers(stripe->table, column);
     if (valid)
-        memset(valid, column->source != TT_SOURCE_TIME, stripe->count);
-    if (column->source == TT_SOURCE_TIME)
+        memset(valid, has_integers, stripe->count);
+    if (!has_integers)
         memset(numbers, 0, stripe->count * sizeof *numbers);
     else if (direct_part(column) != TT_ROW_PARTS)
         tt_read_row_part(stripe->table, direct_part(column), stripe->first, stripe->count, numbers);
@@ -239,7 +272,7 @@ void tt_stripe_read_bits(tt_stripe *stripe, const tt_column *column, int64_t *nu
 
 static void read_ints(tt_stripe *stripe, const tt_column *column, int64_t *numbers)
 {
-    if (!column || column->source == TT_SOURCE_TIME) {
+    if (!column || !may_have_integers(stripe->table, column)) {
         for (size_t i = 0; i < stripe->count; i++)
             numbers[i] = TT_UNKNOWN;
     } else if (direct_part(column) != TT_ROW_PARTS) {

@@ -1,8 +1,11 @@
 #include "table/recorder.h"
 
 enum {
-    /* A longer generation shares more records, and a shorter one stays in the CPU's cache. */
-    GENERATION_BYTES = 3 << 20
+    /* A long generation shares more records. Where rows share few, a short one stays in cache. */
+    LONG_GENERATION_BYTES = 3 << 20,
+    SHORT_GENERATION_BYTES = 1 << 20,
+    UNSHARED_ROW_BYTES = 128,
+    MOST_OPEN_BYTES = 4 << 20, /* of pages that are not full yet */
 };
 
 static void free_scratch(tt_recorder *recorder)
@@ -36,8 +39,7 @@ tt_status tt_recorder_new(tt_trace *trace, tt_recorder **recorder, tt_error *err
         .names = {.store = &trace->names},
         .rows = {alloc},
         .shape_keys = {alloc},
-        .appender = {&made->arena},
-        .context_shape = {.count = TT_CONTEXT_COUNT},
+        .context_shape = {.count = TT_CONTEXT_COUNT, .traits = made->context_traits},
         .staged_rows = {alloc},
         .diagnostics = {alloc},
     };
@@ -121,13 +123,17 @@ tt_status tt_recorder_end(tt_recorder *recorder, tt_error *err)
 
 tt_status tt_recorder_recycle(tt_recorder *recorder, tt_error *err)
 {
-    if (recorder->scratch.taken + tt_appender_text_bytes(&recorder->appender) < GENERATION_BYTES)
-        return TT_OK;
-    const tt_status status = tt_appender_seal(&recorder->appender, err);
-    tt_store_rewind(&recorder->scratch);
-    recorder->arena = (tt_arena){.store = &recorder->scratch};
-    recorder->generation++;
-    return status;
+    const size_t taken = recorder->scratch.taken;
+    recorder->generation_rows += recorder->block.rows.count;
+    const bool shares_few = taken > recorder->generation_rows * UNSHARED_ROW_BYTES;
+    if (taken > (shares_few ? SHORT_GENERATION_BYTES : LONG_GENERATION_BYTES)) {
+        recorder->generation_rows = 0;
+        tt_store_rewind(&recorder->scratch);
+        recorder->arena = (tt_arena){.store = &recorder->scratch};
+        recorder->generation++;
+    }
+    const bool is_full = tt_appender_bytes(&recorder->appender) > MOST_OPEN_BYTES;
+    return is_full ? tt_appender_seal(&recorder->appender, err) : TT_OK;
 }
 
 static tt_status append_context(tt_recorder *recorder, const tt_context *context, uint64_t *key,
@@ -182,6 +188,7 @@ tt_status tt_recorder_shape(tt_recorder *recorder, tt_str key, const tt_shape *s
         !tt_vector_push_pointer(&recorder->shapes, recorder->trace->alloc, made))
         return tt_fail_memory(err);
     *made = *shape;
+    made->keeps_payload &= !recorder->trace->options.drops_payloads;
     made->traits = traits;
     made->first_seen = (uint64_t)recorder->block.number << 32 | recorder->shapes.count;
     *copy = made;
@@ -197,7 +204,6 @@ static tt_context *copy_context(tt_recorder *recorder, const tt_context *context
     copy->cpu = (uint16_t)context->values[TT_CONTEXT_CPU].u;
     if (context->values[TT_CONTEXT_CPU].kind != TT_NULL && copy->cpu >= recorder->cpus)
         recorder->cpus = copy->cpu + 1U;
-    recorder->has_instances |= context->values[TT_CONTEXT_INSTANCE].kind != TT_NULL;
     for (tt_value *cell = copy->values; cell != copy->values + TT_CONTEXT_COUNT; cell++)
         if (tt_value_has_text(*cell) && !(cell->text = tt_arena_copy(arena, tt_value_str(*cell))))
             return NULL;

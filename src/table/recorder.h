@@ -3,7 +3,7 @@
  * numbered blocks of the input, in rising order; finishing the trace joins them.
  *
  * Records and contexts are decoded into the recorder's arena, where later rows may share them.
- * When that has grown to a few megabytes, the open pages are sealed and a new generation begins.
+ * When that has grown to a few megabytes, it is emptied, and a new generation begins.
  */
 #ifndef TT_TABLE_RECORDER_H
 #define TT_TABLE_RECORDER_H
@@ -71,13 +71,14 @@ typedef struct {
     /* Rises when tt_recorder_end() frees the arena, with every record and context in it. */
     uint32_t generation;
     uint32_t cpus; /* the highest seen, plus one */
-    bool has_instances;
     tt_map shape_keys;
     tt_vector shapes; /* tt_shape *, numbered as in shape_keys */
 
     tt_store scratch; /* of the arena */
+    size_t generation_rows;
     tt_appender appender;
     tt_shape context_shape;
+    uint8_t context_traits[TT_CONTEXT_COUNT];
     tt_vector pinned; /* tt_context *, which are appended at the end */
     uint64_t streamed_keys;
     void *stream_state; /* what a stream keeps for this worker */

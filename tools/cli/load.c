@@ -118,6 +118,7 @@ bool read_options(const invocation *call, tt_options *chosen)
         .clusters = call->clusters,
         .process = option_value(call, OPTION_PROCESS),
         .no_caches = option_value(call, OPTION_NO_CACHE) != NULL,
+        .drops_payloads = call->command != COMMAND_CLASSES,
     };
     return option_number(call, OPTION_JOBS, 1, 256, &chosen->threads) &&
            parse_memory(call, &chosen->memory_budget) &&
