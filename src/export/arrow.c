@@ -155,7 +155,7 @@ static struct ArrowArray *describe_column(batch_state *batch, batch_column *colu
     const bool has_offsets = data->column->type == TT_TYPE_TEXT && !data->as_dictionary;
     column->buffers[0] = data->null_count ? data->validity : NULL;
     column->buffers[1] = data->values;
-    column->buffers[2] = column->dictionary_buffers[2] = tt_buffer_str(&data->texts).ptr;
+    column->buffers[2] = column->dictionary_buffers[2] = data->texts.data;
     column->dictionary_buffers[1] = data->ends.data;
     column->array = array_of(batch, data->rows, column->buffers, has_offsets ? 3 : 2);
     column->array.null_count = (int64_t)data->null_count;

@@ -216,5 +216,5 @@ bool tt_fill_arrow_column(tt_arrow_column *column)
     }
     tt_map_free(&self.entries);
     tt_buffer_free(&self.entry);
-    return !column->texts.failed && !column->ends.failed;
+    return (type != TT_TYPE_TEXT || tt_buffer_terminate(&column->texts)) && !column->ends.failed;
 }
