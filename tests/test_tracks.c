@@ -110,6 +110,45 @@ static void a_window_keeps_whole_slices_that_start_in_it(void **state)
     tt_trace_free(trace);
 }
 
+static void a_loaded_trace_gives_any_window(void **state)
+{
+    (void)state;
+    tt_trace *trace =
+        load_text(marker_trace("7 B|7|a\n7 C|7|n|1\n7 B|7|b\n7 C|7|n|2\n7 E\n7 E\n7 E"));
+    static const struct {
+        tt_window window;
+        const char *slices;
+        const char *samples;
+        const char *notes;
+    } cases[] = {
+        {{true, true, 3, 4}, "b,2,1\n", "2\n", ""},
+        {{true, true, 1, 2}, "a,5,0\n", "1\n", ""},
+        {{true, true, 3, 7}, "b,2,1\n", "2\n", "1 slice ends with no begin\n"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        tt_trace *part = NULL;
+        tt_error err;
+        assert_ok(tt_trace_window(trace, NULL, &cases[i].window, &part, &err), &err);
+        assert_string_equal(table_csv(table_of(part, "slice"), "name,dur_ns,depth"),
+                            cases[i].slices);
+        assert_string_equal(table_csv(table_of(part, "counter"), "value"), cases[i].samples);
+        assert_string_equal(table_csv(table_of(part, "track"), "name"), "task7\nn\ntask7\n");
+        assert_string_equal(notes_text(part), cases[i].notes);
+        tt_trace_free(part);
+    }
+    assert_string_equal(table_csv(table_of(trace, "slice"), "name"), "a\nb\n");
+    tt_trace_free(trace);
+}
+
+static void a_new_threads_markers_join_its_track_events(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_packets("10:1 60{1:1 4{1:5 2:6 5'worker'}}\n8:20 10:1 11{9:3 11:1}\n"
+                                   "10:2 1{2{1:10 2:5 235{1:6 2'app'}} 2{1:30 2:6 3{2'I|5|a'}}}");
+    assert_string_equal(table_csv(table_of(trace, "slice"), "track_id"), "0\n0\n");
+    tt_trace_free(trace);
+}
+
 static void slices_name_their_parents(void **state)
 {
     (void)state;
@@ -187,6 +226,8 @@ int main(void)
         cmocka_unit_test(markers_become_slices),
         cmocka_unit_test(counters_and_names_come_from_markers),
         cmocka_unit_test(a_window_keeps_whole_slices_that_start_in_it),
+        cmocka_unit_test(a_loaded_trace_gives_any_window),
+        cmocka_unit_test(a_new_threads_markers_join_its_track_events),
         cmocka_unit_test(slices_name_their_parents),
         cmocka_unit_test(a_reused_id_gets_a_track_of_its_own),
         cmocka_unit_test(markers_may_be_print_events),

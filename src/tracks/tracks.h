@@ -3,7 +3,7 @@
  * the slice, counter and track tables are built.
  *
  * A call that runs out of room gives NULL and sets `failed`, which sticks. Texts are passed as
- * pointers to lasting cells, NULL meaning none.
+ * pointers to cells in its arena, NULL meaning none.
  */
 #ifndef TT_TRACKS_TRACKS_H
 #define TT_TRACKS_TRACKS_H
@@ -49,12 +49,11 @@ typedef struct tt_track {
     tt_track_nature nature;
     const tt_value *name;
     int64_t named_ns;
-    int64_t
-        seen_ns; /* of its last slice event, or INT64_MAX; it tells which life of an id is meant */
+    int64_t seen_ns; /* its last slice event, or INT64_MAX; a reused id is named as it was then */
 
-    struct tt_open_slice *open; /* these are for pairing; open is the innermost */
-    size_t stray_ends;
-    int64_t whole_since_ns[2]; /* of its track events, and of its markers */
+    struct tt_open_slice *open; /* the innermost slice that is open */
+    size_t stray_ends;          /* how many of those hold an end that named another slice */
+    int64_t whole_since_ns[2];  /* the latest of its track events, and of its markers */
 } tt_track;
 
 /* What is known of one thread id. */
@@ -67,7 +66,7 @@ typedef struct {
     uint32_t marker_cpu;
 } tt_task;
 
-/* What goes by one name in one process. */
+/* The counter and the async tracks that have one name in one process. */
 typedef struct {
     const tt_value *name;
     int64_t pid;
@@ -97,6 +96,7 @@ typedef enum {
     TT_SLICE_COMPLETE,
 } tt_slice_phase;
 
+/* A begin, an end or a whole slice, from a track event or a marker. */
 typedef struct {
     int64_t ts_ns;
     const tt_value *name;
@@ -119,7 +119,7 @@ typedef struct {
     bool is_marker;
 } tt_slice_event;
 
-/* Ids rise with start_ns. Times that are not known are TT_UNKNOWN. */
+/* A paired slice. Ids rise with start_ns. Times that are not known are TT_UNKNOWN. */
 typedef struct {
     int64_t id;
     int64_t next_id; /* those of its track between id and this are inside it */
@@ -150,7 +150,7 @@ typedef struct {
 
 typedef struct {
     int64_t ts_ns;
-    uint64_t bits; /* these two are a tt_value that has no text, in half the room */
+    uint64_t bits; /* these two are a tt_value that has no text, in less room */
     uint8_t kind;
     uint32_t track_id;
 } tt_counter_sample;
@@ -233,7 +233,7 @@ void tt_tracks_log_oddity(tt_tracks *tracks, int64_t ts_ns, tt_oddity_kind kind)
 /* Sets a value, unless it is NULL, and gives it back. */
 void *tt_tracks_index(tt_tracks *tracks, tt_id_map *map, uint64_t id, void *value);
 
-/* A lasting copy, shared with equal ones that were seen lately. */
+/* A copy in the arena, shared with equal ones that were seen lately. */
 const tt_value *tt_tracks_text(tt_tracks *tracks, tt_str text);
 
 tt_track *tt_tracks_add(tt_tracks *tracks, tt_track_kind kind, int64_t pid, int64_t tid);

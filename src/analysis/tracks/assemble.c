@@ -56,7 +56,7 @@ static tt_marker read_marker(assembler *a, const tt_step *step)
 }
 
 /* A table's text lasts as long as the trace, so most names need no copy. */
-static tt_value lasting_name(assembler *a, const tt_marker *marker)
+static tt_value keep_name(assembler *a, const tt_marker *marker)
 {
     tt_str name = marker->name;
     if (marker->name_rest.ptr) {
@@ -161,7 +161,7 @@ static void on_marker(assembler *a, const tt_step *step)
     }
     const bool is_thread = marker.kind == TT_MARKER_THREAD;
     const bool named = marker.phase != TT_SLICE_END || (is_thread && marker.name.len);
-    const tt_value name = named ? lasting_name(a, &marker) : tt_null();
+    const tt_value name = named ? keep_name(a, &marker) : tt_null();
     tt_slice_event event = {
         .ts_ns = step->ts_ns,
         .name = named ? &name : NULL,
@@ -180,8 +180,8 @@ static void on_switch(assembler *a, const tt_step *step)
     tt_blind_spots_switch(&a->spots, step->cpu, step->ts_ns);
 }
 
-/* A thread exited or was born, so later markers under its id go to a new track. */
-static void on_change_of_life(assembler *a, const tt_step *step)
+/* Later markers under the thread's id go to a new track. */
+static void on_death(assembler *a, const tt_step *step)
 {
     tt_task *task = tt_id_map_find(&a->tracks->tasks, (uint64_t)tt_step_int(step, TID));
     if (!task || !task->track)
@@ -189,6 +189,15 @@ static void on_change_of_life(assembler *a, const tt_step *step)
     const tt_track_nature *ids = &task->track->nature;
     tt_id_map_remove(&a->tracks->threads, tt_id_pair(ids->pid, ids->tid));
     task->track = NULL;
+}
+
+/* A track that is in use is an earlier thread's. One that is not yet was described for this one. */
+static void on_birth(assembler *a, const tt_step *step)
+{
+    add_track_events_until(a, step->ts_ns);
+    const tt_task *task = tt_id_map_find(&a->tracks->tasks, (uint64_t)tt_step_int(step, TID));
+    if (task && task->track && task->track->seen_ns != INT64_MAX)
+        on_death(a, step);
 }
 
 static tt_status walk_markers(assembler *a, tt_error *err)
@@ -200,10 +209,10 @@ static tt_status walk_markers(assembler *a, tt_error *err)
     } sources[] = {
         {"tracing_mark_write", on_marker},
         {"print", on_marker},
-        {"sched_process_exit", on_change_of_life, {"__pid", TT_AS_INT}},
-        {"sched_process_free", on_change_of_life, {"pid", TT_AS_INT}},
-        {"sched_process_fork", on_change_of_life, {"child_pid", TT_AS_INT}},
-        {"task_newtask", on_change_of_life, {"pid", TT_AS_INT}},
+        {"sched_process_exit", on_death, {"__pid", TT_AS_INT}},
+        {"sched_process_free", on_death, {"pid", TT_AS_INT}},
+        {"sched_process_fork", on_birth, {"child_pid", TT_AS_INT}},
+        {"task_newtask", on_birth, {"pid", TT_AS_INT}},
         {"sched_switch", on_switch, {"__pid", TT_AS_INT}},
     };
     const tt_trace *trace = a->tracks->trace;

@@ -11,16 +11,16 @@
 /* Times are on the trace's clock, and may be TT_UNKNOWN. */
 typedef struct {
     const tt_sequence *sequence; /* of its last bundle; NULL before the first */
-    uint64_t sequence_losses;    /* as they stood then */
+    uint64_t sequence_losses;    /* that sequence's count of losses at that bundle */
     uint64_t last_timestamp;     /* on the kernel's clock; 0 if not known */
     int64_t first_ns;
     int64_t last_ns;
     int64_t whole_since_ns; /* as its first bundle told it */
-    bool tells_start;
+    bool tells_start;       /* false for an old recorder, whose bundles do not tell that */
     tt_named_task running;
     bool kernel_lost; /* these two wait for its next event, where their gap ends */
     bool perfetto_lost;
-    bool loss_recorded;
+    bool loss_recorded; /* a bundle told of a kernel loss, so its count adds no row */
     bool has_stats;
     uint64_t first_lost; /* the kernel's count, as first and last seen */
     uint64_t last_lost;
@@ -38,7 +38,7 @@ struct tt_kernel_reader {
     bool keeps_old_events;    /* they were asked for, as in a trace of booting */
     bool overwrote;           /* Perfetto's buffer lost its oldest packets */
     bool discarded;           /* or its newest */
-    bool writer_lost;
+    bool writer_lost;         /* or a writer found no room for some */
 };
 
 /* What a bundle tells of its CPU's continuity. Timestamps are on the kernel's clock. */

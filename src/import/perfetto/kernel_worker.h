@@ -128,7 +128,7 @@ void *tt_kernel_take(tt_kernel_worker *w, size_t size);
 /* Sets a value, unless it is NULL, and gives it back. */
 void *tt_kernel_index(tt_kernel_worker *w, tt_id_map *map, uint64_t id, void *value);
 
-/* A lasting copy of a task's name. Equal names have one copy. */
+/* A copy of a task's name that lasts as long as the trace. Equal names have one copy. */
 const tt_value *tt_kernel_name(tt_kernel_worker *w, tt_str name);
 tt_task_name *tt_kernel_task(tt_kernel_worker *w, int64_t pid);
 

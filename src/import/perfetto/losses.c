@@ -87,8 +87,16 @@ tt_status tt_follow_cpu(tt_perfetto *p, tt_kernel_cpu *cpu, const tt_bundle_outl
                         tt_error *err)
 {
     tt_sequence *sequence = p->sequence;
+    const uint64_t losses = sequence->losses;
+    if (outline->last_ns > p->kernel->latest_ns)
+        p->kernel->latest_ns = outline->last_ns;
+    if (sequence->bundle_losses != losses)
+        sequence->whole_since_ns = p->kernel->latest_ns;
+    sequence->bundle_losses = losses;
+    sequence->has_bundles = true;
+
     const bool is_first = !cpu->sequence;
-    cpu->perfetto_lost |= is_first ? outline->previous == TT_PREVIOUS_UNTOLD && sequence->losses
+    cpu->perfetto_lost |= is_first ? outline->previous == TT_PREVIOUS_UNTOLD && losses
                                    : misses_bundles(cpu, sequence, outline);
     cpu->kernel_lost |= outline->kernel_lost;
     if (is_first) {
@@ -101,19 +109,13 @@ tt_status tt_follow_cpu(tt_perfetto *p, tt_kernel_cpu *cpu, const tt_bundle_outl
     const tt_status status = end_gaps(p, cpu, outline, err);
 
     cpu->sequence = sequence;
-    cpu->sequence_losses = sequence->losses;
+    cpu->sequence_losses = losses;
     cpu->last_timestamp =
         outline->last_timestamp ? outline->last_timestamp : outline->previous_timestamp;
     if (cpu->first_ns == TT_UNKNOWN)
         cpu->first_ns = outline->first_ns;
     if (outline->last_ns > cpu->last_ns)
         cpu->last_ns = outline->last_ns;
-    if (outline->last_ns > p->kernel->latest_ns)
-        p->kernel->latest_ns = outline->last_ns;
-    if (sequence->bundle_losses != sequence->losses)
-        sequence->whole_since_ns = p->kernel->latest_ns;
-    sequence->bundle_losses = sequence->losses;
-    sequence->has_bundles = true;
     return status;
 }
 

@@ -42,7 +42,7 @@ enum {
     FLAG_NEEDS_STATE = 2,
 };
 
-/* The fields that are not what a packet is about, or that take effect before it. */
+/* The fields beside a packet's content: its time, its sequence, and changes to that one's state. */
 static const uint64_t envelope =
     1 | 1ULL << TRUSTED_UID | 1ULL << CLOCK_SNAPSHOT | 1ULL << TIMESTAMP | 1ULL << SEQUENCE_ID |
     1ULL << INTERNED_DATA | 1ULL << SEQUENCE_FLAGS | 1ULL << SYNCHRONIZATION_MARKER |

@@ -97,7 +97,7 @@ static inline const tt_value *tt_interned_text(tt_perfetto *p, tt_interned_kind 
     return text;
 }
 
-/* A lasting copy, or NULL if the field is absent. */
+/* A copy in the model's arena, or NULL if the field is absent. */
 static inline const tt_value *tt_field_text(tt_perfetto *p, const tt_message *message,
                                             unsigned field)
 {
@@ -106,7 +106,7 @@ static inline const tt_value *tt_field_text(tt_perfetto *p, const tt_message *me
                : NULL;
 }
 
-/* A lasting copy of the scratch text. */
+/* The same, of the scratch text. */
 static inline const tt_value *tt_keep_scratch(tt_perfetto *p)
 {
     p->tracks->failed |= p->text.failed;
