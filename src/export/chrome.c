@@ -117,8 +117,7 @@ static tt_status on_level(void *user, const tt_level *level, tt_error *err)
                                      : TT_OK;
 }
 
-/* The rows of sched_slice and signal, in one pass. Viewers do not need them sorted, as tables are.
- */
+/* The rows of sched_slice and signal, in one pass and unsorted, since viewers sort. */
 static tt_status write_playback(tt_chrome *chrome, tt_error *err)
 {
     const tt_listener listener = {chrome, .run = on_run, .level = on_level,

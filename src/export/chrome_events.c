@@ -258,8 +258,10 @@ static void add_async_identity(const tt_chrome_track *track, const slice_row *sl
     tt_json_close(json, '}');
 }
 
-/* On a thread: X is whole, B never ends, I is an instant. On other tracks: b begins, n is an
- * instant. */
+/*
+ * On a thread, X is a whole slice, B one that never ends, and I an instant. On other tracks, b
+ * begins a slice and n is an instant.
+ */
 static char slice_phase(const tt_chrome_track *track, const slice_row *slice)
 {
     const bool instant = slice->dur_ns == 0;

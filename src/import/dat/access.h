@@ -1,5 +1,4 @@
-/* Reading parts of a trace.dat, and unpacking them. Calls that take a const tt_dat are thread-safe.
- */
+/* Reading parts of a trace.dat, and unpacking them. Calls on a const tt_dat are thread-safe. */
 #ifndef TT_IMPORT_DAT_ACCESS_H
 #define TT_IMPORT_DAT_ACCESS_H
 

@@ -160,8 +160,7 @@ static int64_t last_ns(const buffer *run)
                           : INT64_MIN;
 }
 
-/* The current run that ends first; NULL if all streams have ended. False if one is still loading.
- */
+/* The current run that ends first, or NULL if none is left. False if one is still loading. */
 static bool find_first_to_end(const tt_dat_merge *merge, const buffer **first)
 {
     *first = NULL;

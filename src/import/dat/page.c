@@ -1,6 +1,6 @@
 /*
  * The layout of pages is that of the kernel's ring_buffer.c. libtraceevent's kbuffer is not used:
- * it trusts a page's lengths, and a call to it for each entry took a sixth of the whole load.
+ * it trusts a page's lengths, and a call to it for each entry costs a sixth of a whole load.
  */
 #include "import/dat/page.h"
 
