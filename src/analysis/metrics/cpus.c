@@ -200,7 +200,7 @@ static void add_cpu(const tt_probe *probe, const char *key, const cpu_times *cpu
 static void add_cluster(const tt_probe *probe, const tt_metric_spec *spec, const char *key)
 {
     tt_reading_room room;
-    tt_metrics_sort(probe->metrics);
+    tt_metrics_sort(probe->metrics, spec);
     tt_reading *reading = (tt_reading *)tt_metrics_look_up(probe->metrics, spec, key, &room);
     if (reading == &room.reading)
         reading = tt_metrics_add(probe->metrics, spec, key, room.estimate);

@@ -30,17 +30,27 @@ double tt_metrics_whole(const tt_metrics *metrics, tt_metric_id id)
     return metrics->readings[id].count && !first->key[0] ? first->value : NAN;
 }
 
+/* How many readings compare with the metric as less than limit: 0 for before it, 1 for up to it. */
+static size_t count_before(const tt_vector *readings, const tt_metric_spec *spec, int limit)
+{
+    size_t low = 0;
+    for (size_t high = readings->count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (tt_compare_specs(((const tt_reading *)readings->items)[middle].spec, spec) < limit)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 const tt_reading *tt_metrics_all_of(const tt_metrics *metrics, const tt_metric_spec *spec,
                                     size_t *count)
 {
     const tt_vector *readings = tt_readings_with(metrics, spec);
-    const tt_reading *first = readings->items;
-    *count = readings->count;
-    for (; *count && tt_compare_specs(first->spec, spec) != 0; --*count)
-        first++;
-    while (*count && tt_compare_specs(first[*count - 1].spec, spec) != 0)
-        --*count;
-    return first;
+    const size_t first = count_before(readings, spec, 0);
+    *count = count_before(readings, spec, 1) - first;
+    return *count ? (const tt_reading *)readings->items + first : NULL;
 }
 
 bool tt_metrics_has(const tt_metrics *metrics, const tt_metric_spec *spec)

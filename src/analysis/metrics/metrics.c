@@ -103,11 +103,9 @@ static void sort_readings(tt_vector *vector)
         tt_vector_sort(vector, sizeof *readings, tt_compare_readings);
 }
 
-void tt_metrics_sort(tt_metrics *metrics)
+void tt_metrics_sort(tt_metrics *metrics, const tt_metric_spec *spec)
 {
-    for (size_t i = 0; i <= TT_METRIC_KINDS; i++)
-        sort_readings(&metrics->readings[i]);
-    sort_readings(&metrics->marker_words);
+    sort_readings((tt_vector *)tt_readings_with(metrics, spec));
 }
 
 static void list_lacking(tt_metrics *metrics)
@@ -129,7 +127,9 @@ static void list_lacking(tt_metrics *metrics)
 tt_status tt_metrics_finish(tt_metrics *metrics, tt_status status, tt_metrics **out, tt_error *err)
 {
     if (status == TT_OK) {
-        tt_metrics_sort(metrics);
+        for (size_t i = 0; i <= TT_METRIC_KINDS; i++)
+            sort_readings(&metrics->readings[i]);
+        sort_readings(&metrics->marker_words);
         list_lacking(metrics);
         status = metrics->failed ? tt_fail_memory(err) : TT_OK;
     }

@@ -68,10 +68,11 @@ const tt_metric_spec *tt_metrics_keep_spec(tt_metrics *metrics, const tt_metric_
 tt_reading *tt_metrics_add(tt_metrics *metrics, const tt_metric_spec *spec, const char *key,
                            tt_estimate estimate);
 
-/* Must come between adding readings and looking any up. */
-void tt_metrics_sort(tt_metrics *metrics);
+/* Must come between adding a metric's readings and looking any up. */
+void tt_metrics_sort(tt_metrics *metrics, const tt_metric_spec *spec);
 
-/* Sorts, and sets *out. If status is an earlier failure, or this fails, frees metrics instead. */
+/* Sorts all, and sets *out. If status is an earlier failure, or this fails, frees metrics instead.
+ */
 tt_status tt_metrics_finish(tt_metrics *metrics, tt_status status, tt_metrics **out, tt_error *err);
 
 static inline const tt_vector *tt_readings_with(const tt_metrics *metrics,

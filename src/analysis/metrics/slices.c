@@ -100,6 +100,8 @@ static bool make_pools(collection *all, size_t names)
         const bool numbered = stem.len < name.len;
         group *pool = numbered && !key.failed ? add_group(all, tt_buffer_str(&key), &number) : NULL;
         ok = pool || (!numbered && !key.failed);
+        if (!ok)
+            break;
         group *own = (group *)all->groups.items + i;
         /* A slice that is really called "layer *" keeps that key to itself. */
         own->pool = pool && number >= names ? (int64_t)number : NO_GROUP;

@@ -27,6 +27,8 @@ static tt_status keep_row(void *user, const tt_reading *row, tt_error *err)
     if (!kept)
         return tt_fail_memory(err);
     kept->tolerance = row->tolerance;
+    if (spec->key == TT_KEY_CPU)
+        kept->is_cluster = row->is_cluster;
     if (spec->key == TT_KEY_EVENT && row->word)
         kept->word = tt_metrics_keep(metrics, tt_str_of(row->word));
     return TT_OK;
@@ -46,6 +48,12 @@ tt_status tt_metrics_combine(const tt_metrics *const *captures, size_t count, tt
     job.metrics->is_baseline = true;
     job.metrics->cpus = captures[0]->cpus;
     status = tt_each_baseline_row(captures, count, keep_row, &job, err);
+    for (size_t i = 0; status == TT_OK && i < count && !job.metrics->trouble.why; i++) {
+        const tt_trouble trouble = captures[i]->trouble;
+        if (trouble.why)
+            job.metrics->trouble =
+                (tt_trouble){tt_metrics_keep(job.metrics, tt_str_of(trouble.why)), trouble.is_loss};
+    }
     return tt_metrics_finish(job.metrics, status, combined, err);
 }
 
