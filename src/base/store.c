@@ -18,7 +18,7 @@ static size_t round_up(size_t size, size_t unit)
 
 void tt_store_init(tt_store *store, const tt_allocator *alloc)
 {
-    *store = (tt_store){.alloc = alloc};
+    *store = (tt_store){.alloc = alloc, .first_region_len = FIRST_REGION};
     pthread_mutex_init(&store->lock, NULL);
 }
 
@@ -52,7 +52,7 @@ void tt_store_free(tt_store *store)
 
 static bool add_region(tt_store *store, size_t size)
 {
-    size_t len = store->region_len ? 8 * store->region_len : FIRST_REGION;
+    size_t len = store->region_len ? 8 * store->region_len : store->first_region_len;
     len = len < LARGEST_REGION ? len : LARGEST_REGION;
     len = len > size ? len : size;
     /* Huge pages spare most page faults, which otherwise cost a third of the parse. */

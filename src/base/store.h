@@ -12,6 +12,7 @@
 typedef struct {
     const tt_allocator *alloc;
     atomic_size_t *usage; /* if set, kept up to date with `taken`, for a budget that stores share */
+    size_t first_region_len; /* may be raised before the first request */
     pthread_mutex_t lock;
     tt_vector regions;
     size_t region_len; /* of the last */

@@ -1,6 +1,6 @@
 /*
- * The trace's time is cut into stretches with about as many rows each. A worker merges a stretch's
- * rows from all the blocks, gives each its __line and Time, and deals it out to its table.
+ * The trace's time is cut into a stretch for each worker, with about as many rows. It merges them
+ * from all the blocks, gives each its __line and Time, and deals it out to its table.
  */
 #include "base/workers.h"
 #include "table/finish.h"
@@ -10,7 +10,6 @@
 #include <math.h>
 
 enum {
-    STRETCHES_PER_THREAD = 2,
     LEAST_STRETCH_ROWS = 16384,
     FIRST_OPEN_ROWS = 32,     /* grows fourfold, up to TT_CHUNK_ROWS */
     MOST_OPEN_ROWS = 1 << 18, /* of all a worker's tables */
@@ -293,12 +292,10 @@ static bool join_stretch(tt_trace *trace, const stretch *part)
 tt_status tt_order_rows(tt_trace *trace, tt_block_list blocks, tt_error *err)
 {
     const size_t threads = trace->options.threads;
-    const size_t wanted = threads == 1 ? 1 : STRETCHES_PER_THREAD * threads;
-    order_job job = {trace, blocks, tt_alloc(trace->alloc, wanted * sizeof(stretch))};
-    tt_status status = job.stretches && cut_stretches(&job, wanted) ? TT_OK : tt_fail_memory(err);
+    order_job job = {trace, blocks, tt_alloc(trace->alloc, threads * sizeof(stretch))};
+    tt_status status = job.stretches && cut_stretches(&job, threads) ? TT_OK : tt_fail_memory(err);
     if (status == TT_OK)
-        status =
-            tt_run_workers(job.count < threads ? job.count : threads, deal_stretches, &job, err);
+        status = tt_run_workers(job.count, deal_stretches, &job, err);
     if (status == TT_OK)
         status = carry_steps(&job, err);
     if (status == TT_OK && !size_tables(&job))
