@@ -84,15 +84,6 @@ void tt_vector_free(tt_vector *vector, const tt_allocator *alloc)
     *vector = (tt_vector){0};
 }
 
-void tt_copy_options(void *out, size_t out_size, const void *options)
-{
-    memset(out, 0, out_size);
-    if (!options)
-        return;
-    const size_t size = *(const size_t *)options;
-    memcpy(out, options, size && size < out_size ? size : out_size);
-}
-
 tt_status tt_read_options(void *out, size_t out_size, size_t first_size, const void *options,
                           tt_error *err)
 {

@@ -32,12 +32,10 @@ void tt_vector_sort(tt_vector *vector, size_t item_size,
 
 void tt_vector_free(tt_vector *vector, const tt_allocator *alloc);
 
-/* Copies a caller's options, which start with their size, over the zeroed defaults in out. */
-void tt_copy_options(void *out, size_t out_size, const void *options);
-
 /*
- * The same, with checks. first_size is the struct's size in its first release, which a size of 0
- * stands for. A larger struct, from a later header, may only have zeroes past out_size.
+ * Copies a caller's options, which start with their size, over zeroes. first_size is the struct's
+ * size in its first release, which a size of 0 stands for. A larger struct, from a later header,
+ * may only have zeroes past out_size.
  */
 tt_status tt_read_options(void *out, size_t out_size, size_t first_size, const void *options,
                           tt_error *err);

@@ -60,7 +60,4 @@ void *tt_arena_zeroed(tt_arena *arena, size_t count, size_t size);
 /* A copy with a terminator. */
 char *tt_arena_copy(tt_arena *arena, tt_str text);
 
-#define tt_arena_failure(arena, err) ((void)(arena), tt_fail_memory(err))
-#define tt_store_failure(store, err) ((void)(store), tt_fail_memory(err))
-
 #endif
