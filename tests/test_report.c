@@ -7,7 +7,6 @@
 
 enum {
     PIECE_SIZE = 5,
-    WAIT_SIZE = 6,
 };
 
 static void add_event(blob *text, uint64_t us, unsigned cpu)
@@ -16,21 +15,40 @@ static void add_event(blob *text, uint64_t us, unsigned cpu)
            (unsigned)(us % 1000000));
 }
 
-/* The task is woken at us, runs after waiting, and gives way to the idle task 1 µs later. */
-static void add_wait(blob *text, uint64_t us, unsigned cpu, const char *name, unsigned wait_us)
+static void add_wakeup(blob *text, uint64_t us, unsigned cpu, const char *name, unsigned tid)
 {
     add_event(text, us, cpu);
-    append(text, "sched_wakeup: comm=%s pid=5 prio=120 target_cpu=%03u\n", name, cpu);
-    add_event(text, us + wait_us, cpu);
+    append(text, "sched_wakeup: comm=%s pid=%u prio=120 target_cpu=%03u\n", name, tid, cpu);
+}
+
+static void add_switch(blob *text, uint64_t us, unsigned cpu, const char *prev, unsigned prev_tid,
+                       const char *state, const char *next, unsigned next_tid)
+{
+    add_event(text, us, cpu);
     append(text,
-           "sched_switch: prev_comm=swapper prev_pid=0 prev_prio=120 prev_state=R ==> "
-           "next_comm=%s next_pid=5 next_prio=120\n",
-           name);
-    add_event(text, us + wait_us + 1, cpu);
-    append(text,
-           "sched_switch: prev_comm=%s prev_pid=5 prev_prio=120 prev_state=S ==> "
-           "next_comm=swapper next_pid=0 next_prio=120\n",
-           name);
+           "sched_switch: prev_comm=%s prev_pid=%u prev_prio=120 prev_state=%s ==> "
+           "next_comm=%s next_pid=%u next_prio=120\n",
+           prev, prev_tid, state, next, next_tid);
+}
+
+static void add_marker(blob *text, uint64_t us, const char *marker)
+{
+    add_event(text, us, 0);
+    append(text, "tracing_mark_write: %s\n", marker);
+}
+
+/* The task is woken at us, runs after waiting, and gives way to the idle task 1 µs later. */
+static void add_wait_of(blob *text, uint64_t us, unsigned cpu, const char *name, unsigned tid,
+                        unsigned wait_us)
+{
+    add_wakeup(text, us, cpu, name, tid);
+    add_switch(text, us + wait_us, cpu, "swapper", 0, "R", name, tid);
+    add_switch(text, us + wait_us + 1, cpu, name, tid, "S", "swapper", 0);
+}
+
+static void add_wait(blob *text, uint64_t us, unsigned cpu, const char *name, unsigned wait_us)
+{
+    add_wait_of(text, us, cpu, name, 5, wait_us);
 }
 
 static blob page_of(const char *text)
@@ -83,7 +101,7 @@ static void a_short_trace_is_exact(void **state)
         {"/_unparsed/rows/0/text", "\"<!-- \\\\x1b\""},
         {"/_lost/rows/0/count", "\"9\""},
         {"/timeline/names", "[\"</script><b>\"]"},
-        {"/timeline/waits", "[250000,250000,0,5,120,0]"},
+        {"/timeline/wakeups", "[[250000,250000,0,5,120,0,0,1,-1,250000]]"},
         {"/timeline/run/0/pieces", "[0,250000,0,-1,0,0,1000,1000,0,5,0,749000,0,-1,0]"},
         {"/timeline/frequency", "[{\"owner\":1,\"pieces\":[300000,700000,533000,533000,533000]}]"},
         {"/timeline/idle/0/pieces", "[400000,600000,1000,2,0]"},
@@ -150,6 +168,15 @@ static size_t count_within(json_object *list, size_t first, size_t step, int64_t
     return count;
 }
 
+static size_t count_waits(json_object *waits, int64_t least_ns, int64_t most_ns)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < json_object_array_length(waits); i++)
+        count +=
+            count_within(json_object_array_get_idx(waits, i), 1, SIZE_MAX / 2, least_ns, most_ns);
+    return count;
+}
+
 static void thinning_keeps_outliers(void **state)
 {
     (void)state;
@@ -157,15 +184,18 @@ static void thinning_keeps_outliers(void **state)
     for (unsigned i = 0; i < 40000; i++) {
         const unsigned usual_us = i % 100 ? 20 + i % 10 : 80;
         add_wait(&text, 100 * (uint64_t)i, 0, "app", i == 23456 ? 1 : usual_us);
+        if (i == 30000) /* like thousands of others, but its task's worst */
+            add_wait_of(&text, 100 * (uint64_t)i + 1, 1, "rare", 9, 21);
         add_event(&text, 100 * (uint64_t)i + 90, 0);
         append(&text, "cpu_frequency: state=%u cpu_id=0\n", i == 12345 ? 9999 : 1000 + i % 2);
     }
     json_object *data = data_in(page_of(text.data));
-    json_object *waits = member(data, "/timeline/waits");
-    assert_string_equal(member_text(data, "/latency/count"), "40000");
-    assert_in_range(json_object_array_length(waits) / WAIT_SIZE, 1000, 30000);
-    assert_int_equal(count_within(waits, 1, WAIT_SIZE, 80000, 80000), 400);
-    assert_int_equal(count_within(waits, 1, WAIT_SIZE, 1000, 1000), 1);
+    json_object *waits = member(data, "/timeline/wakeups");
+    assert_string_equal(member_text(data, "/latency/count"), "40001");
+    assert_contains(member_text(data, "/timeline/wakeups"), ",21000,1,9,120,1,0,1,-1,21000]");
+    assert_in_range(json_object_array_length(waits), 1000, 30000);
+    assert_int_equal(count_waits(waits, 80000, 80000), 400);
+    assert_int_equal(count_waits(waits, 1000, 1000), 1);
 
     assert_true(json_object_get_int64(member(data, "/timeline/grain")) > 0);
     json_object *frequency = member(data, "/timeline/frequency/0/pieces");
@@ -185,18 +215,111 @@ static void the_page_stays_under_its_limit(void **state)
     char brackets[91] = "";
     memset(brackets, '<', sizeof brackets - 1); /* each takes six bytes in the page */
     blob text = {0};
+    add_marker(&text, 0, "B|7|all");
     for (unsigned i = 0; i < 20000; i++) {
-        add_wait(&text, 10000 * (uint64_t)i, i % 300, formatted("%u%s", i, brackets), 1 + i % 5000);
+        add_wait_of(&text, 10000 * (uint64_t)i, i % 300, formatted("%u%s", i, brackets), 10 + i,
+                    1 + i % 5000);
+        add_marker(&text, 10000 * (uint64_t)i + 8000, formatted("B|7|%u%s", i, brackets));
+        add_marker(&text, 10000 * (uint64_t)i + 8001, "E");
         add_event(&text, 10000 * (uint64_t)i + 9000, 0);
         append(&text, "event_%u: a=1\n%s\n", i % 2000, brackets);
     }
+    add_marker(&text, 200000000, "E");
     const blob page = page_of(text.data);
     assert_in_range(page.len, 1000000, 5000000);
     json_object *data = data_in(page);
     assert_string_equal(member_text(data, "/timeline/lanesLeftOut"), "1");
-    assert_int_equal(
-        count_within(member(data, "/timeline/waits"), 1, WAIT_SIZE, 4751000, INT64_MAX), 1000);
+    assert_string_equal(member_text(data, "/details/thinned"), "true");
+    assert_int_equal(count_waits(member(data, "/timeline/wakeups"), 4751000, INT64_MAX), 1000);
     json_object_put(data);
+}
+
+/* Explaining each wait of a crowd would take the square of its size, so the page lists some. */
+static void a_crowd_is_explained_in_part(void **state)
+{
+    (void)state;
+    enum {
+        CROWD = 1200
+    };
+    blob text = {0};
+    for (unsigned i = 0; i < CROWD; i++)
+        add_wakeup(&text, 0, 0, "w", 10 + i);
+    for (unsigned i = 0; i < CROWD; i++)
+        add_switch(&text, 1 + i, 0, "w", i ? 9 + i : 0, "S", "w", 10 + i);
+    json_object *data = data_in(page_of(text.data));
+    assert_string_equal(member_text(data, "/timeline/wakeups/1"),
+                        "[1000,2000,0,11,120,0,0,2,-1,1000,0,1000]");
+    assert_string_equal(member_text(data, "/timeline/wakeups/900"), "[1000,901000,0,910,120,0,0]");
+    assert_contains(member_text(data, "/timeline/wakeups/1199"), ",120,0,0,1200,");
+    json_object_put(data);
+}
+
+/* In its slice, app runs, gives way to rival, runs, blocks, and is woken by an interrupt. */
+static blob trace_with_slices(void)
+{
+    blob text = {0};
+    add_switch(&text, 0, 0, "swapper", 0, "R", "app", 7);
+    add_marker(&text, 10, "B|7|draw");
+    add_marker(&text, 20, "B|7|layout");
+    add_switch(&text, 30, 0, "app", 7, "R", "rival", 8);
+    add_switch(&text, 70, 0, "rival", 8, "S", "app", 7);
+    add_marker(&text, 80, "E");
+    add_marker(&text, 85, "C|7|queue|3");
+    add_switch(&text, 90, 0, "app", 7, "D", "swapper", 0);
+    append(&text,
+           "<idle>-0 [000] d.h. 1.000190: sched_wakeup: comm=app pid=7 prio=120 target_cpu=000\n");
+    add_switch(&text, 195, 0, "swapper", 0, "R", "app", 7);
+    add_marker(&text, 210, "E");
+    for (unsigned i = 0; i < 9; i++) {
+        add_marker(&text, 300 + 20 * i, formatted("B|7|frame %u", 5 * i));
+        add_marker(&text, 301 + 21 * i, "E");
+    }
+    return text;
+}
+
+static void a_slice_tells_what_its_thread_did(void **state)
+{
+    static const char *const cases[][2] = {
+        {"/picks/sliceCount", "11"},
+        {"/picks/slices/0/name", "\"draw\""},
+        {"/picks/slices/0/looks/0/states", "[55000,5000,40000,100000,0]"},
+        {"/picks/slices/0/looks/0/behind/0", "{\"name\":\"rival\",\"tid\":8,\"time\":40000}"},
+        {"/picks/slices/1/looks/0/states", "[20000,0,40000,0,0]"},
+        {"/picks/slices/2/name", "\"frame 40\""},
+        {"/tables/1", "{\"name\":\"slice\",\"rows\":11}"},
+        {"/tables/3", "{\"name\":\"counter\",\"rows\":1}"},
+        {"/latency/preemption/max", "40000"},
+    };
+    (void)state;
+    json_object *data = data_in(page_of(trace_with_slices().data));
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_string_equal(member_text(data, cases[i][0]), cases[i][1]);
+    assert_int_equal(json_object_array_length(member(data, "/picks/slices")), 2 + 5);
+    json_object_put(data);
+}
+
+static bool collect(void *text, const void *data, size_t len)
+{
+    append(text, "%.*s", (int)len, (const char *)data);
+    return true;
+}
+
+static void a_sink_gets_the_same_page(void **state)
+{
+    (void)state;
+    const blob text = trace_with_slices();
+    tt_trace *trace = load_text(text.data);
+    blob page = {0};
+    const tt_sink sink = {collect, &page};
+    tt_error err;
+    assert_ok(tt_write_report_to(trace, NULL, &sink, &err), &err);
+    assert_string_equal(page.data, page_of(text.data).data);
+
+    assert_int_equal(tt_write_report(NULL, NULL, "x.html", NULL), TT_ERR_ARGUMENT);
+    assert_int_equal(tt_write_report(trace, NULL, NULL, NULL), TT_ERR_ARGUMENT);
+    assert_int_equal(tt_write_report_to(trace, NULL, &(tt_sink){0}, NULL), TT_ERR_ARGUMENT);
+    assert_int_equal(tt_write_comparison_report_to(NULL, NULL, &sink, NULL), TT_ERR_ARGUMENT);
+    tt_trace_free(trace);
 }
 
 static tt_status report_job(const tt_options *options, void *user)
@@ -212,8 +335,7 @@ static tt_status report_job(const tt_options *options, void *user)
 
 static void write_small_trace(void)
 {
-    blob text = {0};
-    add_wait(&text, 0, 0, "app", 250);
+    blob text = trace_with_slices();
     append(&text, "CPU:0 [LOST 9 EVENTS]\n");
     add_wait(&text, 1000, 0, "app", 250);
     write_text("trace.txt", text.data);
@@ -254,6 +376,9 @@ int main(void)
         cmocka_unit_test(a_window_narrows_the_counts),
         cmocka_unit_test(thinning_keeps_outliers),
         cmocka_unit_test(the_page_stays_under_its_limit),
+        cmocka_unit_test(a_crowd_is_explained_in_part),
+        cmocka_unit_test(a_slice_tells_what_its_thread_did),
+        cmocka_unit_test(a_sink_gets_the_same_page),
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(a_failure_keeps_the_earlier_page),
     };

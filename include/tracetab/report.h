@@ -1,8 +1,8 @@
-/** A trace as one HTML page, which needs no network and is always under 5 MB. */
+/** A trace or a comparison as one HTML page, which needs no network and is always under 5 MB. */
 #ifndef TRACETAB_REPORT_H
 #define TRACETAB_REPORT_H
 
-#include <tracetab/gate.h>
+#include <tracetab/compare.h>
 
 /** Zero means the default throughout. NULL options are all defaults. */
 typedef struct {
@@ -28,5 +28,18 @@ TT_API tt_status tt_write_report(tt_trace *trace, const tt_report_options *optio
 /** The same to a sink. */
 TT_API tt_status tt_write_report_to(tt_trace *trace, const tt_report_options *options,
                                     const tt_sink *sink, tt_error *err);
+
+/**
+ * Write a page that shows each run as a dot, old beside new, for each metric that changed. Of the
+ * options, only the title counts. The file appears whole or not at all.
+ */
+TT_API tt_status tt_write_comparison_report(const tt_comparison *comparison,
+                                            const tt_report_options *options, const char *path,
+                                            tt_error *err);
+
+/** The same to a sink. */
+TT_API tt_status tt_write_comparison_report_to(const tt_comparison *comparison,
+                                               const tt_report_options *options,
+                                               const tt_sink *sink, tt_error *err);
 
 #endif

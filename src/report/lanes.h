@@ -8,10 +8,14 @@
 #include "analysis/model/events.h"
 
 typedef enum {
-    TT_LANE_RUN,  /* 1 while a task runs, else 0; labelled with the number of its name */
-    TT_LANE_IDLE, /* 1 in an idle state, else 0; labelled with the state */
-    TT_LANE_LOST, /* 1 while events were lost */
-    TT_LANE_FREQUENCY,
+    TT_LANE_RUN,          /* 1 while a task runs, else 0; labelled with the number of its name */
+    TT_LANE_IDLE,         /* 1 in an idle state, else 0; labelled with the state */
+    TT_LANE_CLUSTER_IDLE, /* likewise, numbered as the model's clusters */
+    TT_LANE_OVERUTILIZED, /* 1 or 0 */
+    TT_LANE_LOST,         /* 1 while events were lost */
+    TT_LANE_FREQUENCY,    /* this and the rest are levels, where those above are shares of time */
+    TT_LANE_UTIL,
+    TT_LANE_CAPACITY,
     TT_LANE_TEMPERATURE,
     TT_LANE_EVENT_RATE,
     TT_LANE_KINDS,
@@ -21,6 +25,7 @@ enum {
     TT_LANES_PER_KIND = 256,
     TT_MAX_PIECES = 80000,
     TT_NO_LABEL = -1,
+    TT_SOME_IDLE_STATE = -2, /* the label of an idle CPU whose state is not known */
 };
 
 typedef struct {

@@ -3,6 +3,7 @@
 #define TT_REPORT_PAGE_H
 
 #include "base/json.h"
+#include "base/map.h"
 
 #include <tracetab/report.h>
 
@@ -12,9 +13,40 @@ typedef enum {
     TT_PAGE_SENTENCE = 300,
 } tt_page_text_limit;
 
+enum {
+    TT_PAGE_TASKS = 300,   /* in a table of statistics */
+    TT_PAGE_OCCUPANTS = 3, /* of a CPU that a thread waited for */
+    TT_PAGE_NONE = -1,     /* in place of a name's number */
+};
+
 /* Each adds a member, or with a NULL key an element. */
 void tt_page_text(tt_json *json, const char *key, tt_str text, tt_page_text_limit limit);
 void tt_page_sentence(tt_json *json, const char *key, const char *text); /* none for NULL */
+void tt_page_known(tt_json *json, const char *key, int64_t number);      /* null for TT_UNKNOWN */
+void tt_page_quantity(tt_json *json, const char *key, double value, tt_unit unit); /* if finite */
+
+/* A name that recurs is written as its number in a list, which comes last. */
+void tt_page_name(tt_json *json, const char *key, tt_map *names, tt_str name);
+
+/* Adds that list as the member "names", and frees the map. */
+void tt_page_add_names(tt_json *json, tt_map *names);
+
+/* A place in the data, to go back to if a part comes out too long. */
+typedef struct {
+    tt_json json;
+    size_t len;
+} tt_page_mark;
+
+static inline tt_page_mark tt_page_here(const tt_json *json)
+{
+    return (tt_page_mark){*json, json->out->len};
+}
+
+/* Takes back all that was added since the mark if that is over room bytes, and says if it did. */
+bool tt_page_undo_if_over(tt_json *json, tt_page_mark mark, size_t room);
+
+/* A derived table, or NULL if its events were not selected or a user's class has its name. */
+tt_status tt_page_table(tt_trace *trace, const char *name, const tt_table **table, tt_error *err);
 
 /* How many of count rows a table of at most limit shows. */
 static inline size_t tt_page_rows(size_t count, size_t limit)

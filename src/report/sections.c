@@ -8,9 +8,8 @@
 enum {
     MAX_TABLES = 1500,
     MAX_NOTES = 20,
-    MAX_REMARKS = 50, /* rows of _lost and of _unparsed */
-    MAX_GROUPS = 300,
-    MAX_OCCUPANTS = 3,
+    MAX_DIAGNOSTICS = 50, /* rows of _lost and of _unparsed */
+    MAX_CAUSES = 8,
     MAX_FINDINGS = 40, /* of each outcome */
 };
 
@@ -33,8 +32,17 @@ static bool has_window(const tt_trace *trace)
            trace->window_end_ns < trace->summary.end_ns;
 }
 
+tt_status tt_find_held_tables(tt_trace *trace, tt_held_tables *held, tt_error *err)
+{
+    static const char *const names[TT_HELD_TABLES] = {"slice", "counter", "frame", "android_log"};
+    tt_status status = TT_OK;
+    for (size_t i = 0; status == TT_OK && i < TT_HELD_TABLES; i++)
+        status = tt_page_table(trace, names[i], &held->tables[i], err);
+    return status;
+}
+
 /* Largest first, and without the empty ones. */
-static bool list_sizes(const tt_trace *trace, tt_vector *list)
+static bool list_sizes(const tt_trace *trace, const tt_held_tables *held, tt_vector *list)
 {
     if (!tt_vector_extend(list, trace->alloc, sizeof(table_size), trace->tables.count))
         return false;
@@ -43,21 +51,20 @@ static bool list_sizes(const tt_trace *trace, tt_vector *list)
         const tt_table *table = ((tt_table **)trace->tables.items)[i];
         sizes[i] = (table_size){table->name, table->holds_events ? table->row_count : 0};
     }
-    for (size_t i = 0; i < tt_trace_table_count(trace); i++) {
-        const tt_table *table = tt_trace_table_at(trace, i);
-        if (!table->holds_events && table->name[0] != '_')
-            sizes[table->id].rows = table->row_count;
-    }
+    for (size_t i = 0; i < TT_HELD_TABLES; i++)
+        if (held->tables[i] && held->tables[i]->id < list->count)
+            sizes[held->tables[i]->id] =
+                (table_size){held->tables[i]->name, held->tables[i]->row_count};
     tt_vector_sort(list, sizeof *sizes, by_size);
     while (list->count && sizes[list->count - 1].rows == 0)
         list->count--;
     return true;
 }
 
-static void add_tables(tt_json *json, const tt_trace *trace)
+static void add_tables(tt_json *json, const tt_trace *trace, const tt_held_tables *held)
 {
     tt_vector sizes = {0};
-    json->out->failed |= !list_sizes(trace, &sizes);
+    json->out->failed |= !list_sizes(trace, held, &sizes);
     tt_json_int(json, "tableCount", (int64_t)sizes.count);
     tt_json_open(json, "tables", '[');
     for (size_t i = 0; i < tt_page_rows(sizes.count, MAX_TABLES); i++) {
@@ -79,7 +86,7 @@ static void add_diagnostics(tt_json *json, const tt_trace *trace, const char *na
     tt_json_open(json, name, '{');
     tt_json_int(json, "count", (int64_t)rows);
     tt_json_open(json, "rows", '[');
-    for (size_t row = 0; row < tt_page_rows(rows, MAX_REMARKS); row++) {
+    for (size_t row = 0; row < tt_page_rows(rows, MAX_DIAGNOSTICS); row++) {
         tt_json_open(json, NULL, '{');
         for (size_t i = 0; i < table->column_count; i++) {
             tt_number_text scratch;
@@ -114,11 +121,17 @@ static void add_timestamp(tt_json *json, const char *key, int64_t ns)
     tt_page_text(json, key, tt_str_span(digits, tt_put_int(digits, ns)), TT_PAGE_NAME);
 }
 
-void tt_page_add_contents(tt_json *json, const tt_trace *trace, tt_interval span)
+void tt_page_add_contents(tt_json *json, const tt_trace *trace, const tt_held_tables *held,
+                          tt_interval span)
 {
     const tt_summary *summary = &trace->summary;
     tt_page_sentence(json, "form", summary->form);
     tt_page_sentence(json, "damage", summary->damage);
+    tt_page_sentence(json, "unreliable", summary->unreliable);
+    tt_json_bool(json, "mayBeCut", summary->may_be_cut);
+    tt_json_bool(json, "countsTicks", summary->counts_ticks);
+    tt_json_uint(json, "uncountedLosses", summary->uncounted_losses);
+    tt_page_sentence(json, "process", trace->options.process);
     add_timestamp(json, "start", span.start_ns);
     add_timestamp(json, "zero", trace->time_origin_ns);
     tt_json_int(json, "length", tt_interval_length(span));
@@ -128,7 +141,7 @@ void tt_page_add_contents(tt_json *json, const tt_trace *trace, tt_interval span
     tt_json_int(json, "cpus", summary->cpus);
     tt_json_int(json, "lostEvents", (int64_t)summary->lost_events);
     tt_json_int(json, "outOfOrder", (int64_t)summary->out_of_order);
-    add_tables(json, trace);
+    add_tables(json, trace, held);
     add_diagnostics(json, trace, "_lost");
     add_diagnostics(json, trace, "_unparsed");
     add_notes(json, trace);
@@ -150,7 +163,7 @@ static void add_groups(tt_json *json, const char *key, const tt_latency_group *g
     tt_json_open(json, key, '{');
     tt_json_int(json, "count", (int64_t)count);
     tt_json_open(json, "rows", '[');
-    for (size_t i = 0; i < tt_page_rows(count, MAX_GROUPS); i++) {
+    for (size_t i = 0; i < tt_page_rows(count, TT_PAGE_TASKS); i++) {
         tt_json_open(json, NULL, '{');
         if (tt_value_has_text(groups[i].key))
             tt_page_text(json, "key", tt_value_str(groups[i].key), TT_PAGE_NAME);
@@ -163,24 +176,7 @@ static void add_groups(tt_json *json, const char *key, const tt_latency_group *g
     tt_json_close(json, '}');
 }
 
-static void add_long_wait(tt_json *json, const tt_long_wait *wait, int64_t origin_ns)
-{
-    tt_json_open(json, NULL, '{');
-    tt_json_int(json, "end", wait->end_ns - origin_ns);
-    tt_json_int(json, "tid", wait->tid);
-    tt_json_int(json, "occupantCount", (int64_t)wait->occupant_count);
-    tt_json_open(json, "occupants", '[');
-    for (size_t i = 0; i < tt_page_rows(wait->occupant_count, MAX_OCCUPANTS); i++) {
-        tt_json_open(json, NULL, '{');
-        tt_page_text(json, "name", tt_value_str(wait->occupants[i].name), TT_PAGE_NAME);
-        tt_json_int(json, "time", wait->occupants[i].time_ns);
-        tt_json_close(json, '}');
-    }
-    tt_json_close(json, ']');
-    tt_json_close(json, '}');
-}
-
-void tt_page_add_latency(tt_json *json, const tt_latency *latency, int64_t origin_ns)
+void tt_page_add_latency(tt_json *json, const tt_latency *latency)
 {
     tt_json_open(json, "latency", '{');
     add_statistics(json, &latency->overall);
@@ -196,10 +192,11 @@ void tt_page_add_latency(tt_json *json, const tt_latency *latency, int64_t origi
         tt_json_close(json, '}');
     }
     tt_json_close(json, ']');
-    tt_json_open(json, "worst", '[');
-    for (size_t i = 0; i < latency->worst_count; i++)
-        add_long_wait(json, &latency->worst[i], origin_ns);
-    tt_json_close(json, ']');
+    tt_json_uint(json, "unfinished", latency->unfinished);
+    tt_json_open(json, "preemption", '{');
+    add_statistics(json, &latency->preemption);
+    add_groups(json, "tasks", latency->preempted_tasks, latency->preempted_task_count);
+    tt_json_close(json, '}');
     tt_json_close(json, '}');
 }
 
@@ -212,24 +209,18 @@ static const char *const outcome_names[] = {
     [TT_FINDING_UNJUDGED] = "not judged",
 };
 
-static void add_quantity(tt_json *json, const char *key, double value, tt_unit unit)
-{
-    tt_number_text scratch;
-    if (isfinite(value))
-        tt_page_sentence(json, key, tt_quantity_text(value, unit, &scratch));
-}
-
-static void add_finding(tt_json *json, const tt_finding *finding, int64_t origin_ns)
+static void add_finding(tt_json *json, const char *key, const tt_finding *finding,
+                        int64_t origin_ns)
 {
     const tt_metric *metric = &finding->metric;
     const double change = (metric->value - finding->expected) / fabs(finding->expected);
-    tt_json_open(json, NULL, '{');
+    tt_json_open(json, key, '{');
     tt_page_sentence(json, "outcome", outcome_names[finding->outcome]);
     tt_page_sentence(json, "label", finding->label);
     tt_page_sentence(json, "remark", finding->remark);
-    add_quantity(json, "before", finding->expected, metric->unit);
-    add_quantity(json, "after", metric->value, metric->unit);
-    add_quantity(json, "limit", finding->limit, metric->unit);
+    tt_page_quantity(json, "before", finding->expected, metric->unit);
+    tt_page_quantity(json, "after", metric->value, metric->unit);
+    tt_page_quantity(json, "limit", finding->limit, metric->unit);
     if (fabs(change) < 1e12)
         tt_json_int(json, "perMille", llround(1000 * change));
     if (metric->worst_at_ns >= 0)
@@ -244,10 +235,21 @@ void tt_page_add_verdict(tt_json *json, const tt_verdict *verdict, const char *b
     tt_json_open(json, "verdict", '{');
     tt_page_sentence(json, "baseline", baseline_name);
     tt_page_sentence(json, "trouble", verdict->trouble);
+    tt_json_real(json, "lengthRatio", verdict->length_ratio);
+    tt_json_open(json, "causes", '[');
+    for (size_t i = 0; i < tt_page_rows(verdict->cause_count, MAX_CAUSES); i++) {
+        const tt_cause *cause = &verdict->causes[i];
+        tt_json_open(json, NULL, '{');
+        add_finding(json, "finding", cause->finding, origin_ns);
+        tt_json_uint(json, "related", cause->related);
+        tt_page_sentence(json, "inTheWay", cause->in_the_way);
+        tt_json_close(json, '}');
+    }
+    tt_json_close(json, ']');
     tt_json_open(json, "findings", '[');
     for (size_t i = 0; i < verdict->finding_count; i++)
         if (counts[verdict->findings[i].outcome]++ < MAX_FINDINGS)
-            add_finding(json, &verdict->findings[i], origin_ns);
+            add_finding(json, NULL, &verdict->findings[i], origin_ns);
     tt_json_close(json, ']');
     tt_json_open(json, "counts", '{');
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)

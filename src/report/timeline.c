@@ -6,6 +6,8 @@
 #include "report/span.h"
 #include "table/walk.h"
 
+#include <math.h>
+
 enum {
     LEAST_RATE_BINS = 100,
     RATE_BINS = 1000,
@@ -30,12 +32,26 @@ static tt_piece labelled_piece(tt_interval time, int64_t label)
     return piece;
 }
 
+static tt_status add_wait(tt_timeline *self, tt_wait_kind kind, tt_point point, tt_error *err)
+{
+    const bool ok = !point.thread->chosen || tt_waits_add(&self->waits, kind, &point);
+    return ok ? TT_OK : tt_fail_memory(err);
+}
+
 static tt_status on_wait(void *user, const tt_wait *wait, tt_error *err)
 {
-    tt_timeline *self = user;
-    return wait->was_running || wait->unfinished || tt_scatter_add(&self->scatter, wait)
-               ? TT_OK
-               : tt_fail_memory(err);
+    if (wait->was_running || wait->unfinished)
+        return TT_OK;
+    const tt_point point = {wait->time, wait->thread, wait->prio, wait->cpu};
+    return add_wait(user, TT_AFTER_WAKEUP, point, err);
+}
+
+static tt_status on_state(void *user, const tt_state *state, tt_error *err)
+{
+    const tt_point point = {state->time, state->thread, state->prio, state->cpu, state->unfinished};
+    if (state->kind == TT_PREEMPTED)
+        return add_wait(user, TT_AFTER_PREEMPTION, point, err);
+    return state->unfinished ? add_wait(user, TT_AFTER_WAKEUP, point, err) : TT_OK;
 }
 
 static tt_status on_run(void *user, const tt_run *run, tt_error *err)
@@ -57,23 +73,47 @@ static tt_status on_run(void *user, const tt_run *run, tt_error *err)
     return add_piece(self, TT_LANE_RUN, run->cpu, piece, err);
 }
 
+static tt_status add_idle(tt_timeline *self, tt_lane_kind kind, size_t lane, const tt_level *level,
+                          tt_error *err)
+{
+    if (tt_interval_length(level->time) == 0)
+        return TT_OK;
+    const int64_t state = level->value.kind == TT_NULL ? TT_SOME_IDLE_STATE : level->value.i;
+    const tt_piece piece =
+        state == TT_AWAKE ? tt_piece_of(level->time, 0) : labelled_piece(level->time, state);
+    return add_piece(self, kind, lane, piece, err);
+}
+
 static tt_status on_level(void *user, const tt_level *level, tt_error *err)
 {
     tt_timeline *self = user;
     const tt_signal *signal = level->signal;
-    const tt_piece piece = tt_piece_of(level->time, level->value.i);
-    if (signal->kind == TT_SIGNAL_TEMPERATURE) {
-        const size_t lane = tt_map_add(&self->zones, signal->key);
-        return lane == TT_MAP_NONE ? tt_fail_memory(err)
-                                   : add_piece(self, TT_LANE_TEMPERATURE, lane, piece, err);
-    }
-    if (signal->kind == TT_SIGNAL_CPU_FREQUENCY)
-        return add_piece(self, TT_LANE_FREQUENCY, (size_t)signal->cpu, piece, err);
-    if (piece.known_ns == 0 || level->value.kind == TT_NULL)
+    const size_t cpu = (size_t)signal->cpu;
+    if (signal->kind == TT_SIGNAL_CPU_IDLE)
+        return add_idle(self, TT_LANE_IDLE, cpu, level, err);
+    if (signal->kind == TT_SIGNAL_CLUSTER_IDLE)
+        return add_idle(self, TT_LANE_CLUSTER_IDLE,
+                        (size_t)(signal->cluster - self->model->clusters), level, err);
+    double real = 0; /* a class file may feed these signals, with any number */
+    if (!tt_value_real(level->value, &real) || !(fabs(real) < 1e15))
         return TT_OK;
-    const tt_piece idle = level->value.i == TT_AWAKE ? tt_piece_of(level->time, 0)
-                                                     : labelled_piece(level->time, level->value.i);
-    return add_piece(self, TT_LANE_IDLE, (size_t)signal->cpu, idle, err);
+    const tt_piece piece = tt_piece_of(level->time, (int64_t)real);
+    switch (signal->kind) {
+    case TT_SIGNAL_CPU_FREQUENCY:
+        return add_piece(self, TT_LANE_FREQUENCY, cpu, piece, err);
+    case TT_SIGNAL_CPU_UTIL:
+        return add_piece(self, TT_LANE_UTIL, cpu, piece, err);
+    case TT_SIGNAL_CPU_CAPACITY:
+        return add_piece(self, TT_LANE_CAPACITY, cpu, piece, err);
+    case TT_SIGNAL_OVERUTILIZED:
+        return add_piece(self, TT_LANE_OVERUTILIZED, 0, tt_piece_of(level->time, piece.max != 0),
+                         err);
+    default: {
+        const size_t zone = tt_map_add(&self->zones, signal->key);
+        return zone == TT_MAP_NONE ? tt_fail_memory(err)
+                                   : add_piece(self, TT_LANE_TEMPERATURE, zone, piece, err);
+    }
+    }
 }
 
 static tt_status add_gap(tt_timeline *self, const tt_gap *gap, int64_t *covered_ns, tt_error *err)
@@ -138,14 +178,18 @@ tt_status tt_timeline_new(tt_trace *trace, tt_timeline **timeline, tt_error *err
     if (!self)
         return tt_fail_memory(err);
     self->trace = trace;
-    self->zones.alloc = self->lanes.alloc = self->scatter.alloc = trace->alloc;
+    self->zones.alloc = self->lanes.alloc = self->waits.alloc = trace->alloc;
     const tt_listener listener = {
         .user = self,
-        .wait = on_wait,
         .run = on_run,
+        .state = on_state,
+        .wait = on_wait,
         .level = on_level,
-        .signals =
-            1U << TT_SIGNAL_CPU_FREQUENCY | 1U << TT_SIGNAL_CPU_IDLE | 1U << TT_SIGNAL_TEMPERATURE,
+        .states = TT_WAITING_STATES,
+        .signals = 1U << TT_SIGNAL_CPU_FREQUENCY | 1U << TT_SIGNAL_CPU_IDLE |
+                   1U << TT_SIGNAL_CLUSTER_IDLE | 1U << TT_SIGNAL_CPU_UTIL |
+                   1U << TT_SIGNAL_CPU_CAPACITY | 1U << TT_SIGNAL_OVERUTILIZED |
+                   1U << TT_SIGNAL_TEMPERATURE,
     };
     const tt_status status = tt_trace_model(trace, &self->model, err);
     return status == TT_OK ? tt_player_new(trace, &listener, &self->player, err) : status;
@@ -154,9 +198,11 @@ tt_status tt_timeline_new(tt_trace *trace, tt_timeline **timeline, tt_error *err
 tt_status tt_timeline_gather(tt_timeline *timeline, tt_error *err)
 {
     tt_status status = tt_drawn_span(timeline->trace, &timeline->span, &timeline->strays, err);
-    timeline->scatter.span = timeline->span;
+    tt_waits_init(&timeline->waits, timeline->trace->alloc, timeline->span);
     if (status == TT_OK)
         status = tt_player_play(timeline->player, err);
+    if (status == TT_OK)
+        status = tt_waits_explain(&timeline->waits, timeline->trace, err);
     if (status == TT_OK)
         status = add_gaps(timeline, err);
     return status == TT_OK ? add_event_rate(timeline, err) : status;
@@ -170,7 +216,7 @@ void tt_timeline_free(tt_timeline *timeline)
     tt_player_free(timeline->player);
     tt_map_free(&timeline->zones);
     tt_lanes_free(&timeline->lanes);
-    tt_vector_free(&timeline->scatter.waits, alloc);
+    tt_waits_free(&timeline->waits);
     tt_vector_free(&timeline->run_ns, alloc);
     tt_free(alloc, timeline);
 }

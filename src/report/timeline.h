@@ -2,9 +2,9 @@
 #ifndef TT_REPORT_TIMELINE_H
 #define TT_REPORT_TIMELINE_H
 
+#include "analysis/model/play.h"
 #include "report/lanes.h"
-#include "report/page.h"
-#include "report/scatter.h"
+#include "report/waits.h"
 
 typedef struct {
     tt_trace *trace;
@@ -13,7 +13,7 @@ typedef struct {
     const tt_model *model;
     tt_player *player;
     tt_lanes lanes;
-    tt_scatter scatter;
+    tt_waits waits;
     tt_map zones; /* the name of each temperature lane */
     bool lanes_left_out;
     tt_vector run_ns; /* int64_t, by the number of a task's name */

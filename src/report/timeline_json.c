@@ -1,5 +1,4 @@
 /* The timeline as flat lists of integers, which page/data.js unpacks. */
-#include "report/page.h"
 #include "report/timeline.h"
 
 #include <math.h>
@@ -9,23 +8,22 @@ enum {
     WHOLE_SHARE = 1000,
 };
 
-/* The page lists only the names that it uses, under numbers of its own. */
 typedef struct {
     tt_json *json;
     const tt_timeline *timeline;
-    const tt_map *names;
-    uint32_t *page_numbers; /* from 1, by the model's number; 0 if unused */
-    uint32_t *used;         /* the model's numbers, by the page's */
-    uint32_t used_count;
+    tt_map names;
+    uint32_t *page_numbers; /* by the model's number for a name: its number in names plus 1, or 0 */
 } writer;
 
 static int64_t page_number(writer *self, size_t name)
 {
     if (!self->page_numbers[name]) {
-        self->used[self->used_count++] = (uint32_t)name;
-        self->page_numbers[name] = self->used_count;
+        const size_t number =
+            tt_map_add(&self->names, tt_map_key(&self->timeline->model->names, name));
+        self->json->out->failed |= number == TT_MAP_NONE;
+        self->page_numbers[name] = (uint32_t)number + 1;
     }
-    return self->page_numbers[name] - 1;
+    return (int64_t)self->page_numbers[name] - 1;
 }
 
 static void add_values(writer *self, tt_lane_kind kind, const tt_piece *piece)
@@ -67,8 +65,9 @@ static void add_lane(writer *self, tt_lane_kind kind, size_t lane)
 
 static void add_lanes(writer *self)
 {
-    static const char *const keys[TT_LANE_KINDS] = {"run",       "idle",        "lost",
-                                                    "frequency", "temperature", "eventRate"};
+    static const char *const keys[TT_LANE_KINDS] = {
+        "run",       "idle", "clusterIdle", "overutilized", "lost",
+        "frequency", "util", "capacity",    "temperature",  "eventRate"};
     for (tt_lane_kind kind = 0; kind < TT_LANE_KINDS; kind++) {
         tt_json_open(self->json, keys[kind], '[');
         for (size_t lane = 0; lane < TT_LANES_PER_KIND; lane++)
@@ -78,25 +77,20 @@ static void add_lanes(writer *self)
     }
 }
 
-static void add_waits(writer *self)
+static void add_clusters(tt_json *json, const tt_model *model)
 {
-    const tt_vector *waits = &self->timeline->scatter.waits;
-    tt_json_open(self->json, "waits", '[');
-    int64_t last_ns = self->timeline->span.start_ns;
-    for (size_t i = 0; i < waits->count; i++) {
-        const tt_wait *wait = (const tt_wait *)waits->items + i;
-        tt_json_int(self->json, NULL, wait->time.end_ns - last_ns);
-        tt_json_int(self->json, NULL, tt_interval_length(wait->time));
-        tt_json_int(self->json, NULL, page_number(self, wait->thread->name_number));
-        tt_json_int(self->json, NULL, wait->thread->tid);
-        tt_json_int(self->json, NULL, wait->prio);
-        tt_json_int(self->json, NULL, wait->cpu);
-        last_ns = wait->time.end_ns;
+    tt_json_open(json, "clusters", '[');
+    for (size_t i = 0; i < tt_page_rows(model->cluster_count, TT_LANES_PER_KIND); i++) {
+        const tt_cluster *cluster = &model->clusters[i];
+        tt_json_open(json, NULL, '[');
+        for (size_t j = 0; j < tt_page_rows(cluster->cpu_count, TT_LANES_PER_KIND); j++)
+            tt_json_int(json, NULL, cluster->cpus[j]);
+        tt_json_close(json, ']');
     }
-    tt_json_close(self->json, ']');
+    tt_json_close(json, ']');
 }
 
-/* It comes before any other use of a name, so a task with a page number is listed already. */
+/* Names get their page numbers here first, so one that has a number is in this list already. */
 static void add_busiest(writer *self)
 {
     const int64_t *run_ns = self->timeline->run_ns.items;
@@ -127,36 +121,35 @@ static void add_members(writer *self)
     tt_json_int(self->json, "strays", (int64_t)self->timeline->strays);
     add_busiest(self);
     add_lanes(self);
-    add_waits(self);
-    tt_json_open(self->json, "names", '[');
-    for (size_t i = 0; i < self->used_count; i++)
-        tt_page_text(self->json, NULL, tt_map_key(self->names, self->used[i]), TT_PAGE_NAME);
-    tt_json_close(self->json, ']');
+    add_clusters(self->json, self->timeline->model);
+    tt_page_add_waits(self->json, &self->timeline->waits, &self->names);
+    tt_page_add_names(self->json, &self->names);
 }
 
 static void add_as_it_is(tt_json *json, const tt_timeline *timeline)
 {
-    writer self = {json, timeline, &timeline->model->names};
-    self.page_numbers = tt_alloc_zeroed(json->out->alloc, self.names->count, sizeof(uint32_t));
-    self.used = tt_alloc_zeroed(json->out->alloc, self.names->count, sizeof(uint32_t));
+    const tt_allocator *alloc = json->out->alloc;
+    writer self = {json,
+                   timeline,
+                   {.alloc = alloc},
+                   tt_alloc_zeroed(alloc, timeline->model->names.count, sizeof(uint32_t))};
     tt_json_open(json, "timeline", '{');
-    if (self.page_numbers && self.used)
+    if (self.page_numbers)
         add_members(&self);
     else
         json->out->failed = true;
     tt_json_close(json, '}');
-    tt_free(json->out->alloc, self.page_numbers);
-    tt_free(json->out->alloc, self.used);
+    tt_free(alloc, self.page_numbers);
 }
 
 void tt_page_add_timeline(tt_json *json, tt_timeline *timeline, size_t room)
 {
-    const size_t start = json->out->len;
+    const tt_page_mark start = tt_page_here(json);
     add_as_it_is(json, timeline);
-    for (size_t part = 2; json->out->len - start > room && part < TT_MAX_PIECES; part *= 2) {
+    for (size_t part = 2; part < TT_MAX_PIECES && tt_page_undo_if_over(json, start, room);
+         part *= 2) {
         tt_lanes_thin(&timeline->lanes, TT_MAX_PIECES / part);
-        tt_scatter_thin(&timeline->scatter, TT_MAX_POINTS / part);
-        json->out->len = start;
+        tt_waits_thin(&timeline->waits, part);
         add_as_it_is(json, timeline);
     }
 }

@@ -1,4 +1,4 @@
-# Puts the report's styles, scripts and licence into its page, and the page into a C header.
+# Puts each page's styles, scripts and licence into it, and the page into a C header.
 # Editing any of them runs this again.
 find_path(TRACETAB_DYGRAPHS_DIR dygraph.min.js PATH_SUFFIXES share/javascript/dygraphs
           PATHS /usr /usr/local DOC "Where dygraphs is; Debian has it as libjs-dygraphs"
@@ -30,17 +30,18 @@ function(tracetab_inline_files pattern element)
   set(page "${page}" PARENT_SCOPE)
 endfunction()
 
-function(tracetab_embed_report_page)
-  tracetab_read_page_source(report.html page)
-  tracetab_inline_files("<link rel=\"stylesheet\" href=\"([a-z.]+)\">" style)
+function(tracetab_embed_page stem)
+  tracetab_read_page_source(${stem}.html page)
+  tracetab_inline_files("<link rel=\"stylesheet\" href=\"([a-z_.]+)\">" style)
   tracetab_inline_files("<object data=\"([a-z.-]+)\"></object>" pre)
-  tracetab_inline_files("<script src=\"([a-z.]+)\"></script>" script)
+  tracetab_inline_files("<script src=\"([a-z_.]+)\"></script>" script)
 
   string(HEX "${page}" bytes)
   string(REPEAT "." 64 line)
   string(REGEX REPLACE "${line}" "\\0\n" bytes "${bytes}")
   string(REGEX REPLACE "[0-9a-f][0-9a-f]" "0x\\0," bytes "${bytes}")
-  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/report_page.h
-       CONTENT "static const unsigned char report_page[] = {\n${bytes}};\n")
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${stem}_page.h
+       CONTENT "static const unsigned char ${stem}_page[] = {\n${bytes}};\n")
 endfunction()
-tracetab_embed_report_page()
+tracetab_embed_page(report)
+tracetab_embed_page(compare)

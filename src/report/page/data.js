@@ -2,8 +2,20 @@
 "use strict";
 
 const trace = JSON.parse(document.getElementById("data").textContent);
-const names = trace.timeline.names;
+const taskName = (name) => (name.trim() ? name : "(unnamed)");
+const names = trace.timeline.names.map(taskName);
+const { clusters } = trace.timeline;
 const NONE = -1;
+const SOME_IDLE_STATE = -2;
+
+// The trace's own clock, so that a time can be searched for in it. A double would round it.
+const clockStart = BigInt(trace.start) - BigInt(trace.zero);
+
+function formatTime(offset, decimals = 6) {
+  const ns = clockStart + BigInt(Math.round(offset));
+  const digits = (ns < 0n ? 0n : ns).toString().padStart(10, "0");
+  return digits.slice(0, -9) + (decimals ? "." + digits.slice(-9).slice(0, decimals) : "");
+}
 
 // A lane is a list of pieces in time order. A piece is one interval, or several short ones merged.
 function unpackLanes(lanes, valuesOf) {
@@ -23,34 +35,63 @@ const levelValues = (mean, min, max) => ({ mean, min, max });
 const lanes = {
   run: unpackLanes(trace.timeline.run, shareValues),
   idle: unpackLanes(trace.timeline.idle, shareValues),
+  clusterIdle: unpackLanes(trace.timeline.clusterIdle, shareValues),
+  overutilized: unpackLanes(trace.timeline.overutilized, shareValues),
   lost: unpackLanes(trace.timeline.lost, shareValues),
   frequency: unpackLanes(trace.timeline.frequency, levelValues),
+  util: unpackLanes(trace.timeline.util, levelValues),
+  capacity: unpackLanes(trace.timeline.capacity, levelValues),
   temperature: unpackLanes(trace.timeline.temperature, levelValues),
   eventRate: unpackLanes(trace.timeline.eventRate, levelValues),
 };
 
-function unpackWaits(flat, worst) {
-  const explained = new Map(worst.map((wait) => [`${wait.end} ${wait.tid}`, wait]));
-  const unpacked = [];
-  for (let i = 0, end = 0; i < flat.length; i += 6) {
-    const [step, latency, name, tid, prio, cpu] = flat.slice(i, i + 6);
+function unpackWaits(packed, preempted) {
+  let end = 0;
+  return packed.map(([step, latency, name, tid, prio, cpu, unfinished, occupantCount, ...held]) => {
     end += step;
-    const meanwhile = explained.get(`${end} ${tid}`);
-    unpacked.push({
+    const occupants = [];
+    for (let i = 0; i < held.length; i += 2)
+      occupants.push({ name: held[i] === NONE ? "idle" : names[held[i]], time: held[i + 1] });
+    return {
       start: end - latency,
       end,
       latency,
       name: names[name],
       tid,
-      prio,
-      cpu,
-      meanwhile,
-    });
-  }
-  return unpacked;
+      prio: prio ?? undefined,
+      cpu: cpu ?? undefined,
+      preempted,
+      unfinished,
+      occupantCount,
+      occupants: occupantCount === undefined ? null : occupants,
+    };
+  });
 }
 
-const waits = unpackWaits(trace.timeline.waits, trace.latency?.worst ?? []);
+const wakeups = unpackWaits(trace.timeline.wakeups, false);
+const preemptions = unpackWaits(trace.timeline.preemptions, true);
+const waits = [...wakeups, ...preemptions];
+
+// A pick is a slice or a frame that a table lists. It has a look at each of its threads.
+const unpackPicks = (list) => list.map((pick) => ({ ...pick, end: pick.start + pick.length }));
+const lateFrames = unpackPicks(trace.picks.frames);
+const slowSlices = unpackPicks(trace.picks.slices);
+const otherSlices = unpackPicks(trace.picks.otherSlices);
+const picks = [...lateFrames, ...slowSlices, ...otherSlices];
+
+// The level is a slice's depth, or the kind of a state.
+function unpackDetails(packed) {
+  const texts = trace.details.names;
+  let start = 0;
+  return packed.map(([owner, step, length, level, name, cpu, ioWait, otherTid, other]) => {
+    start += step;
+    const state = { cpu, ioWait, otherTid, otherName: texts[other] };
+    return { owner, start, end: start + length, level, name: texts[name], ...state };
+  });
+}
+
+const threadSlices = unpackDetails(trace.details.slices);
+const threadStates = unpackDetails(trace.details.states);
 
 function piecesBetween({ pieces }, from, to) {
   const firstWhere = (test) => {

@@ -1,56 +1,85 @@
 // The parts of the page around the timeline, and the order in which all are built.
 "use strict";
 
-function openSection(id, summary) {
-  const section = byId(id);
-  section.hidden = false;
-  if (summary) section.querySelector(".heading p").textContent = summary;
-  return section;
-}
-
-const firstOf = (shown, count) =>
-  shown < count ? ` (the first ${formatCount(shown)} of ${formatCount(count)})` : "";
+const isWindow = trace.wholeLength !== undefined;
 
 function showFacts() {
-  const { latency } = trace;
-  document.title = `${trace.title} · tracetab`;
-  byId("title").textContent = trace.title;
-  byId("version").textContent = trace.version;
-  const isWindow = trace.wholeLength !== undefined;
-  byId("subtitle").textContent =
-    trace.form + (isWindow ? ` · a window of a ${formatDuration(trace.wholeLength)} trace` : "");
+  const { latency, lostEvents, uncountedLosses, picks: counts } = trace;
+  const unreadable = trace._unparsed.count;
   const facts = [
     ["Length", formatDuration(trace.length)],
     ["CPUs", formatCount(trace.cpus)],
     [isWindow ? "Events in the whole trace" : "Events", formatCount(trace.events)],
-    ["Lost events", formatCount(trace.lostEvents), trace.lostEvents],
-    ["Unreadable lines", formatCount(trace._unparsed.count), trace._unparsed.count],
+    ["Lost events", (uncountedLosses ? "≥ " : "") + formatCount(lostEvents), lostEvents && "bad"],
+    ["Unreadable lines", formatCount(unreadable), unreadable && "bad"],
   ];
+  if (counts.frameCount)
+    facts.push([
+      "Frames the app missed",
+      formatCount(counts.missedCount),
+      counts.missedCount && "bad",
+    ]);
   if (latency?.count) {
-    facts.push(["Waits for a CPU", formatCount(latency.count)]);
+    facts.push(["Wakeups", formatCount(latency.count)]);
     for (const key of ["p50", "p99", "max"])
       facts.push([`Latency ${key}`, formatDuration(latency[key])]);
   }
-  byId("facts").append(
-    ...facts.map(([name, value, isBad]) =>
-      element("div", "", element("dt", "", name), element("dd", isBad ? "bad" : "", value)),
-    ),
-  );
+  const subtitle = [
+    trace.form,
+    isWindow && `a window of a ${formatDuration(trace.wholeLength)} trace`,
+    trace.process && `waits, slices and frames of ${trace.process} only`,
+  ];
+  showHeader(trace, subtitle.filter(Boolean).join(" · "), facts);
+}
+
+function showBanners() {
+  const { latency, lostEvents, uncountedLosses } = trace;
+  const lost = uncountedLosses ? "Events" : counted(lostEvents, "event");
+  const troubles = [
+    trace._lost.count && `${lost} went missing; nothing is measured across the gaps.`,
+    trace._unparsed.count && `${counted(trace._unparsed.count, "line")} could not be read.`,
+    trace.damage && `The input is not whole: ${trace.damage}.`,
+  ].filter(Boolean);
+  if (troubles.length) addBanner("alert", "This trace is incomplete.", troubles.join(" "));
+  if (trace.mayBeCut && !trace.damage)
+    addBanner(
+      "alert",
+      "This trace may be cut short.",
+      "Its last line has no newline, or it has fewer events than it declares.",
+    );
+  if (trace.unreliable)
+    addBanner("alert", "This is not one sound recording:", `${trace.unreliable}.`);
+  if (trace.countsTicks)
+    addBanner(
+      "alert",
+      "Times are not in seconds.",
+      "The clock counts ticks; give its rate with --clock-hz.",
+    );
+
+  if (!trace.events && !trace.tableCount)
+    addBanner(
+      "notice",
+      "The trace has no events.",
+      "Check that some were enabled, and that tracing was on.",
+    );
+  else if (isWindow && !trace.tableCount)
+    addBanner("notice", "No event falls in this window.", "Try a wider one.");
+  else if (latency && !latency.count)
+    addBanner(
+      "notice",
+      "There is no wakeup latency to show.",
+      `No task was woken and then got a CPU within the ${isWindow ? "window" : "trace"}.`,
+    );
+  else if (!latency && !picks.length)
+    addBanner(
+      "notice",
+      "There is no wakeup latency to show.",
+      "It needs the events sched_switch and sched_wakeup.",
+    );
 }
 
 function showLosses() {
   const { _lost: lost, _unparsed: unparsed } = trace;
-  const troubles = [
-    lost.count &&
-      `The kernel lost ${counted(trace.lostEvents, "event")}; nothing is measured across the gaps.`,
-    unparsed.count && `${counted(unparsed.count, "line")} could not be read.`,
-    trace.damage && `The input is not whole: ${trace.damage}.`,
-  ].filter(Boolean);
-  if (troubles.length)
-    byId("alerts").append(
-      element("p", "alert", element("b", "", "This trace is incomplete. "), troubles.join(" ")),
-    );
-
   const addTable = (title, { count, rows }, columns) => {
     if (!count) return;
     openSection("losses").append(
@@ -77,170 +106,33 @@ function showLosses() {
   ]);
 }
 
-function showBaseline({ baseline, trouble, counts, findings }) {
-  const looks = {
-    worse: "bad",
-    missing: "bad",
-    better: "good",
-    gone: "quiet",
-    "within limits": "quiet",
-    "not judged": "quiet",
-  };
-  const outcomes = Object.keys(looks);
-  const section = openSection("baseline");
-  section.querySelector("h2").textContent = `Compared with ${baseline ?? "the baseline"}`;
-  section
-    .querySelector(".outcomes")
-    .append(
-      ...outcomes
-        .filter((name) => counts[name] || name === "worse")
-        .map((name) =>
-          element(
-            "span",
-            counts[name] ? looks[name] : "good",
-            `${formatCount(counts[name])} ${name}`,
-          ),
-        ),
-    );
-  if (trouble) section.append(element("p", "alert", trouble));
-  if (!findings.length) return;
-
-  const rankOf = ({ outcome }) => outcomes.indexOf(outcome);
-  const formatChange = (perMille) =>
-    `${perMille > 0 ? "+" : ""}${(perMille / 10).toFixed(Math.abs(perMille) < 100 ? 1 : 0)}%`;
-  const quantity = (title, key) => ({
-    ...textColumn(title, key, "number"),
-    show: (text) => text.replace(" us", " µs"),
-    sorts: false,
-  });
+function showClusters() {
+  const meanOver = (kind, cpus) =>
+    summarizeAll(
+      kind.filter(({ owner }) => cpus.includes(owner)),
+      0,
+      view.length,
+    ) ?? {};
+  const rows = clusters.map((cpus, number) => ({
+    cpus: formatRanges(cpus),
+    capacity: meanOver(lanes.capacity, cpus).max,
+    busy: meanOver(lanes.run, cpus).mean,
+    util: meanOver(lanes.util, cpus).mean,
+    idle: meanOver(lanes.clusterIdle, [number]).mean,
+    mean: meanOver(lanes.frequency, cpus).mean,
+    peak: meanOver(lanes.frequency, cpus).max,
+  }));
+  const megahertz = (khz) => `${Math.round(khz / 1000)} MHz`;
   const columns = [
-    {
-      title: "Outcome",
-      value: rankOf,
-      show: (_, { outcome }) => element("b", looks[outcome], outcome),
-    },
-    textColumn("Metric", "label"),
-    quantity("Baseline", "before"),
-    quantity("Now", "after"),
-    numberColumn("Change", "perMille", formatChange),
-    quantity("Limit", "limit"),
-    numberColumn("Worst at", "worstAt", (at) => formatTime(at)),
-    { value: (row) => row.remark, className: "quiet" },
-  ];
-  const rows = findings.sort((a, b) => rankOf(a) - rankOf(b));
-  const changed = counts.worse + counts.missing + counts.better;
-  const onPick = ({ worstAt }) => {
-    const [wait] = waits
-      .filter(({ start }) => start === worstAt)
-      .sort((a, b) => b.latency - a.latency);
-    view.wait = wait ?? null;
-    if (worstAt !== undefined) view.focus(worstAt, wait?.end ?? worstAt + view.length / 100);
-  };
-  section.append(new Table(columns, rows, { shown: Math.min(changed, 8), onPick }).element);
-}
-
-function describeMeanwhile({ occupants, occupantCount }) {
-  const more = occupantCount - occupants.length;
-  return (
-    occupants.map(({ name, time }) => `${name} ${formatDuration(time)}`).join(", ") +
-    (more ? `, +${more}` : "")
-  );
-}
-
-function showWaits() {
-  const columns = [
-    numberColumn("Latency", "latency", formatDuration),
-    textColumn("Task", "name"),
-    numberColumn("TID", "tid"),
-    numberColumn("Prio", "prio"),
-    numberColumn("CPU", "cpu"),
-    numberColumn("Woken at", "start", (at) => formatTime(at)),
-    numberColumn("Ran at", "end", (at) => formatTime(at)),
-    {
-      ...textColumn("On that CPU meanwhile", "meanwhile", "wide"),
-      show: describeMeanwhile,
-      sorts: false,
-    },
-  ];
-  const onPick = (wait) => {
-    view.wait = wait;
-    view.focus(wait.start, wait.end);
-  };
-  const table = new Table(columns, [], { sortBy: columns[0], onPick });
-  const section = openSection("waits");
-  section.append(table.element);
-  if (waits.length < trace.latency.count) {
-    section.append(
-      element(
-        "p",
-        "footnote",
-        `The plot and this table hold ${formatCount(waits.length)} of ` +
-          `${counted(trace.latency.count, "wait")}: the 1,000 longest, and of the rest one from each spot on the plot. ` +
-          "Statistics cover them all.",
-      ),
-    );
-  }
-  view.listeners.push(() => {
-    const rows = waits.filter((wait) => isInView(wait) && (view.task ?? wait.name) === wait.name);
-    table.setRows(rows);
-    openSection(
-      "waits",
-      `${formatCount(rows.length)}${view.task === null ? "" : ` of ${view.task}`} in view. Click one to zoom to it.`,
-    );
-    byId("all-tasks").hidden = view.task === null;
-  });
-  byId("all-tasks").onclick = () => pickTask(null);
-}
-
-function pickTask(name) {
-  view.task = name;
-  view.announce();
-  byId("timeline").scrollIntoView({ block: "nearest" });
-}
-
-function showLatency(latency) {
-  const left = latency.alreadyRunning;
-  openSection(
-    "latency",
-    "From a wakeup to the switch that runs the task." +
-      (left ? ` Leaves out ${counted(left, "wakeup")} of a task that was still on a CPU.` : ""),
-  );
-  const titles = {
-    min: "Min",
-    mean: "Mean",
-    stddev: "Std dev",
-    p50: "p50",
-    p99: "p99",
-    max: "Max",
-  };
-  const statistics = [
-    numberColumn("Waits", "count", formatCount),
-    ...Object.entries(titles).map(([key, title]) => numberColumn(title, key, formatDuration)),
-  ];
-  const groupTable = (title, { rows, count }, options) =>
-    new Table(
-      [textColumn(title + firstOf(rows.length, count), "key"), ...statistics],
-      rows,
-      options,
-    ).element;
-  byId("groups").append(
-    groupTable("Overall", { rows: [{ ...latency, key: "all tasks" }], count: 1 }),
-    groupTable("Task", latency.tasks, {
-      sortBy: statistics.at(-1),
-      onPick: ({ key }) => pickTask(key),
-    }),
-    groupTable("Priority", latency.priorities, { shown: 6 }),
-  );
-
-  const { histogram } = latency;
-  const range = (from, { to }) =>
-    `${from ? formatRoundDuration(from) : 0} – ${formatRoundDuration(to)}`;
-  const columns = [
-    numberColumn("Latency", "from", range),
-    numberColumn("Waits", "count", formatCount),
-    barColumn("count", histogram),
-  ];
-  byId("histogram").append(new Table(columns, histogram, { shown: histogram.length }).element);
+    textColumn("CPUs", "cpus"),
+    numberColumn("Capacity", "capacity"),
+    numberColumn("Busy", "busy", formatShare),
+    numberColumn("Mean utilisation", "util", (util) => util.toFixed(0)),
+    numberColumn("All idle", "idle", formatShare),
+    numberColumn("Mean frequency", "mean", megahertz),
+    numberColumn("Highest", "peak", megahertz),
+  ].filter(({ value }) => rows.some((row) => value(row) !== undefined));
+  openSection("clusters").append(new Table(columns, rows).element);
 }
 
 function showContents() {
@@ -268,12 +160,15 @@ function showContents() {
 }
 
 showFacts();
+showBanners();
 showLosses();
 if (trace.verdict) showBaseline(trace.verdict);
-if (waits.length) {
-  showWaits();
-  showLatency(trace.latency);
-}
+if (trace.picks.frameCount) showFrames();
+if (slowSlices.length + otherSlices.length) showSlices();
+if (waits.length) showWaits();
+if (trace.latency?.count) showLatency(trace.latency);
+if (trace.latency?.preemption.count) showPreemption(trace.latency.preemption);
+if (clusters.length) showClusters();
 showContents();
 showTimeline();
-view.announce();
+followAddress();

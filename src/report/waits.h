@@ -1,0 +1,37 @@
+/* The waits for a CPU that the page plots and lists, and what held the CPU during each. */
+#ifndef TT_REPORT_WAITS_H
+#define TT_REPORT_WAITS_H
+
+#include "report/page.h"
+#include "report/scatter.h"
+
+typedef enum {
+    TT_AFTER_WAKEUP,
+    TT_AFTER_PREEMPTION,
+    TT_WAIT_KINDS,
+} tt_wait_kind;
+
+/* Start from zeroes and tt_waits_init(). */
+typedef struct {
+    const tt_allocator *alloc;
+    tt_scatter scatters[TT_WAIT_KINDS];
+    tt_vector worst[TT_WAIT_KINDS]; /* tt_point, by the number of a task's name */
+    tt_vector blame;                /* tt_blame */
+} tt_waits;
+
+void tt_waits_init(tt_waits *waits, const tt_allocator *alloc, tt_interval span);
+void tt_waits_free(tt_waits *waits);
+
+/* False when out of memory. */
+bool tt_waits_add(tt_waits *waits, tt_wait_kind kind, const tt_point *point);
+
+/* Call once, after the last wait. It may play the trace again. */
+tt_status tt_waits_explain(tt_waits *waits, tt_trace *trace, tt_error *err);
+
+/* Keeps about one part in so many of the most that are ever kept. */
+void tt_waits_thin(tt_waits *waits, size_t part);
+
+/* Adds the members "wakeups" and "preemptions". */
+void tt_page_add_waits(tt_json *json, const tt_waits *waits, tt_map *names);
+
+#endif
