@@ -11,7 +11,7 @@ addEventListener("load", () => {
   document.querySelector("#waits tbody tr").click();
   const isDrawn = (canvas) => {
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    return data.some((red, i) => i % 4 === 0 && Math.abs(red - data[i + 2]) > 40);
+    return data.some((red, i) => i % 4 === 0 && data[i + 3] > 128 && Math.abs(red - data[i + 2]) > 40);
   };
   const drawn = [...document.querySelectorAll(".panel")]
     .filter((panel) => isDrawn(panel.querySelector("canvas")))

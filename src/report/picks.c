@@ -268,7 +268,6 @@ static bool add_looks(tt_picks *picks, tt_pick_list which)
 
 tt_status tt_picks_find(tt_picks *picks, tt_error *err)
 {
-    picks->details.alloc = picks->trace->alloc;
     const tt_table *slices = NULL;
     tt_status status = tt_trace_model(picks->trace, &picks->model, err);
     if (status == TT_OK)

@@ -11,7 +11,6 @@ typedef enum {
     TT_PICK_LISTS,
 } tt_pick_list;
 
-/* Start from zeroes and the trace. */
 typedef struct {
     tt_trace *trace;
     const tt_model *model;
@@ -24,6 +23,11 @@ typedef struct {
     size_t late_count;   /* frames that were late for any cause */
     tt_details details;
 } tt_picks;
+
+static inline tt_picks tt_picks_of(tt_trace *trace)
+{
+    return (tt_picks){.trace = trace, .details.alloc = trace->alloc};
+}
 
 /* May add notes to the trace. Whether or not this succeeds, end with tt_picks_free(). */
 tt_status tt_picks_find(tt_picks *picks, tt_error *err);

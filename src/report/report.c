@@ -67,7 +67,7 @@ static tt_status write_report(tt_trace *trace, const tt_report_options *options,
     if (!trace || !tt_page_has_target(target))
         return tt_fail_null(err, "tt_write_report");
     tt_report_options chosen;
-    findings found = {.trace = trace, .picks.trace = trace};
+    findings found = {.trace = trace, .picks = tt_picks_of(trace)};
     tt_buffer data = {.alloc = trace->alloc};
 
     tt_status status = tt_page_read_options(&chosen, options, err);

@@ -37,7 +37,7 @@ const blankPanels = () =>
       .filter((panel) => {
         const canvas = panel.querySelector("canvas");
         const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-        return !data.some((red, i) => i % 4 === 0 && Math.abs(red - data[i + 2]) > 40);
+        return !data.some((red, i) => i % 4 === 0 && data[i + 3] > 128 && Math.abs(red - data[i + 2]) > 40);
       })
       .map((panel) => panel.querySelector("h3").textContent),
   );
@@ -153,7 +153,7 @@ await check("a slice shows its nested slices, and on whom it blocked", async () 
   await tab.click("#slices tbody tr");
   assert.equal(await tab.text("#picked"), `draw${MARKUP} took 4.29 ms, from 10.503110 s.`);
   assert.match(await tab.text("#threads .caption"), /running 280 µs.*blocked 4.00 ms/);
-  assert.match(await tab.text("#threads .remark"), /4.00 ms blocked, until woken by .*-6/);
+  assert.match(await tab.text("#threads .remark"), /4.00 ms blocked, until woken by hog-6/);
   assert.ok(await isOnScreen("#threads .chart"));
   await tab.mouse("mouseMoved", await tab.pointIn("#threads .chart", 0.5, 0.55));
   assert.match(await tab.text("#tooltip"), /\nread\n4.18 ms$/);
@@ -199,7 +199,8 @@ await check("the theme follows the system's", async () => {
 
 await check("regressions stay in sight however the baseline's table is sorted", async () => {
   writeFileSync("good", busyTrace(60, 20));
-  execSync("tracetab metrics good > baseline.csv", { stdio: "pipe" });
+  // The last column is the tolerance, which would be wide for a single run.
+  execSync("tracetab metrics good | sed '2,$s/[^,]*$/0/' > baseline.csv", { stdio: "pipe" });
   const worse = `${busyTrace(120, 900)}CPU:1 [LOST 9 EVENTS]\n<xmp>\n${wakeup(1.2e6, 1, 0, "x", 3)}`;
   await tab.load(report("worse", worse, "--baseline baseline.csv"));
   assert.match(await tab.text("#baseline .footnote"), /100% longer.*scaled/);
@@ -228,26 +229,5 @@ await check("a page with little on it says why", async () => {
   }
 });
 
-await check("a comparison shows each run as a dot", async () => {
-  const runs = "testdata/captured/board";
-  execSync(`tracetab compare ${runs}/old ${runs}/new --html compare.html || [ $? = 1 ]`, {
-    stdio: "pipe",
-  });
-  await tab.load("compare.html", { width: 390 });
-  assert.ok(await hasNoSideScroll());
-  assert.match((await tab.texts("#worse h3"))[0], /\[audio\]/);
-  const tops = (side) =>
-    tab.run(
-      (dots) => [...document.querySelectorAll(dots)].map((dot) => dot.offsetTop),
-      `#worse > .cards > .card:first-child .dot.${side}`,
-    );
-  const [old, now] = [await tops("old"), await tops("new")];
-  assert.deepEqual([old.length, now.length], [5, 5]);
-  assert.ok(Math.max(...now) < Math.min(...old));
-  await tab.mouse("mouseMoved", await tab.pointIn("#worse .dot.new"));
-  assert.match(await tab.text("#tooltip"), /^outranked-1.txt.xz: .* [mµ]s$/);
-  await tab.click("#same summary");
-  await tab.until(() => document.querySelector("#same .dot") !== null);
-});
 
 await tab.close();

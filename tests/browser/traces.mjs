@@ -1,8 +1,9 @@
 // Small generated traces for the browser tests. Times are microseconds after 10 s.
 export const MARKUP = "</script><xmp>";
 
+const COMMS = { 0: "<idle>", 5: MARKUP, 6: "hog", 9: "<...>" };
 const line = (us, cpu, tid, event) =>
-  `task-${tid} [00${cpu}] .... ${(10 + us / 1e6).toFixed(6)}: ${event}\n`;
+  `${COMMS[tid] ?? "task"}-${tid} [00${cpu}] .... ${(10 + us / 1e6).toFixed(6)}: ${event}\n`;
 
 export const wakeup = (us, cpu, waker, name, tid) =>
   line(us, cpu, waker, `sched_wakeup: comm=${name} pid=${tid} prio=120 target_cpu=00${cpu}`);
