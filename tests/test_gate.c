@@ -453,7 +453,7 @@ static void starvation_leads_and_is_no_improvement(void **state)
     (void)state;
     write_starved("fed.txt", 100);
     write_starved("starved.txt", 10);
-    run("tracetab metrics fed.txt | grep -v -e ,t6, > fed.csv");
+    run("tracetab metrics fed.txt | grep -v run_time > fed.csv");
     tt_verdict *verdict =
         judge_file(tt_gate_load_baseline, "fed.csv", NULL, load_path("starved.txt"));
     assert_int_equal(verdict->cause_count, 1);

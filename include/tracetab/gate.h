@@ -33,15 +33,12 @@ typedef enum {
 typedef struct {
     tt_outcome outcome;
     bool is_rule;
-    size_t line;       /**< In its file, from 1. */
-    tt_metric metric;  /**< As measured; the value is NaN if the trace lacks it. */
-    double expected;   /**< The rule's bound, or the baseline's value for a capture this long. */
-    double limit;      /**< The worst value that passes; infinite if none fails. */
-    const char *label; /**< Printable: "sched_latency.p99[app]", or a rule as it was written. */
-    union {
-        const char *remark; /**< Printable: what the numbers do not say, or "". */
-        const char *diagnostic;
-    };
+    size_t line;        /**< In its file, from 1. */
+    tt_metric metric;   /**< As measured; the value is NaN if the trace lacks it. */
+    double expected;    /**< The rule's bound, or the baseline's value for a capture this long. */
+    double limit;       /**< The worst value that passes; infinite if none fails. */
+    const char *label;  /**< Printable: "sched_latency.p99[app]", or a rule as it was written. */
+    const char *remark; /**< Printable: what the numbers do not say, or "". */
 } tt_finding;
 
 /** A failure to look at first. */

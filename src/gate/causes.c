@@ -74,6 +74,9 @@ void tt_causes_add(tt_causes *causes, tt_suspect suspect)
         facts->lead = causes->suspects.count - 1;
     facts->waited |= suspect.spec->rank == TT_RANK_WAIT;
     causes->any_task_waited |= facts->waited;
+    if (suspect.in_the_way)
+        causes->failed =
+            tt_map_add(&causes->blockers, tt_str_of(suspect.in_the_way)) == TT_MAP_NONE;
 }
 
 /* The lead that explains a subject's own: the task in its way that does more, or for a total, any.
@@ -127,11 +130,18 @@ bool tt_causes_explain_gain(tt_causes *causes, const tt_metric_spec *spec, const
     return causes->any_task_waited && follows_work;
 }
 
+bool tt_causes_blame(const tt_causes *causes, const tt_metric_spec *spec, const char *key)
+{
+    return spec->key == TT_KEY_TASK &&
+           tt_map_find(&causes->blockers, tt_str_of(key)) != TT_MAP_NONE;
+}
+
 void tt_causes_free(tt_causes *causes)
 {
     tt_vector_free(&causes->facts, causes->subjects.alloc);
     tt_vector_free(&causes->suspects, causes->subjects.alloc);
     tt_buffer_free(&causes->scratch);
+    tt_map_free(&causes->blockers);
     tt_map_free(&causes->subjects);
 }
 

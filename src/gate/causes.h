@@ -19,6 +19,7 @@ typedef struct {
     tt_map subjects;    /* what a change is about: a task, a slice, the idle states and so on */
     tt_vector facts;    /* of each subject */
     tt_vector suspects; /* tt_suspect */
+    tt_map blockers;    /* the tasks that were in their way */
     tt_buffer scratch;
     bool any_task_waited;
     bool failed;
@@ -26,7 +27,7 @@ typedef struct {
 
 static inline tt_causes tt_new_causes(const tt_allocator *alloc)
 {
-    return (tt_causes){.subjects.alloc = alloc, .scratch.alloc = alloc};
+    return (tt_causes){.subjects.alloc = alloc, .blockers.alloc = alloc, .scratch.alloc = alloc};
 }
 
 /* Add the clearest first. Nothing is copied. */
@@ -37,6 +38,9 @@ void tt_causes_choose(tt_causes *causes);
 
 /* Whether this could only look better because a suspect was kept waiting, and so did less. */
 bool tt_causes_explain_gain(tt_causes *causes, const tt_metric_spec *spec, const char *key);
+
+/* Whether this is about a task that kept a suspect waiting, and so had the CPU to itself. */
+bool tt_causes_blame(const tt_causes *causes, const tt_metric_spec *spec, const char *key);
 
 void tt_causes_free(tt_causes *causes);
 

@@ -52,7 +52,8 @@ static void sort_and_find_causes(tt_judge *by, tt_causes *causes)
         if (finding->outcome == TT_FINDING_FAILED && !finding->is_rule) {
             tt_causes_add(causes, (tt_suspect){all[i].spec, key, all[i].in_the_way, i});
         } else if (finding->outcome == TT_FINDING_IMPROVED &&
-                   tt_causes_explain_gain(causes, all[i].spec, key)) {
+                   (tt_causes_explain_gain(causes, all[i].spec, key) ||
+                    tt_causes_blame(causes, all[i].spec, key))) {
             finding->outcome = TT_FINDING_PASSED;
             finding->remark = "no improvement, as a task was kept waiting";
             any_changed = true;

@@ -9,13 +9,14 @@ enum {
     FIVE_MS = 5000000,
     TIME_SLICE = 10000000, /* a tick at HZ=100, for which any task may happen to wait */
     FEW_EVENTS = 20,
-    ONE_POINT = 1,
     FEW_POINTS = 2, /* of a percentage, or degrees */
     FEW_OF_1024 = 20,
     FEW_BYTES = 4 << 20,
     FEW_SAMPLES = 20,
     FEW_FOR_P99 = 200, /* with fewer, two outliers would decide it */
 };
+
+#define HALF_A_POINT 0.5
 
 static const char any[] = "any event";
 static const char task_load[] = "sched_pelt_se or sched_load_se";
@@ -72,13 +73,13 @@ const tt_metric_spec tt_catalog[TT_METRIC_KINDS] = {
      TT_ENABLE_RUNS, FIVE_MS},
 
     {"cpu.busy", TT_UNIT_PERCENT, TT_HIGHER_IS_WORSE, TT_KEY_CPU, TT_FORM_LEVEL, TT_RANK_TOTAL,
-     TT_ENABLE_RUNS, ONE_POINT},
+     TT_ENABLE_RUNS, HALF_A_POINT},
     {"cpu.unknown", TT_UNIT_PERCENT, TT_NEITHER_IS_WORSE, TT_KEY_CPU, TT_FORM_LEVEL, TT_RANK_TOTAL,
      TT_ENABLE_RUNS},
     {"cpu.frequency", TT_UNIT_KHZ, TT_EITHER_IS_WORSE, TT_KEY_CPU, TT_FORM_LEVEL, TT_RANK_CAUSE,
      TT_ENABLE_FREQUENCY},
     {"cpu.awake", TT_UNIT_PERCENT, TT_HIGHER_IS_WORSE, TT_KEY_CPU, TT_FORM_LEVEL, TT_RANK_TOTAL,
-     TT_ENABLE_IDLE, ONE_POINT},
+     TT_ENABLE_IDLE, HALF_A_POINT},
     {"cpu.idle", TT_UNIT_PERCENT, TT_LOWER_IS_WORSE, TT_KEY_CPU, TT_FORM_LEVEL, TT_RANK_TOTAL,
      TT_ENABLE_IDLE, FEW_POINTS},
     {"cpu.idle1", TT_UNIT_PERCENT, TT_LOWER_IS_WORSE, TT_KEY_CPU, TT_FORM_LEVEL, TT_RANK_SYMPTOM,

@@ -66,6 +66,12 @@ static const char *tolerance_text(const tt_reading *row, tt_number_text *scratch
     const bool relative = row->tolerance < most * fabs(row->value);
     if (!relative && row->spec->unit == TT_UNIT_NS)
         return tt_quantity_text(row->tolerance, TT_UNIT_NS, scratch);
+    /* A bare 0.5 would look like a percentage that a spreadsheet has saved. */
+    if (!relative && row->spec->unit == TT_UNIT_PERCENT) {
+        memcpy(tt_put_real(scratch->bytes, ceil(10 * row->tolerance) / 10), " points",
+               sizeof " points");
+        return scratch->bytes;
+    }
     char *end = tt_put_real(
         scratch->bytes, ceil(relative ? 100 * row->tolerance / fabs(row->value) : row->tolerance));
     memcpy(end, relative ? "%" : "", relative ? 2 : 1);
