@@ -168,6 +168,15 @@ static void a_name_stays_text_in_markdown(void **state)
                     "| `odd[\\x60\\|@all<b>\\x1b]` |");
 }
 
+static void the_page_shows_the_runs(void **state)
+{
+    (void)state;
+    assert_int_equal(run("tracetab compare old late --html page.html").status,
+                     TT_WITH_REPORT ? 1 : 2);
+    if (TT_WITH_REPORT)
+        assert_contains(read_file("page.html").data, "late/4.txt");
+}
+
 static void each_run_has_its_rows(void **state)
 {
     (void)state;
@@ -280,6 +289,7 @@ int main(void)
         cmocka_unit_test(many_runs_take_a_sample_of_the_deals),
         cmocka_unit_test(the_command_tells_what_changed),
         cmocka_unit_test(a_name_stays_text_in_markdown),
+        cmocka_unit_test(the_page_shows_the_runs),
         cmocka_unit_test(each_run_has_its_rows),
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(a_null_gets_a_status),

@@ -31,10 +31,19 @@ static exit_status print_comparison(const invocation *call, tt_comparison *compa
 
 static exit_status write_page(const invocation *call, const tt_comparison *comparison)
 {
+    const char *path = option_value(call, OPTION_HTML);
+    if (!path)
+        return EXIT_OK;
+#if TT_WITH_REPORT
+    char title[512];
+    (void)snprintf(title, sizeof title, "%s against %s", call->operands[1], call->operands[0]);
+    const tt_report_options wanted = {sizeof wanted, title};
+    tt_error err;
+    return conclude(tt_write_comparison_report(comparison, &wanted, path, &err), &err);
+#else
     (void)comparison;
-    return option_value(call, OPTION_HTML)
-               ? complain("this build of tracetab leaves out the report")
-               : EXIT_OK;
+    return complain("--html needs the report, which this build of tracetab leaves out");
+#endif
 }
 
 static exit_status give_result(const invocation *call, tt_comparison *comparison)
