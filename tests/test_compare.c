@@ -174,7 +174,7 @@ static void the_page_shows_the_runs(void **state)
     assert_int_equal(run("tracetab compare old late --html page.html").status,
                      TT_WITH_REPORT ? 1 : 2);
     if (TT_WITH_REPORT)
-        assert_contains(read_file("page.html").data, "late/4.txt");
+        assert_contains(read_file("page.html").data, "sched_latency.p50[t5]");
 }
 
 static void each_run_has_its_rows(void **state)
