@@ -16,7 +16,7 @@ done
 grep -qx 'Time,next_comm' printed
 
 blocks c | diff - "$TRACETAB_SOURCE/docs/examples/switches.c"
-switches testdata/captured/same-default.txt | sed -n 1p | grep -qx swapper/3
+switches testdata/captured/same-default.txt | sed -n 1p | grep -qx 0
 
 for page in "$readme" "$TRACETAB_SOURCE"/docs/*.md; do
     for link in $(grep -oP '\]\(\K(?!https?:)[^)#]+' "$page"); do
