@@ -26,6 +26,8 @@ static void each_call_gives_its_output_and_status(void **state)
         {"tracetab info t --window 2:1", 2, "", "ends before it starts"},
         {"tracetab info t --memory lots", 2, "", "--memory takes a size"},
         {"tracetab info t --scope gpu", 2, "", "sched or thermal"},
+        {"tracetab export t --to png -o x", 2, "", "use --to chrome or --to sqlite"},
+        {"tracetab info t --clock-hz fast", 2, "", "--clock-hz takes ticks a second"},
         {"tracetab info absent.txt", 2, "", "absent.txt: No such file"},
         {"tracetab info t", 0, "354 on 4 CPUs", ""},
         {"tracetab info t --top 2", 0, "and 15 more", ""},

@@ -163,6 +163,9 @@ static void a_signal_leaves_no_hidden_file(void **state)
 {
     static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
     (void)state;
+#ifdef __SANITIZE_THREAD__
+    skip(); /* TSan holds a signal back until flock() returns */
+#endif
     run("mkdir out");
     const int folder = open("out", O_RDONLY | O_CLOEXEC);
     assert_int_equal(flock(folder, LOCK_EX), 0);

@@ -54,7 +54,9 @@ static void no_fault_passes_as_health(void **state)
         assert_contains(quiet.out, "\"healthy\": false");
         assert_contains(quiet.err, cases[i].told);
         assert_int_equal(run("tracetab csv t -o out --strict").status, 2);
-        assert_int_equal(run("tracetab stream t --strict").status, 2);
+        const command_result streamed = run("tracetab stream t --strict");
+        assert_int_equal(streamed.status, 2);
+        assert_contains(streamed.err, cases[i].told);
     }
     const command_result rated =
         run("tracetab info testdata/captured/clock-counter.dat --clock-hz 1e9 --strict --json");

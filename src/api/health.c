@@ -107,9 +107,11 @@ static void report_losses(reporter *to, tt_trace *trace)
     buffer_loss losses[MAX_BUFFERS + 1];
     size_t count =
         tt_trace_table(trace, "_lost", &lost, NULL) == TT_OK ? add_up_losses(lost, losses) : 0;
-    if (!count && (summary->lost_events || summary->uncounted_losses)) /* a stream keeps no rows */
+    /* A stream keeps no rows. Its total has 1 for each notice that gave no number. */
+    if (!count && summary->lost_events)
         losses[count++] =
-            (buffer_loss){tt_str_of("the trace"), summary->lost_events, summary->uncounted_losses};
+            (buffer_loss){tt_str_of("the trace"), summary->lost_events - summary->uncounted_losses,
+                          summary->uncounted_losses};
     for (size_t i = 0; i < count; i++)
         if (losses[i].events || losses[i].uncounted)
             report_loss(to, &losses[i]);

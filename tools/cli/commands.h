@@ -11,12 +11,15 @@ exit_status run_latency(const invocation *call);
 exit_status run_metrics(const invocation *call);
 exit_status run_check(const invocation *call);
 exit_status run_compare(const invocation *call);
-exit_status run_export(const invocation *call);
+exit_status run_export(const invocation *call); /* checks for -o, then calls a run_export_*() */
+exit_status run_export_chrome(const invocation *call);
 
 #if TT_WITH_SQL
 exit_status run_query(const invocation *call);
+exit_status run_export_sqlite(const invocation *call);
 #else
 #define run_query NULL
+#define run_export_sqlite NULL
 #endif
 
 #if TT_WITH_REPORT
@@ -24,8 +27,5 @@ exit_status run_report(const invocation *call);
 #else
 #define run_report NULL
 #endif
-
-/* `export --to chrome`; run_export() has checked that -o was given. */
-exit_status run_export_chrome(const invocation *call);
 
 #endif

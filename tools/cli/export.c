@@ -1,43 +1,34 @@
 #include "commands.h"
-#include "load.h"
 #include "terminal.h"
 
+#include <stdio.h>
 #include <string.h>
-#include <tracetab/query.h>
 
-#if TT_WITH_SQL
-static exit_status run_export_sqlite(const invocation *call)
-{
-    tt_trace *trace = load_trace(call, call->operands[0]);
-    if (!trace)
-        return EXIT_TROUBLE;
-    const tt_sqlite_options settings = {
-        .size = sizeof settings,
-        .verbatim = option_value(call, OPTION_VERBATIM) != NULL,
-    };
-    tt_error err;
-    const tt_status status =
-        tt_write_sqlite(trace, &settings, option_value(call, OPTION_OUTPUT), &err);
-    tt_trace_free(trace);
-    return conclude(status, &err);
-}
-#else
-static exit_status run_export_sqlite(const invocation *call)
-{
-    (void)call;
-    return complain("this tracetab was built without SQL, and so cannot export to SQLite");
-}
-#endif
+/* A new format is a row here, and a word in the value of --to. */
+static const struct {
+    const char *name;
+    exit_status (*run)(const invocation *call); /* NULL if the build leaves it out */
+} formats[] = {
+    {"chrome", run_export_chrome},
+    {"sqlite", run_export_sqlite},
+};
 
 exit_status run_export(const invocation *call)
 {
-    const char *format = option_value(call, OPTION_TO);
-    if (!format)
-        return complain("export needs --to chrome or --to sqlite");
-    const bool is_chrome = strcmp(format, "chrome") == 0;
-    if (!is_chrome && strcmp(format, "sqlite") != 0)
-        return complain("cannot export to \"%s\"; use --to chrome or --to sqlite", format);
-    if (!option_value(call, OPTION_OUTPUT))
-        return complain("export needs -o FILE");
-    return is_chrome ? run_export_chrome(call) : run_export_sqlite(call);
+    char choices[128] = "";
+    for (size_t i = 0, len = 0; i < sizeof formats / sizeof *formats; i++, len = strlen(choices))
+        (void)snprintf(choices + len, sizeof choices - len, "%s--to %s", i ? " or " : "",
+                       formats[i].name);
+    const char *name = option_value(call, OPTION_TO);
+    if (!name)
+        return complain("export needs %s", choices);
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
+        if (strcmp(name, formats[i].name) != 0)
+            continue;
+        if (!formats[i].run)
+            return complain("this build of tracetab leaves out export to %s", name);
+        return option_value(call, OPTION_OUTPUT) ? formats[i].run(call)
+                                                 : complain("export needs -o FILE");
+    }
+    return complain("cannot export to \"%s\"; use %s", name, choices);
 }
