@@ -11,8 +11,9 @@
 
 enum {
     LEAST_STRETCH_ROWS = 16384,
-    FIRST_OPEN_ROWS = 32,     /* grows fourfold, up to TT_CHUNK_ROWS */
-    MOST_OPEN_ROWS = 1 << 18, /* of all a worker's tables */
+    FIRST_OPEN_ROWS = 8,          /* grows fourfold, up to TT_CHUNK_ROWS */
+    MOST_OPEN_BYTES = 1792 << 10, /* of all a worker's tables */
+    HUGE_PAGE = 2 << 20,
     COLUMN_GAP = 8, /* so that a row's parts do not fall into one set of the CPU's cache */
 };
 
@@ -48,7 +49,7 @@ typedef struct {
     stretch *part;
     tt_encoder *encoder;
     open_chunk *open; /* for each table */
-    size_t open_rows; /* that they have room for */
+    tt_store store;   /* of their parts */
 } dealer;
 
 static inline int64_t *part_of(const open_chunk *open, size_t part)
@@ -71,16 +72,15 @@ static tt_status seal_table(const dealer *self, uint32_t table_id, tt_error *err
     return tt_encoder_seal(self->encoder, &trace->spill, &trace->store, &added->chunk, err);
 }
 
-/* With a status that is a failure, it only frees them. */
-static tt_status seal_all_tables(dealer *self, tt_status status, tt_error *err)
+static tt_status seal_all_tables(dealer *self, tt_error *err)
 {
-    for (uint32_t id = 0; id < self->trace->tables.count; id++) {
-        if (status == TT_OK && self->open[id].count)
+    tt_status status = TT_OK;
+    for (uint32_t id = 0; id < self->trace->tables.count && status == TT_OK; id++) {
+        if (self->open[id].count)
             status = seal_table(self, id, err);
-        tt_free(self->trace->alloc, self->open[id].parts);
         self->open[id] = (open_chunk){0};
     }
-    self->open_rows = 0;
+    tt_store_rewind(&self->store);
     return status;
 }
 
@@ -90,14 +90,12 @@ static tt_status make_room(dealer *self, uint32_t table_id, tt_error *err)
     if (open->capacity == TT_CHUNK_ROWS)
         return seal_table(self, table_id, err);
     open_chunk grown = {NULL, open->count, open->capacity ? 4 * open->capacity : FIRST_OPEN_ROWS};
-    grown.parts = tt_alloc(self->trace->alloc,
-                           TT_ROW_PARTS * (grown.capacity + COLUMN_GAP) * sizeof(int64_t));
+    grown.parts =
+        tt_store_take(&self->store, TT_ROW_PARTS * (grown.capacity + COLUMN_GAP) * sizeof(int64_t));
     if (!grown.parts)
         return tt_fail_memory(err);
     for (size_t part = 0; open->count && part < TT_ROW_PARTS; part++)
         memcpy(part_of(&grown, part), part_of(open, part), open->count * sizeof(int64_t));
-    tt_free(self->trace->alloc, open->parts);
-    self->open_rows += grown.capacity - open->capacity;
     *open = grown;
     return TT_OK;
 }
@@ -112,15 +110,6 @@ static tt_status seal_timeline(const dealer *self, const int64_t *table_ids, siz
     tt_encoder_start(self->encoder, count, 1);
     tt_encode_numbers(self->encoder, table_ids);
     return tt_encoder_seal(self->encoder, &trace->spill, &trace->store, added, err);
-}
-
-/* The steps that take a row's Time above *time, which then becomes that Time. */
-static inline uint32_t step_time(int64_t ns, double *time)
-{
-    const double seconds = tt_seconds_of(ns);
-    const uint32_t steps = seconds > *time ? 0 : tt_steps_above(seconds, *time);
-    *time = steps ? tt_step_seconds(seconds, steps) : seconds;
-    return steps;
 }
 
 /* Deals out count rows, up to TT_CHUNK_ROWS. index is the first one's place among all events. */
@@ -149,7 +138,7 @@ static tt_status deal_rows(dealer *self, tt_merger *merger, size_t index, size_t
         part_of(open, TT_ROW_LINE)[at] =
             is_binary ? (uint32_t)(index + i) : row->line + merger->tag;
         part_of(open, TT_ROW_CPU)[at] = row->cpu;
-        part_of(open, TT_ROW_STEPS)[at] = step_time(row->ts_ns - origin_ns, &time);
+        part_of(open, TT_ROW_STEPS)[at] = tt_step_time(row->ts_ns - origin_ns, &time);
         table_ids[i] = id;
     }
     self->part->time = time;
@@ -183,13 +172,17 @@ static tt_status deal_stretch(const order_job *job, size_t number, tt_error *err
     select_rows(job, number, &merger, &index, &end);
     dealer self = {trace, &job->stretches[number], tt_encoder_new(trace->alloc),
                    tt_alloc_zeroed(trace->alloc, trace->tables.count, sizeof(open_chunk))};
+    tt_store_init(&self.store, trace->alloc);
+    if (end - index >= LEAST_STRETCH_ROWS)
+        self.store.first_region_len = HUGE_PAGE;
     tt_status status = self.encoder && self.open ? TT_OK : tt_fail_memory(err);
     for (; index < end && status == TT_OK; index += TT_CHUNK_ROWS) {
         const size_t count = end - index < TT_CHUNK_ROWS ? end - index : TT_CHUNK_ROWS;
         status = deal_rows(&self, &merger, index, count, err);
-        if (status != TT_OK || self.open_rows > MOST_OPEN_ROWS || index + count == end)
-            status = seal_all_tables(&self, status, err);
+        if (status == TT_OK && (self.store.taken > MOST_OPEN_BYTES || index + count == end))
+            status = seal_all_tables(&self, err);
     }
+    tt_store_free(&self.store);
     tt_free(trace->alloc, self.open);
     tt_encoder_free(self.encoder);
     tt_merger_free(&merger);

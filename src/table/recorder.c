@@ -4,7 +4,7 @@ enum {
     /* A long generation shares more records. Where rows share few, a short one stays in cache. */
     LONG_GENERATION_BYTES = 3 << 20,
     SHORT_GENERATION_BYTES = 1 << 20,
-    UNSHARED_ROW_BYTES = 128,
+    UNSHARED_ROW_BYTES = 192,
     MOST_OPEN_BYTES = 4 << 20, /* of pages that are not full yet */
 };
 

@@ -28,10 +28,8 @@ double tt_step_seconds(double seconds, uint32_t steps)
     return seconds;
 }
 
-uint32_t tt_steps_above(double seconds, double previous)
+uint32_t tt_steps_below_one(double seconds, double previous)
 {
-    if (seconds >= 1)
-        return (uint32_t)(bits_of(previous) - bits_of(seconds)) + 1;
     if (seconds <= -2) /* clock markers, when Time counts from the first event */
         return (uint32_t)(bits_of(seconds) - bits_of(previous)) + 1;
     uint32_t steps = (uint32_t)((previous - seconds) / DBL_EPSILON);

@@ -15,8 +15,27 @@ static inline double tt_seconds_of(int64_t ns)
 /* Below 1 s, each step is as large as one at 1 s. */
 double tt_step_seconds(double seconds, uint32_t steps);
 
-/* The fewest steps that take seconds above previous, which is not below it. */
-uint32_t tt_steps_above(double seconds, double previous);
+uint32_t tt_steps_below_one(double seconds, double previous);
+
+/* The fewest steps that take ns above *time, the Time of the row before, which then moves on. */
+static inline uint32_t tt_step_time(int64_t ns, double *time)
+{
+    const double seconds = tt_seconds_of(ns);
+    if (seconds < 1) {
+        const uint32_t steps = seconds > *time ? 0 : tt_steps_below_one(seconds, *time);
+        *time = tt_step_seconds(seconds, steps);
+        return steps;
+    }
+    /* Positive doubles are ordered as their bits are. Ties come at random, so there is no branch.
+     */
+    int64_t own = 0;
+    int64_t previous = 0;
+    memcpy(&own, &seconds, sizeof own);
+    memcpy(&previous, time, sizeof previous);
+    const int64_t next = own > previous ? own : previous + 1;
+    memcpy(time, &next, sizeof next);
+    return (uint32_t)(next - own);
+}
 
 static inline double tt_time_of(int64_t ns, uint32_t steps)
 {
