@@ -176,7 +176,7 @@ static tt_status on_state(void *user, const tt_state *state, tt_error *err)
     return keep(details, &details->states, &spell) ? TT_OK : tt_fail_memory(err);
 }
 
-static tt_status explain_waits(tt_details *details, tt_trace *trace, tt_error *err)
+static tt_status list_waits(tt_details *details, tt_error *err)
 {
     if (!tt_vector_extend(&details->blame, details->alloc, sizeof(tt_blame), details->looks.count))
         return tt_fail_memory(err);
@@ -189,7 +189,8 @@ static tt_status explain_waits(tt_details *details, tt_trace *trace, tt_error *e
             look->blame = &blame[count++];
         }
     }
-    return tt_find_blame(trace, blame, count, err);
+    details->blame.count = count;
+    return TT_OK;
 }
 
 tt_status tt_details_find_states(tt_details *details, tt_trace *trace, tt_error *err)
@@ -207,7 +208,7 @@ tt_status tt_details_find_states(tt_details *details, tt_trace *trace, tt_error 
     for (size_t i = 0; status == TT_OK && i < details->by_thread.count; i++)
         if (!end_sleep(details, (follower *)details->by_thread.items + i, TT_UNKNOWN))
             status = tt_fail_memory(err);
-    return status == TT_OK ? explain_waits(details, trace, err) : status;
+    return status == TT_OK ? list_waits(details, err) : status;
 }
 
 void tt_details_free(tt_details *details)

@@ -47,7 +47,7 @@ typedef struct {
     const tt_model *model;
     tt_vector by_track;  /* tt_look *: the first that is not over yet */
     tt_vector by_thread; /* the same, with the thread's last state */
-    tt_vector blame;     /* tt_blame */
+    tt_vector blame;     /* tt_blame: the looks with waits, which the caller is to explain */
     tt_detail_list slices;
     tt_detail_list states;
 } tt_details;

@@ -16,6 +16,11 @@ typedef struct {
     int64_t tid; /* TT_UNKNOWN unless it is a thread's own track */
 } track;
 
+typedef struct {
+    size_t count;
+    int64_t least_rank; /* 0 until it is full */
+} family;
+
 /* A slice or a frame. */
 typedef struct {
     tt_interval time;
@@ -48,48 +53,69 @@ static int by_rank(const void *left, const void *right)
                               : tt_compare_ints(a->time.start_ns, b->time.start_ns);
 }
 
-/* "doFrame 7" and "doFrame 812" are one name. */
-static bool same_but_for_numbers(tt_str a, tt_str b)
+/* A slice's name less its digits, so that "doFrame 7" and "doFrame 812" are of one family. */
+static tt_str family_of(tt_str name, char room[TT_PAGE_NAME])
 {
-    for (size_t i = 0, j = 0;; i++, j++) {
-        while (i < a.len && tt_is_digit(a.ptr[i]))
-            i++;
-        while (j < b.len && tt_is_digit(b.ptr[j]))
-            j++;
-        if (i == a.len || j == b.len)
-            return i == a.len && j == b.len;
-        if (a.ptr[i] != b.ptr[j])
-            return false;
-    }
+    size_t len = 0;
+    for (size_t i = 0; i < name.len && len < TT_PAGE_NAME; i++)
+        if (!tt_is_digit(name.ptr[i]))
+            room[len++] = name.ptr[i];
+    return (tt_str){room, len};
 }
 
-static void cut_down(tt_picks *picks, tt_pick_list which)
+/* NULL when out of memory. */
+static family *add_family(tt_shortlist *list, tt_str name)
 {
-    tt_vector *list = &picks->lists[which];
-    tt_vector_sort(list, sizeof(pick), by_rank);
-    pick *all = list->items;
+    char room[TT_PAGE_NAME];
+    const size_t number = tt_map_add(&list->family_names, family_of(name, room));
+    if (number == TT_MAP_NONE ||
+        !tt_vector_extend(&list->families, list->family_names.alloc, sizeof(family), number + 1))
+        return NULL;
+    return (family *)list->families.items + number;
+}
+
+/* False if the list, as it was last cut down, has enough that are at least as long. */
+static bool may_get_in(const tt_shortlist *list, tt_str name, int64_t rank)
+{
+    if (rank <= list->least_rank)
+        return false;
+    char room[TT_PAGE_NAME];
+    const size_t number = tt_map_find(&list->family_names, family_of(name, room));
+    return number == TT_MAP_NONE ||
+           rank > ((const family *)list->families.items)[number].least_rank;
+}
+
+static bool cut_down(tt_picks *picks, tt_pick_list which)
+{
+    tt_shortlist *list = &picks->lists[which];
+    tt_vector_sort(&list->picks, sizeof(pick), by_rank);
+    tt_map_free(&list->family_names);
+    list->family_names = (tt_map){.alloc = picks->trace->alloc};
+    list->families.count = 0;
+    pick *all = list->picks.items;
     size_t kept = 0;
-    for (size_t i = 0; i < list->count && kept < list_sizes[which]; i++) {
-        size_t alike = 0;
-        for (size_t j = 0; which != TT_LATE_FRAMES && j < kept && alike < MAX_OF_A_NAME; j++)
-            alike += same_but_for_numbers(all[j].name, all[i].name);
-        if (alike < MAX_OF_A_NAME)
+    for (size_t i = 0; i < list->picks.count && kept < list_sizes[which]; i++) {
+        family *own = add_family(list, all[i].name);
+        if (!own)
+            return false;
+        if (++own->count == MAX_OF_A_NAME)
+            own->least_rank = all[i].rank;
+        if (own->count <= MAX_OF_A_NAME || which == TT_LATE_FRAMES)
             all[kept++] = all[i];
     }
-    list->count = kept;
+    list->picks.count = kept;
     if (kept == list_sizes[which])
-        picks->least_rank[which] = all[kept - 1].rank;
+        list->least_rank = all[kept - 1].rank;
+    return true;
 }
 
 static bool offer(tt_picks *picks, tt_pick_list which, const pick *candidate)
 {
-    pick *added = tt_vector_push(&picks->lists[which], picks->trace->alloc, sizeof *added);
+    pick *added = tt_vector_push(&picks->lists[which].picks, picks->trace->alloc, sizeof *added);
     if (!added)
         return false;
     *added = *candidate;
-    if (picks->lists[which].count > SPARE * list_sizes[which])
-        cut_down(picks, which);
-    return true;
+    return picks->lists[which].picks.count <= SPARE * list_sizes[which] || cut_down(picks, which);
 }
 
 /* Each reader takes one row, and is false when out of memory. */
@@ -153,13 +179,15 @@ static bool rank_slice(tt_picks *picks, const tt_array *columns, size_t row)
 {
     const track *own = track_at(picks, columns[TRACK].ints[row]);
     const tt_pick_list which = own->tid == TT_UNKNOWN ? TT_OTHER_SLICES : TT_THREAD_SLICES;
+    const tt_str name = tt_value_str(columns[NAME].values[row]);
     tt_interval time;
-    if (!read_time(columns, row, &time) || tt_interval_length(time) <= picks->least_rank[which] ||
+    if (!read_time(columns, row, &time) ||
+        !may_get_in(&picks->lists[which], name, tt_interval_length(time)) ||
         !tt_model_is_chosen(picks->model, own->pid, own->tid, time.start_ns))
         return true;
     return offer(picks, which,
-                 &(pick){time, tt_value_str(columns[NAME].values[row]), tt_interval_length(time),
-                         columns[TRACK].ints[row], columns[DEPTH].ints[row], own->pid});
+                 &(pick){time, name, tt_interval_length(time), columns[TRACK].ints[row],
+                         columns[DEPTH].ints[row], own->pid});
 }
 
 static bool keep_slice(tt_picks *picks, const tt_array *columns, size_t row)
@@ -254,10 +282,9 @@ static bool look_at_frame(tt_picks *picks, pick *frame)
 
 static bool add_looks(tt_picks *picks, tt_pick_list which)
 {
-    cut_down(picks, which);
-    bool ok = true;
-    for (size_t i = 0; ok && i < picks->lists[which].count; i++) {
-        pick *one = (pick *)picks->lists[which].items + i;
+    bool ok = cut_down(picks, which);
+    for (size_t i = 0; ok && i < picks->lists[which].picks.count; i++) {
+        pick *one = (pick *)picks->lists[which].picks.items + i;
         one->first_look = picks->details.looks.count;
         ok = which == TT_LATE_FRAMES
                  ? look_at_frame(picks, one)
@@ -293,8 +320,11 @@ tt_status tt_picks_find(tt_picks *picks, tt_error *err)
 void tt_picks_free(tt_picks *picks)
 {
     tt_vector_free(&picks->tracks, picks->trace->alloc);
-    for (tt_pick_list which = 0; which < TT_PICK_LISTS; which++)
-        tt_vector_free(&picks->lists[which], picks->trace->alloc);
+    for (tt_pick_list which = 0; which < TT_PICK_LISTS; which++) {
+        tt_vector_free(&picks->lists[which].picks, picks->trace->alloc);
+        tt_vector_free(&picks->lists[which].families, picks->trace->alloc);
+        tt_map_free(&picks->lists[which].family_names);
+    }
     tt_details_free(&picks->details);
 }
 
@@ -331,8 +361,8 @@ void tt_page_add_picks(tt_json *json, tt_picks *picks, int64_t origin_ns)
     tt_json_uint(json, "lateCount", picks->late_count);
     for (tt_pick_list which = 0; which < TT_PICK_LISTS; which++) {
         tt_json_open(json, keys[which], '[');
-        for (size_t i = 0; i < picks->lists[which].count; i++)
-            add_pick(json, picks, (const pick *)picks->lists[which].items + i, origin_ns);
+        for (size_t i = 0; i < picks->lists[which].picks.count; i++)
+            add_pick(json, picks, (const pick *)picks->lists[which].picks.items + i, origin_ns);
         tt_json_close(json, ']');
     }
     tt_json_close(json, '}');

@@ -12,11 +12,17 @@ typedef enum {
 } tt_pick_list;
 
 typedef struct {
+    tt_vector picks;
+    int64_t least_rank; /* of the last, once the list is full */
+    tt_map family_names;
+    tt_vector families;
+} tt_shortlist;
+
+typedef struct {
     tt_trace *trace;
     const tt_model *model;
     tt_vector tracks; /* by id */
-    tt_vector lists[TT_PICK_LISTS];
-    int64_t least_rank[TT_PICK_LISTS]; /* that can still get into a list */
+    tt_shortlist lists[TT_PICK_LISTS];
     size_t slice_count;
     size_t frame_count;
     size_t missed_count; /* frames that their app made late */

@@ -22,26 +22,54 @@ typedef struct {
     tt_picks picks;
 } findings;
 
-/* All that adds notes to the trace is here, on one thread, so that their order never varies. */
-static tt_status find_lists(findings *found, tt_error *err)
+typedef tt_status step(findings *found, tt_error *err);
+
+static tt_status gather_timeline(findings *found, tt_error *err)
 {
-    const tt_latency_options wanted = {.size = sizeof wanted, .worst = 1};
-    tt_status status = tt_find_held_tables(found->trace, &found->held, err);
-    if (status == TT_OK)
-        status = tt_picks_find(&found->picks, err);
-    if (status == TT_OK && tt_has_wait_events(found->trace))
-        status = tt_latency_measure(found->trace, &wanted, &found->latency, err);
+    return tt_timeline_gather(found->timeline, err);
+}
+
+/* No other step adds notes to the trace, so their order never varies. */
+static tt_status find_picks(findings *found, tt_error *err)
+{
+    const tt_status status = tt_find_held_tables(found->trace, &found->held, err);
+    return status == TT_OK ? tt_picks_find(&found->picks, err) : status;
+}
+
+static tt_status explain_waits(findings *found, tt_error *err)
+{
+    tt_waits *waits = &found->timeline->waits;
+    return tt_waits_finish(waits) ? tt_timeline_blame(found->timeline, &waits->blame, err)
+                                  : tt_fail_memory(err);
+}
+
+static tt_status sum_up(findings *found, tt_error *err)
+{
+    const tt_timeline *timeline = found->timeline;
+    const tt_status status = tt_timeline_blame(timeline, &found->picks.details.blame, err);
+    return status == TT_OK && timeline->meter
+               ? tt_latency_meter_finish(timeline->meter, &found->latency, err)
+               : status;
+}
+
+typedef struct {
+    findings *found;
+    step *steps[2];
+} step_pair;
+
+static tt_status take_steps(tt_worker_pool *pool, void *job, tt_error *err)
+{
+    const step_pair *pair = job;
+    tt_status status = TT_OK;
+    for (size_t i = 0; status == TT_OK && tt_pool_next_task(pool, 2, &i);)
+        status = pair->steps[i](pair->found, err);
     return status;
 }
 
-/* The timeline and the lists take about as long as each other, so they go side by side. */
-static tt_status find_part(tt_worker_pool *pool, void *job, tt_error *err)
+static tt_status side_by_side(findings *found, step *one, step *other, tt_error *err)
 {
-    findings *found = job;
-    tt_status status = TT_OK;
-    for (size_t part = 0; status == TT_OK && tt_pool_next_task(pool, 2, &part);)
-        status = part == 0 ? tt_timeline_gather(found->timeline, err) : find_lists(found, err);
-    return status;
+    const size_t threads = found->trace->options.threads > 1 ? 2 : 1;
+    return tt_run_workers(threads, take_steps, &(step_pair){found, {one, other}}, err);
 }
 
 static void add_data(tt_json *json, const tt_report_options *options, findings *found)
@@ -74,9 +102,9 @@ static tt_status write_report(tt_trace *trace, const tt_report_options *options,
     if (status == TT_OK)
         status = tt_timeline_new(trace, &found.timeline, err);
     if (status == TT_OK)
-        status = tt_model_expect_process(found.timeline->model, err);
+        status = side_by_side(&found, gather_timeline, find_picks, err);
     if (status == TT_OK)
-        status = tt_run_workers(trace->options.threads > 1 ? 2 : 1, find_part, &found, err);
+        status = side_by_side(&found, explain_waits, sum_up, err);
     if (status == TT_OK)
         status = tt_player_add_notes(found.timeline->player, err);
     if (status == TT_OK) {

@@ -1,6 +1,6 @@
 #include "report/span.h"
 
-#include "table/walk.h"
+#include "table/read.h"
 
 enum {
     MAX_STRAYS = 8, /* at either end */
@@ -20,43 +20,77 @@ static size_t count_strays(const int64_t *times, int64_t rest_ns)
     return 0;
 }
 
-static tt_interval find_span(const tt_trace *trace, tt_walk *walk, size_t *strays)
+static void read_times(const tt_table *table, size_t first, size_t end, tt_time_reader *read,
+                       void *user)
 {
-    int64_t first[KEPT] = {0};
-    int64_t latest[KEPT] = {0}; /* a ring */
-    size_t count = 0;
-    for (const tt_step *row = NULL; (row = tt_walk_next(walk));) {
-        if (!tt_trace_in_window(trace, row->ts_ns))
-            continue;
-        if (count < KEPT)
-            first[count] = row->ts_ns;
-        latest[count++ % KEPT] = row->ts_ns;
+    int64_t ts_ns[TT_CHUNK_ROWS];
+    while (first < end) {
+        const size_t count = end - first < TT_CHUNK_ROWS ? end - first : TT_CHUNK_ROWS;
+        tt_read_row_part(table, TT_ROW_TS, table->first_row + first, count, ts_ns);
+        read(user, ts_ns, count);
+        first += count;
+    }
+}
+
+size_t tt_read_event_times(const tt_trace *trace, size_t only_ends, tt_time_reader *read,
+                           void *user)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < trace->tables.count; i++) {
+        const tt_table *table = ((tt_table **)trace->tables.items)[i];
+        const size_t rows = table->holds_events ? table->row_count : 0;
+        const bool skips = only_ends && rows > 2 * only_ends;
+        read_times(table, 0, skips ? only_ends : rows, read, user);
+        if (skips)
+            read_times(table, rows - only_ends, rows, read, user);
+        total += rows;
+    }
+    return total;
+}
+
+/* The times nearest each end of the trace, from that end inwards. */
+typedef struct {
+    int64_t first[KEPT];
+    int64_t last[KEPT];
+} ends;
+
+static void keep_outermost(int64_t *kept, int64_t ts_ns, bool earliest)
+{
+    for (size_t i = 0; i < KEPT; i++) {
+        if (earliest ? ts_ns < kept[i] : ts_ns > kept[i]) {
+            const int64_t moved = kept[i];
+            kept[i] = ts_ns;
+            ts_ns = moved;
+        }
+    }
+}
+
+static void find_ends(void *user, const int64_t *ts_ns, size_t count)
+{
+    ends *found = user;
+    for (size_t i = 0; i < count; i++) {
+        keep_outermost(found->first, ts_ns[i], true);
+        keep_outermost(found->last, ts_ns[i], false);
+    }
+}
+
+tt_interval tt_drawn_span(const tt_trace *trace, size_t *strays)
+{
+    ends found;
+    for (size_t i = 0; i < KEPT; i++) {
+        found.first[i] = INT64_MAX;
+        found.last[i] = INT64_MIN;
     }
     tt_interval span = tt_trace_span(trace);
     *strays = 0;
-    if (count < LEAST_EVENTS)
+    if (tt_read_event_times(trace, KEPT, find_ends, &found) < LEAST_EVENTS)
         return span;
 
-    int64_t last[KEPT];
-    for (size_t i = 0; i < KEPT; i++)
-        last[i] = latest[(count - 1 - i) % KEPT];
-    const int64_t rest_ns = last[MAX_STRAYS] - first[MAX_STRAYS];
-    const size_t early = count_strays(first, rest_ns);
-    const size_t late = count_strays(last, rest_ns);
-    span.start_ns = early ? first[early] : span.start_ns;
-    span.end_ns = late ? last[late] : span.end_ns;
+    const int64_t rest_ns = found.last[MAX_STRAYS] - found.first[MAX_STRAYS];
+    const size_t early = count_strays(found.first, rest_ns);
+    const size_t late = count_strays(found.last, rest_ns);
+    span.start_ns = early ? found.first[early] : span.start_ns;
+    span.end_ns = late ? found.last[late] : span.end_ns;
     *strays = early + late;
     return span;
-}
-
-tt_status tt_drawn_span(const tt_trace *trace, tt_interval *span, size_t *strays, tt_error *err)
-{
-    tt_walk *walk = NULL;
-    tt_status status = tt_walk_new(trace, &walk, err);
-    if (status == TT_OK)
-        status = tt_walk_add_rest(walk, NULL, 0, NULL, err);
-    if (status == TT_OK)
-        *span = find_span(trace, walk, strays);
-    tt_walk_free(walk);
-    return status;
 }

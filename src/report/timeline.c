@@ -4,13 +4,13 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "report/span.h"
-#include "table/walk.h"
 
 #include <math.h>
 
 enum {
     LEAST_RATE_BINS = 100,
     RATE_BINS = 1000,
+    MAX_KEPT_SWITCHES = 500000,
     EVENTS_PER_BIN = 50, /* fewer would plot noise */
 };
 
@@ -40,8 +40,10 @@ static tt_status add_wait(tt_timeline *self, tt_wait_kind kind, tt_point point, 
 
 static tt_status on_wait(void *user, const tt_wait *wait, tt_error *err)
 {
-    if (wait->was_running || wait->unfinished)
-        return TT_OK;
+    const tt_timeline *self = user;
+    const tt_status status = self->meter ? tt_latency_meter_wait(self->meter, wait, err) : TT_OK;
+    if (status != TT_OK || wait->was_running || wait->unfinished)
+        return status;
     const tt_point point = {wait->time, wait->thread, wait->prio, wait->cpu};
     return add_wait(user, TT_AFTER_WAKEUP, point, err);
 }
@@ -49,16 +51,27 @@ static tt_status on_wait(void *user, const tt_wait *wait, tt_error *err)
 static tt_status on_state(void *user, const tt_state *state, tt_error *err)
 {
     const tt_point point = {state->time, state->thread, state->prio, state->cpu, state->unfinished};
+    const tt_timeline *self = user;
+    const tt_status status = self->meter ? tt_latency_meter_state(self->meter, state, err) : TT_OK;
+    if (status != TT_OK)
+        return status;
     if (state->kind == TT_PREEMPTED)
         return add_wait(user, TT_AFTER_PREEMPTION, point, err);
     return state->unfinished ? add_wait(user, TT_AFTER_WAKEUP, point, err) : TT_OK;
 }
 
+static tt_status on_queueing(void *user, const tt_queueing *queueing, tt_error *err)
+{
+    return tt_history_add_queueing(&((tt_timeline *)user)->history, queueing, err);
+}
+
 static tt_status on_run(void *user, const tt_run *run, tt_error *err)
 {
     tt_timeline *self = user;
-    if (tt_interval_length(run->time) == 0)
-        return TT_OK;
+    const tt_status status =
+        self->keeps_history ? tt_history_add_run(&self->history, run, err) : TT_OK;
+    if (status != TT_OK || tt_interval_length(run->time) == 0)
+        return status;
     if (run->thread->tid == TT_IDLE_TID)
         return add_piece(self, TT_LANE_RUN, run->cpu, tt_piece_of(run->time, 0), err);
 
@@ -144,32 +157,49 @@ static tt_status add_gaps(tt_timeline *self, tt_error *err)
     return status;
 }
 
+typedef struct {
+    tt_interval span;
+    int64_t bin_ns;
+    uint64_t counts[RATE_BINS];
+} rate_bins;
+
+static void count_events(void *user, const int64_t *ts_ns, size_t count)
+{
+    rate_bins *bins = user;
+    for (size_t i = 0; i < count && ts_ns[i] <= bins->span.end_ns; i++)
+        if (ts_ns[i] >= bins->span.start_ns)
+            bins->counts[(ts_ns[i] - bins->span.start_ns) / bins->bin_ns]++;
+}
+
 static tt_status add_event_rate(tt_timeline *self, tt_error *err)
 {
     const tt_interval span = self->span;
-    const uint64_t wanted_bins = self->trace->summary.events / EVENTS_PER_BIN + LEAST_RATE_BINS;
-    const int64_t bins = wanted_bins < RATE_BINS ? (int64_t)wanted_bins : RATE_BINS;
-    const int64_t bin_ns = tt_interval_length(span) / bins + 1;
+    const uint64_t wanted = self->trace->summary.events / EVENTS_PER_BIN + LEAST_RATE_BINS;
+    const int64_t most = wanted < RATE_BINS ? (int64_t)wanted : RATE_BINS;
+    rate_bins bins = {span, tt_interval_length(span) / most + 1};
+    if (!tt_read_event_times(self->trace, 0, count_events, &bins))
+        return TT_OK;
 
-    tt_walk *walk = NULL;
-    tt_status status = tt_walk_new(self->trace, &walk, err);
-    if (status == TT_OK)
-        status = tt_walk_add_rest(walk, NULL, 0, NULL, err);
-    const tt_step *row = status == TT_OK ? tt_walk_next(walk) : NULL;
-    while (row && row->ts_ns < span.start_ns)
-        row = tt_walk_next(walk);
-    for (int64_t start_ns = span.start_ns; status == TT_OK && row && start_ns < span.end_ns;) {
-        const int64_t end_ns = bin_ns < span.end_ns - start_ns ? start_ns + bin_ns : span.end_ns;
-        double count = 0;
-        for (; row && row->ts_ns <= end_ns; row = tt_walk_next(walk))
-            count++;
-        const int64_t rate = (int64_t)(count * TT_NS_PER_SECOND / (double)bin_ns);
+    tt_status status = TT_OK;
+    const uint64_t *count = bins.counts;
+    for (int64_t start_ns = span.start_ns; status == TT_OK && start_ns < span.end_ns; count++) {
+        const int64_t end_ns =
+            bins.bin_ns < span.end_ns - start_ns ? start_ns + bins.bin_ns : span.end_ns;
+        const int64_t rate = (int64_t)((double)*count * TT_NS_PER_SECOND / (double)bins.bin_ns);
         const tt_piece piece = tt_piece_of((tt_interval){start_ns, end_ns}, rate);
         status = add_piece(self, TT_LANE_EVENT_RATE, 0, piece, err);
         start_ns = end_ns;
     }
-    tt_walk_free(walk);
     return status;
+}
+
+/* Keeping all runs spares a second play, but only a short trace that is played whole can. */
+static bool can_keep_history(const tt_trace *trace)
+{
+    const tt_interval span = tt_trace_span(trace);
+    return !trace->options.no_caches && span.start_ns == trace->capture_start_ns &&
+           span.end_ns == trace->summary.end_ns &&
+           tt_count_events(trace, TT_RUN_EVENTS) <= MAX_KEPT_SWITCHES;
 }
 
 tt_status tt_timeline_new(tt_trace *trace, tt_timeline **timeline, tt_error *err)
@@ -179,11 +209,13 @@ tt_status tt_timeline_new(tt_trace *trace, tt_timeline **timeline, tt_error *err
         return tt_fail_memory(err);
     self->trace = trace;
     self->zones.alloc = self->lanes.alloc = self->waits.alloc = trace->alloc;
+    self->keeps_history = can_keep_history(trace);
     const tt_listener listener = {
         .user = self,
         .run = on_run,
         .state = on_state,
         .wait = on_wait,
+        .queueing = self->keeps_history ? on_queueing : NULL,
         .level = on_level,
         .states = TT_WAITING_STATES,
         .signals = 1U << TT_SIGNAL_CPU_FREQUENCY | 1U << TT_SIGNAL_CPU_IDLE |
@@ -191,21 +223,30 @@ tt_status tt_timeline_new(tt_trace *trace, tt_timeline **timeline, tt_error *err
                    1U << TT_SIGNAL_CPU_CAPACITY | 1U << TT_SIGNAL_OVERUTILIZED |
                    1U << TT_SIGNAL_TEMPERATURE,
     };
-    const tt_status status = tt_trace_model(trace, &self->model, err);
+    tt_status status = tt_trace_model(trace, &self->model, err);
+    self->history = (tt_history){trace->alloc, self->model};
+    if (status == TT_OK)
+        status = tt_model_expect_process(self->model, err);
+    if (status == TT_OK && tt_has_wait_events(trace))
+        status = tt_latency_meter_new(trace, &self->meter, err);
     return status == TT_OK ? tt_player_new(trace, &listener, &self->player, err) : status;
 }
 
 tt_status tt_timeline_gather(tt_timeline *timeline, tt_error *err)
 {
-    tt_status status = tt_drawn_span(timeline->trace, &timeline->span, &timeline->strays, err);
+    timeline->span = tt_drawn_span(timeline->trace, &timeline->strays);
     tt_waits_init(&timeline->waits, timeline->trace->alloc, timeline->span);
-    if (status == TT_OK)
-        status = tt_player_play(timeline->player, err);
-    if (status == TT_OK)
-        status = tt_waits_explain(&timeline->waits, timeline->trace, err);
+    tt_status status = tt_player_play(timeline->player, err);
     if (status == TT_OK)
         status = add_gaps(timeline, err);
     return status == TT_OK ? add_event_rate(timeline, err) : status;
+}
+
+tt_status tt_timeline_blame(const tt_timeline *timeline, tt_vector *waits, tt_error *err)
+{
+    return timeline->keeps_history
+               ? tt_history_blame(&timeline->history, waits->items, waits->count, err)
+               : tt_find_blame(timeline->trace, waits->items, waits->count, err);
 }
 
 void tt_timeline_free(tt_timeline *timeline)
@@ -214,6 +255,8 @@ void tt_timeline_free(tt_timeline *timeline)
         return;
     const tt_allocator *alloc = timeline->trace->alloc;
     tt_player_free(timeline->player);
+    tt_latency_meter_free(timeline->meter);
+    tt_history_free(&timeline->history);
     tt_map_free(&timeline->zones);
     tt_lanes_free(&timeline->lanes);
     tt_waits_free(&timeline->waits);

@@ -2,7 +2,8 @@
 #ifndef TT_REPORT_TIMELINE_H
 #define TT_REPORT_TIMELINE_H
 
-#include "analysis/model/play.h"
+#include "analysis/model/blame.h"
+#include "analysis/model/latency.h"
 #include "report/lanes.h"
 #include "report/waits.h"
 
@@ -12,6 +13,9 @@ typedef struct {
     size_t strays; /* events in the window that lie outside the span */
     const tt_model *model;
     tt_player *player;
+    tt_latency_meter *meter; /* NULL if the trace lacks the events */
+    bool keeps_history;
+    tt_history history;
     tt_lanes lanes;
     tt_waits waits;
     tt_map zones; /* the name of each temperature lane */
@@ -25,6 +29,9 @@ void tt_timeline_free(tt_timeline *timeline);
 
 /* Changes nothing in the trace, so another thread may be measuring it. */
 tt_status tt_timeline_gather(tt_timeline *timeline, tt_error *err);
+
+/* What held the CPU in each of these tt_blame. After the above, any thread may ask. */
+tt_status tt_timeline_blame(const tt_timeline *timeline, tt_vector *waits, tt_error *err);
 
 /* Adds the member "timeline", thinned until it takes at most about room bytes. */
 void tt_page_add_timeline(tt_json *json, tt_timeline *timeline, size_t room);

@@ -1,7 +1,6 @@
 #include "report/waits.h"
 
 #include "analysis/model/blame.h"
-#include "base/error.h"
 
 enum {
     /*
@@ -84,12 +83,12 @@ static bool ask_for_blame(tt_waits *waits, const tt_vector *list)
     return true;
 }
 
-tt_status tt_waits_explain(tt_waits *waits, tt_trace *trace, tt_error *err)
+bool tt_waits_finish(tt_waits *waits)
 {
     for (tt_wait_kind kind = 0; kind < TT_WAIT_KINDS; kind++)
         if (!pin_worst(waits, kind) || !ask_for_blame(waits, &waits->scatters[kind].points))
-            return tt_fail_memory(err);
-    return tt_find_blame(trace, waits->blame.items, waits->blame.count, err);
+            return false;
+    return true;
 }
 
 void tt_waits_thin(tt_waits *waits, size_t part)

@@ -25,8 +25,8 @@ void tt_waits_free(tt_waits *waits);
 /* False when out of memory. */
 bool tt_waits_add(tt_waits *waits, tt_wait_kind kind, const tt_point *point);
 
-/* Call once, after the last wait. It may play the trace again. */
-tt_status tt_waits_explain(tt_waits *waits, tt_trace *trace, tt_error *err);
+/* Call once, after the last wait. Lists in waits->blame those that the caller is to explain. */
+bool tt_waits_finish(tt_waits *waits);
 
 /* Keeps about one part in so many of the most that are ever kept. */
 void tt_waits_thin(tt_waits *waits, size_t part);

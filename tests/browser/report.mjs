@@ -229,5 +229,26 @@ await check("a page with little on it says why", async () => {
   }
 });
 
+await check("a comparison shows each run as a dot", async () => {
+  const runs = "testdata/captured/board";
+  execSync(`tracetab compare ${runs}/old ${runs}/new --html compare.html || [ $? = 1 ]`, {
+    stdio: "pipe",
+  });
+  await tab.load("compare.html", { width: 390 });
+  assert.ok(await hasNoSideScroll());
+  assert.match((await tab.texts("#worse h3"))[0], /\[audio\]/);
+  const tops = (side) =>
+    tab.run(
+      (dots) => [...document.querySelectorAll(dots)].map((dot) => dot.offsetTop),
+      `#worse > .cards > .card:first-child .dot.${side}`,
+    );
+  const [old, now] = [await tops("old"), await tops("new")];
+  assert.deepEqual([old.length, now.length], [5, 5]);
+  assert.ok(Math.max(...now) < Math.min(...old));
+  await tab.mouse("mouseMoved", await tab.pointIn("#worse .dot.new"));
+  assert.match(await tab.text("#tooltip"), /^outranked-1.txt.xz: .* [mµ]s$/);
+  await tab.click("#same summary");
+  await tab.until(() => document.querySelector("#same .dot") !== null);
+});
 
 await tab.close();

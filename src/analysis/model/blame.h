@@ -2,7 +2,7 @@
 #ifndef TT_ANALYSIS_MODEL_BLAME_H
 #define TT_ANALYSIS_MODEL_BLAME_H
 
-#include "analysis/model/model.h"
+#include "analysis/model/play.h"
 
 #include <tracetab/latency.h>
 
@@ -19,7 +19,25 @@ typedef struct {
     size_t omitted; /* how many more there were */
 } tt_blame;
 
-/* Plays the trace once. The time also grows with count, which should be some hundreds at most. */
+/*
+ * Runs and spells in queues, for a caller that plays the trace anyway and can spare 24 bytes for
+ * each. Start from zeroes and the first two members.
+ */
+typedef struct {
+    const tt_allocator *alloc;
+    const tt_model *model;
+    tt_vector runs;   /* a tt_vector for each CPU */
+    tt_vector queued; /* a tt_vector for each thread */
+} tt_history;
+
+tt_status tt_history_add_run(tt_history *history, const tt_run *run, tt_error *err);
+tt_status tt_history_add_queueing(tt_history *history, const tt_queueing *queueing, tt_error *err);
+void tt_history_free(tt_history *history);
+
+/* Each wait takes a step for each run within it. */
+tt_status tt_history_blame(const tt_history *history, tt_blame *waits, size_t count, tt_error *err);
+
+/* The same from a play of its own, which keeps only what the waits overlap. */
 tt_status tt_find_blame(tt_trace *trace, tt_blame *waits, size_t count, tt_error *err);
 
 #endif

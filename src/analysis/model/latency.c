@@ -1,6 +1,7 @@
 /* Statistics of waits for a CPU, and the longest of them. */
+#include "analysis/model/latency.h"
+
 #include "analysis/model/blame.h"
-#include "analysis/model/play.h"
 #include "analysis/names.h"
 #include "analysis/samples.h"
 #include "base/error.h"
@@ -49,15 +50,16 @@ typedef struct {
     int64_t least_ns; /* that can still be among the longest */
 } shortlist;
 
-typedef struct {
+struct tt_latency_meter {
+    tt_trace *trace;
     report *out;
-    tt_latency_options options;
-    int64_t wanted_tid; /* -1 unless options.task is a number */
+    tt_latency_options options; /* with a worst of 0, no waits are listed */
+    int64_t wanted_tid;         /* -1 unless options.task is a number */
     bool task_seen;
     tt_map priorities;
     tt_samples samples[GROUPINGS];
     shortlist lists[LISTS];
-} measuring;
+};
 
 static int by_length(const void *left, const void *right)
 {
@@ -78,10 +80,10 @@ static void keep_longest(shortlist *list, size_t count)
     list->least_ns = tt_interval_length(((const candidate *)list->waits.items)[count - 1].time);
 }
 
-static bool offer(measuring *job, wait_list which, const candidate *wait)
+static bool offer(tt_latency_meter *job, wait_list which, const candidate *wait)
 {
     shortlist *list = &job->lists[which];
-    if (tt_interval_length(wait->time) < list->least_ns)
+    if (!job->options.worst || tt_interval_length(wait->time) < list->least_ns)
         return true;
     candidate *added = tt_vector_push(&list->waits, &job->out->alloc, sizeof *added);
     if (!added)
@@ -92,7 +94,8 @@ static bool offer(measuring *job, wait_list which, const candidate *wait)
     return true;
 }
 
-static bool add_to_group(measuring *job, grouping by, size_t number, tt_value key, tt_interval time)
+static bool add_to_group(tt_latency_meter *job, grouping by, size_t number, tt_value key,
+                         tt_interval time)
 {
     tt_vector *groups = &job->out->groups[by];
     if (number == TT_MAP_NONE ||
@@ -104,7 +107,7 @@ static bool add_to_group(measuring *job, grouping by, size_t number, tt_value ke
     return true;
 }
 
-static bool is_wanted(measuring *job, const tt_thread *thread, int64_t cpu)
+static bool is_wanted(tt_latency_meter *job, const tt_thread *thread, int64_t cpu)
 {
     const char *task = job->options.task;
     if (!thread->chosen ||
@@ -119,9 +122,9 @@ static int64_t known_prio(int64_t prio)
     return prio == TT_UNKNOWN ? 0 : prio;
 }
 
-static tt_status on_wait(void *user, const tt_wait *wait, tt_error *err)
+tt_status tt_latency_meter_wait(void *meter, const tt_wait *wait, tt_error *err)
 {
-    measuring *job = user;
+    tt_latency_meter *job = meter;
     const tt_thread *thread = wait->thread;
     if (wait->unfinished || !is_wanted(job, thread, wait->cpu))
         return TT_OK;
@@ -138,9 +141,9 @@ static tt_status on_wait(void *user, const tt_wait *wait, tt_error *err)
     return added ? TT_OK : tt_fail_memory(err);
 }
 
-static tt_status on_state(void *user, const tt_state *state, tt_error *err)
+tt_status tt_latency_meter_state(void *meter, const tt_state *state, tt_error *err)
 {
-    measuring *job = user;
+    tt_latency_meter *job = meter;
     const tt_thread *thread = state->thread;
     const bool preempted = state->kind == TT_PREEMPTED;
     if (!(preempted || state->unfinished) || !is_wanted(job, thread, state->cpu))
@@ -154,17 +157,14 @@ static tt_status on_state(void *user, const tt_state *state, tt_error *err)
     return added ? TT_OK : tt_fail_memory(err);
 }
 
-static tt_status collect_waits(tt_trace *trace, measuring *job, tt_error *err)
+static tt_status collect_waits(tt_trace *trace, tt_latency_meter *job, tt_error *err)
 {
     const tt_model *model = NULL;
     tt_status status = tt_trace_model(trace, &model, err);
     if (status == TT_OK)
         status = tt_model_expect_process(model, err);
-    const size_t most = tt_count_events(trace, "sched_switch");
-    for (grouping by = 0; by < GROUPINGS && status == TT_OK; by++)
-        status = tt_samples_start(&job->samples[by], trace, most, err);
-    const tt_listener listener = {job, .state = on_state, .wait = on_wait,
-                                  .states = TT_WAITING_STATES};
+    const tt_listener listener = {job, .state = tt_latency_meter_state,
+                                  .wait = tt_latency_meter_wait, .states = TT_WAITING_STATES};
     if (status == TT_OK)
         status = tt_play(trace, &listener, err);
     if (status != TT_OK || !job->options.task || job->task_seen)
@@ -239,7 +239,7 @@ static bool fill_histogram(report *out, tt_sorted waits)
     return true;
 }
 
-static tt_status explain_longest(tt_trace *trace, measuring *job, tt_error *err)
+static tt_status explain_longest(tt_trace *trace, tt_latency_meter *job, tt_error *err)
 {
     report *out = job->out;
     for (wait_list which = 0; which < LISTS; which++) {
@@ -269,7 +269,7 @@ static tt_status explain_longest(tt_trace *trace, measuring *job, tt_error *err)
     return status;
 }
 
-static const tt_long_wait *listed_waits(const measuring *job, wait_list which)
+static const tt_long_wait *listed_waits(const tt_latency_meter *job, wait_list which)
 {
     size_t first = 0;
     for (wait_list before = 0; before < which; before++)
@@ -278,43 +278,45 @@ static const tt_long_wait *listed_waits(const measuring *job, wait_list which)
                                          : NULL;
 }
 
-static tt_status fill_report(tt_trace *trace, measuring *job, tt_error *err)
+tt_status tt_latency_meter_finish(tt_latency_meter *meter, tt_latency **latency, tt_error *err)
 {
-    report *out = job->out;
-    tt_status status = collect_waits(trace, job, err);
+    report *out = meter->out;
+    tt_status status = TT_OK;
     for (grouping by = 0; by < GROUPINGS && status == TT_OK; by++)
-        status = summarize_groups(&out->groups[by], &job->samples[by],
+        status = summarize_groups(&out->groups[by], &meter->samples[by],
                                   by == BY_PRIORITY ? by_priority : by_longest_wait, err);
-    if (status == TT_OK)
-        status = explain_longest(trace, job, err);
+    if (status == TT_OK && meter->options.worst)
+        status = explain_longest(meter->trace, meter, err);
     if (status != TT_OK)
         return status;
-    if (!fill_histogram(out, tt_samples_all(&job->samples[BY_TASK])))
+    if (!fill_histogram(out, tt_samples_all(&meter->samples[BY_TASK])))
         return tt_fail_memory(err);
     out->latency = (tt_latency){
-        .overall = tt_summarize(tt_samples_all(&job->samples[BY_TASK])),
+        .overall = tt_summarize(tt_samples_all(&meter->samples[BY_TASK])),
         .tasks = out->groups[BY_TASK].items,
         .task_count = out->groups[BY_TASK].count,
         .priorities = out->groups[BY_PRIORITY].items,
         .priority_count = out->groups[BY_PRIORITY].count,
         .histogram = out->histogram.items,
         .bucket_count = out->histogram.count,
-        .worst = listed_waits(job, WAKEUPS),
-        .worst_count = job->lists[WAKEUPS].waits.count,
+        .worst = listed_waits(meter, WAKEUPS),
+        .worst_count = meter->lists[WAKEUPS].waits.count,
         .already_running = out->latency.already_running,
-        .preemption = tt_summarize(tt_samples_all(&job->samples[PREEMPTED_BY_TASK])),
+        .preemption = tt_summarize(tt_samples_all(&meter->samples[PREEMPTED_BY_TASK])),
         .preempted_tasks = out->groups[PREEMPTED_BY_TASK].items,
         .preempted_task_count = out->groups[PREEMPTED_BY_TASK].count,
-        .worst_preemptions = listed_waits(job, PREEMPTIONS),
-        .worst_preemption_count = job->lists[PREEMPTIONS].waits.count,
+        .worst_preemptions = listed_waits(meter, PREEMPTIONS),
+        .worst_preemption_count = meter->lists[PREEMPTIONS].waits.count,
         .unfinished = out->latency.unfinished,
-        .worst_unfinished = listed_waits(job, UNFINISHED),
-        .worst_unfinished_count = job->lists[UNFINISHED].waits.count,
+        .worst_unfinished = listed_waits(meter, UNFINISHED),
+        .worst_unfinished_count = meter->lists[UNFINISHED].waits.count,
     };
+    *latency = &out->latency;
+    meter->out = NULL;
     return TT_OK;
 }
 
-static tt_status read_options(measuring *job, const tt_trace *trace,
+static tt_status read_options(tt_latency_meter *job, const tt_trace *trace,
                               const tt_latency_options *options, tt_error *err)
 {
     tt_latency_options *own = &job->options;
@@ -337,6 +339,36 @@ static tt_status read_options(measuring *job, const tt_trace *trace,
     return TT_OK;
 }
 
+tt_status tt_latency_meter_new(tt_trace *trace, tt_latency_meter **meter, tt_error *err)
+{
+    tt_latency_meter *job = *meter = tt_alloc(trace->alloc, sizeof *job);
+    if (!job)
+        return tt_fail_memory(err);
+    *job = (tt_latency_meter){trace, tt_alloc_zeroed(trace->alloc, 1, sizeof *job->out),
+                              .priorities.alloc = trace->alloc};
+    if (!job->out)
+        return tt_fail_memory(err);
+    job->out->alloc = *trace->alloc;
+    const size_t most = tt_count_events(trace, "sched_switch");
+    tt_status status = TT_OK;
+    for (grouping by = 0; by < GROUPINGS && status == TT_OK; by++)
+        status = tt_samples_start(&job->samples[by], trace, most, err);
+    return status;
+}
+
+void tt_latency_meter_free(tt_latency_meter *meter)
+{
+    if (!meter)
+        return;
+    tt_map_free(&meter->priorities);
+    for (grouping by = 0; by < GROUPINGS; by++)
+        tt_samples_free(&meter->samples[by]);
+    for (wait_list which = 0; which < LISTS; which++)
+        tt_vector_free(&meter->lists[which].waits, meter->trace->alloc);
+    tt_latency_free((tt_latency *)meter->out);
+    tt_free(meter->trace->alloc, meter);
+}
+
 tt_status tt_latency_measure(tt_trace *trace, const tt_latency_options *options,
                              tt_latency **latency, tt_error *err)
 {
@@ -344,25 +376,15 @@ tt_status tt_latency_measure(tt_trace *trace, const tt_latency_options *options,
         *latency = NULL;
     if (!trace || !latency)
         return tt_fail_null(err, __func__);
-    measuring job = {.priorities = {.alloc = trace->alloc}};
-    tt_status status = read_options(&job, trace, options, err);
-    if (status != TT_OK)
-        return status;
-    job.out = tt_alloc_zeroed(trace->alloc, 1, sizeof *job.out);
-    if (!job.out)
-        return tt_fail_memory(err);
-    job.out->alloc = *trace->alloc;
-
-    status = fill_report(trace, &job, err);
-    tt_map_free(&job.priorities);
-    for (grouping by = 0; by < GROUPINGS; by++)
-        tt_samples_free(&job.samples[by]);
-    for (wait_list which = 0; which < LISTS; which++)
-        tt_vector_free(&job.lists[which].waits, trace->alloc);
+    tt_latency_meter *meter = NULL;
+    tt_status status = tt_latency_meter_new(trace, &meter, err);
     if (status == TT_OK)
-        *latency = &job.out->latency;
-    else
-        tt_latency_free(&job.out->latency);
+        status = read_options(meter, trace, options, err);
+    if (status == TT_OK)
+        status = collect_waits(trace, meter, err);
+    if (status == TT_OK)
+        status = tt_latency_meter_finish(meter, latency, err);
+    tt_latency_meter_free(meter);
     return status;
 }
 
