@@ -108,7 +108,7 @@ static tt_status write_comparison(const tt_comparison *comparison, const tt_repo
         return status;
     tt_buffer data = {.alloc = ((const tt_owned_comparison *)comparison)->holder->alloc};
     add_data(&(tt_json){&data, .in_script = true}, comparison, chosen.title);
-    status = tt_page_write(tt_bytes_of(compare_page, sizeof compare_page), &data, target, err);
+    status = tt_page_write(tt_bytes_of(compare_page, sizeof compare_page), &data, 1, target, err);
     tt_buffer_free(&data);
     return status;
 }

@@ -4,7 +4,7 @@
 
 enum {
     MAX_DETAILS = 20000, /* slices, and as many states */
-    MAX_BYTES = 1200000,
+    MAX_BYTES = 1000000,
     MARGIN_PARTS = 8, /* a look also shows this part of its length on either side */
 };
 

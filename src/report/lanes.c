@@ -45,11 +45,33 @@ static void merge_lane(tt_lanes *lanes, tt_vector *lane)
     lane->count = kept;
 }
 
+/* Each merge joins two neighbours that fit in the grain, so no finer grain can be enough. */
+static int64_t least_useful_grain(const tt_lanes *lanes, size_t merges)
+{
+    size_t pairs[64] = {0}; /* by the bits in the length of both together */
+    for (size_t kind = 0; kind < TT_LANE_KINDS; kind++) {
+        for (size_t lane = 0; lane < TT_LANES_PER_KIND; lane++) {
+            const tt_piece *pieces = lanes->pieces[kind][lane].items;
+            for (size_t i = 1; i < lanes->pieces[kind][lane].count; i++) {
+                const int64_t ns = pieces[i].time.end_ns - pieces[i - 1].time.start_ns;
+                pairs[63 - __builtin_clzll((uint64_t)ns | 1)]++;
+            }
+        }
+    }
+    unsigned bits = 0;
+    for (size_t fitting = pairs[0]; fitting < merges && bits < 61;)
+        fitting += pairs[++bits];
+    return INT64_C(2) << bits;
+}
+
 void tt_lanes_thin(tt_lanes *lanes, size_t limit)
 {
     while (lanes->piece_count > limit && lanes->grain_ns < INT64_MAX) {
-        const int64_t grain_ns = lanes->grain_ns ? lanes->grain_ns : 1000;
-        lanes->grain_ns = grain_ns < INT64_MAX / 2 ? 2 * grain_ns : INT64_MAX;
+        const int64_t grain_ns = lanes->grain_ns;
+        if (!grain_ns)
+            lanes->grain_ns = least_useful_grain(lanes, lanes->piece_count - limit);
+        else
+            lanes->grain_ns = grain_ns < INT64_MAX / 2 ? 2 * grain_ns : INT64_MAX;
         for (size_t kind = 0; kind < TT_LANE_KINDS; kind++)
             for (size_t lane = 0; lane < TT_LANES_PER_KIND; lane++)
                 merge_lane(lanes, &lanes->pieces[kind][lane]);
@@ -67,7 +89,7 @@ bool tt_lanes_add(tt_lanes *lanes, tt_lane_kind kind, size_t lane, tt_piece piec
         return false;
     *added = piece;
     if (++lanes->piece_count > TT_MAX_PIECES)
-        tt_lanes_thin(lanes, TT_MAX_PIECES - TT_MAX_PIECES / 8);
+        tt_lanes_thin(lanes, TT_MAX_PIECES - TT_MAX_PIECES / 4);
     return true;
 }
 

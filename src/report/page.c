@@ -94,30 +94,34 @@ tt_status tt_page_read_options(tt_report_options *out, const tt_report_options *
     return tt_read_options(out, sizeof *out, first_size, options, err);
 }
 
-static tt_status write_file(tt_buffer *page, const char *path, tt_error *err)
+static tt_status write_parts(const tt_output *output, tt_str template, tt_buffer *parts,
+                             size_t count, tt_error *err)
 {
-    tt_new_file file;
-    tt_status status = tt_new_file_open(&file, page->alloc, path, err);
+    const char *place = tt_str_find(template, data_element) + strlen(data_element);
+    tt_buffer text = {.alloc = parts->alloc};
+    tt_buffer_add(&text, tt_str_span(template.ptr, place));
+    tt_status status = tt_output_flush(output, &text, err);
+    for (size_t i = 0; status == TT_OK && i < count; i++)
+        status = tt_output_flush(output, &parts[i], err);
+    tt_buffer_add(&text, tt_str_span(place, tt_str_end(template)));
     if (status == TT_OK)
-        status = tt_output_flush(&(tt_output){path, .file = &file}, page, err);
-    if (status == TT_OK)
-        status = tt_new_file_commit(&file, err);
-    tt_new_file_free(&file);
+        status = tt_output_flush(output, &text, err);
+    tt_buffer_free(&text);
     return status;
 }
 
-tt_status tt_page_write(tt_str template, tt_buffer *data, tt_page_target target, tt_error *err)
+tt_status tt_page_write(tt_str template, tt_buffer *parts, size_t count, tt_page_target target,
+                        tt_error *err)
 {
-    if (data->failed)
-        return tt_fail_memory(err);
-    const char *place = tt_str_find(template, data_element) + strlen(data_element);
-    tt_buffer page = {.alloc = data->alloc};
-    tt_buffer_add(&page, tt_str_span(template.ptr, place));
-    tt_buffer_add(&page, tt_buffer_str(data));
-    tt_buffer_add(&page, tt_str_span(place, tt_str_end(template)));
-    const tt_status status =
-        target.path ? write_file(&page, target.path, err)
-                    : tt_output_flush(&(tt_output){"the page", .sink = *target.sink}, &page, err);
-    tt_buffer_free(&page);
+    if (!target.path)
+        return write_parts(&(tt_output){"the page", .sink = *target.sink}, template, parts, count,
+                           err);
+    tt_new_file file;
+    tt_status status = tt_new_file_open(&file, parts->alloc, target.path, err);
+    if (status == TT_OK)
+        status = write_parts(&(tt_output){target.path, .file = &file}, template, parts, count, err);
+    if (status == TT_OK)
+        status = tt_new_file_commit(&file, err);
+    tt_new_file_free(&file);
     return status;
 }

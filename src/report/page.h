@@ -68,7 +68,8 @@ static inline bool tt_page_has_target(tt_page_target target)
 tt_status tt_page_read_options(tt_report_options *out, const tt_report_options *options,
                                tt_error *err);
 
-/* Writes the template with the data in it, or reports that making the data ran out of memory. */
-tt_status tt_page_write(tt_str template, tt_buffer *data, tt_page_target target, tt_error *err);
+/* Writes the template with the parts of the data in it, unless filling one ran out of memory. */
+tt_status tt_page_write(tt_str template, tt_buffer *parts, size_t count, tt_page_target target,
+                        tt_error *err);
 
 #endif

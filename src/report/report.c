@@ -16,10 +16,12 @@ const char tt_report_needs[] = TT_MODEL_EVENTS " slice counter track frame andro
 
 typedef struct {
     tt_trace *trace;
+    tt_report_options options;
     tt_timeline *timeline;
     tt_latency *latency; /* NULL if the trace lacks the events */
     tt_held_tables held;
     tt_picks picks;
+    tt_buffer data[2];
 } findings;
 
 typedef tt_status step(findings *found, tt_error *err);
@@ -36,20 +38,41 @@ static tt_status find_picks(findings *found, tt_error *err)
     return status == TT_OK ? tt_picks_find(&found->picks, err) : status;
 }
 
-static tt_status explain_waits(findings *found, tt_error *err)
+/* The data is made in two halves. This is the second. */
+static tt_status add_waits(findings *found, tt_error *err)
 {
-    tt_waits *waits = &found->timeline->waits;
-    return tt_waits_finish(waits) ? tt_timeline_blame(found->timeline, &waits->blame, err)
-                                  : tt_fail_memory(err);
+    (void)err;
+    tt_json json = {&found->data[1], .in_script = true, .needs_comma = true, .depth = 1};
+    tt_page_add_waits(&json, &found->timeline->waits, &found->timeline->history);
+    tt_json_close(&json, '}');
+    return TT_OK;
 }
 
-static tt_status sum_up(findings *found, tt_error *err)
+static tt_status add_the_rest(findings *found, tt_error *err)
 {
-    const tt_timeline *timeline = found->timeline;
-    const tt_status status = tt_timeline_blame(timeline, &found->picks.details.blame, err);
-    return status == TT_OK && timeline->meter
-               ? tt_latency_meter_finish(timeline->meter, &found->latency, err)
-               : status;
+    tt_timeline *timeline = found->timeline;
+    const tt_vector *blame = &found->picks.details.blame;
+    tt_status status = tt_history_blame(&timeline->history, blame->items, blame->count, err);
+    if (status == TT_OK && timeline->meter)
+        status = tt_latency_meter_finish(timeline->meter, &found->latency, err);
+    if (status != TT_OK)
+        return status;
+
+    const tt_report_options *options = &found->options;
+    tt_json json = {&found->data[0], .in_script = true};
+    tt_json_open(&json, NULL, '{');
+    tt_page_sentence(&json, "title", options->title ? options->title : "Trace");
+    tt_page_sentence(&json, "version", tt_version());
+    tt_page_add_contents(&json, found->trace, &found->held, timeline->span);
+    if (found->latency)
+        tt_page_add_latency(&json, found->latency);
+    if (options->verdict)
+        tt_page_add_verdict(&json, options->verdict, options->baseline_name,
+                            timeline->span.start_ns);
+    tt_page_add_picks(&json, &found->picks, timeline->span.start_ns);
+    const size_t taken = sizeof report_page + TT_WAITS_BYTES + json.out->len;
+    tt_page_add_timeline(&json, timeline, taken < MAX_PAGE_BYTES ? MAX_PAGE_BYTES - taken : 0);
+    return TT_OK;
 }
 
 typedef struct {
@@ -72,46 +95,29 @@ static tt_status side_by_side(findings *found, step *one, step *other, tt_error 
     return tt_run_workers(threads, take_steps, &(step_pair){found, {one, other}}, err);
 }
 
-static void add_data(tt_json *json, const tt_report_options *options, findings *found)
-{
-    const tt_interval span = found->timeline->span;
-    tt_json_open(json, NULL, '{');
-    tt_page_sentence(json, "title", options->title ? options->title : "Trace");
-    tt_page_sentence(json, "version", tt_version());
-    tt_page_add_contents(json, found->trace, &found->held, span);
-    if (found->latency)
-        tt_page_add_latency(json, found->latency);
-    if (options->verdict)
-        tt_page_add_verdict(json, options->verdict, options->baseline_name, span.start_ns);
-    tt_page_add_picks(json, &found->picks, span.start_ns);
-    tt_page_add_timeline(json, found->timeline,
-                         MAX_PAGE_BYTES - sizeof report_page - json->out->len);
-    tt_json_close(json, '}');
-}
-
 static tt_status write_report(tt_trace *trace, const tt_report_options *options,
                               tt_page_target target, tt_error *err)
 {
     if (!trace || !tt_page_has_target(target))
         return tt_fail_null(err, "tt_write_report");
-    tt_report_options chosen;
-    findings found = {.trace = trace, .picks = tt_picks_of(trace)};
-    tt_buffer data = {.alloc = trace->alloc};
-
-    tt_status status = tt_page_read_options(&chosen, options, err);
+    findings found = {trace, .picks = tt_picks_of(trace),
+                      .data = {{.alloc = trace->alloc}, {.alloc = trace->alloc}}};
+    tt_status status = tt_page_read_options(&found.options, options, err);
     if (status == TT_OK)
         status = tt_timeline_new(trace, &found.timeline, err);
     if (status == TT_OK)
         status = side_by_side(&found, gather_timeline, find_picks, err);
     if (status == TT_OK)
-        status = side_by_side(&found, explain_waits, sum_up, err);
-    if (status == TT_OK)
         status = tt_player_add_notes(found.timeline->player, err);
-    if (status == TT_OK) {
-        add_data(&(tt_json){&data, .in_script = true}, &chosen, &found);
-        status = tt_page_write(tt_bytes_of(report_page, sizeof report_page), &data, target, err);
-    }
-    tt_buffer_free(&data);
+    if (status == TT_OK)
+        status = tt_timeline_complete_history(found.timeline, &found.picks.details.blame, err);
+    if (status == TT_OK)
+        status = side_by_side(&found, add_waits, add_the_rest, err);
+    if (status == TT_OK)
+        status =
+            tt_page_write(tt_bytes_of(report_page, sizeof report_page), found.data, 2, target, err);
+    tt_buffer_free(&found.data[0]);
+    tt_buffer_free(&found.data[1]);
     tt_timeline_free(found.timeline);
     tt_picks_free(&found.picks);
     tt_latency_free(found.latency);

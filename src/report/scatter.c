@@ -74,38 +74,3 @@ bool tt_scatter_add(tt_scatter *scatter, const tt_point *point)
     tt_scatter_thin(scatter, scatter->limit);
     return true;
 }
-
-static int by_moment(const tt_point *a, const tt_point *b)
-{
-    if (a->time.end_ns != b->time.end_ns)
-        return tt_compare_ints(a->time.end_ns, b->time.end_ns);
-    return a->thread != b->thread ? tt_compare_ints(a->thread->number, b->thread->number)
-                                  : tt_compare_ints(a->time.start_ns, b->time.start_ns);
-}
-
-static int by_moment_pinned_first(const void *left, const void *right)
-{
-    const tt_point *a = left;
-    const tt_point *b = right;
-    const int order = by_moment(a, b);
-    return order ? order : b->pinned - a->pinned;
-}
-
-bool tt_scatter_pin(tt_scatter *scatter, const tt_point *pins, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        tt_point *added = tt_vector_push(&scatter->points, scatter->alloc, sizeof *added);
-        if (!added)
-            return false;
-        *added = pins[i];
-        added->pinned = true;
-    }
-    tt_vector_sort(&scatter->points, sizeof(tt_point), by_moment_pinned_first);
-    tt_point *points = scatter->points.items;
-    size_t kept = 0;
-    for (size_t i = 0; i < scatter->points.count; i++)
-        if (!kept || !points[kept - 1].pinned || by_moment(&points[kept - 1], &points[i]))
-            points[kept++] = points[i];
-    scatter->points.count = kept;
-    return true;
-}

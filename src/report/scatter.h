@@ -20,7 +20,8 @@ typedef struct {
     int64_t cpu;  /* likewise */
     bool unfinished;
     bool pinned;    /* no thinning drops it */
-    uint32_t blame; /* its place in tt_waits.blame, from 1; or 0 */
+    bool explained; /* the page tells what held the CPU meanwhile */
+    uint32_t place; /* of a task's worst wait: where it is in the plot, from 1; or 0 */
 } tt_point;
 
 /* Start from zeroes and the first three members. */
@@ -38,9 +39,6 @@ typedef struct {
 
 /* False when out of memory. */
 bool tt_scatter_add(tt_scatter *scatter, const tt_point *point);
-
-/* Pins these points, bringing back any that were dropped, and puts all in order of end. */
-bool tt_scatter_pin(tt_scatter *scatter, const tt_point *pins, size_t count);
 
 /* Coarsens the grid until at most limit points are left, or it has one column. */
 void tt_scatter_thin(tt_scatter *scatter, size_t limit);

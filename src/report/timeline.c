@@ -237,16 +237,31 @@ tt_status tt_timeline_gather(tt_timeline *timeline, tt_error *err)
     timeline->span = tt_drawn_span(timeline->trace, &timeline->strays);
     tt_waits_init(&timeline->waits, timeline->trace->alloc, timeline->span);
     tt_status status = tt_player_play(timeline->player, err);
+    if (status == TT_OK && !tt_waits_finish(&timeline->waits))
+        status = tt_fail_memory(err);
     if (status == TT_OK)
         status = add_gaps(timeline, err);
     return status == TT_OK ? add_event_rate(timeline, err) : status;
 }
 
-tt_status tt_timeline_blame(const tt_timeline *timeline, tt_vector *waits, tt_error *err)
+tt_status tt_timeline_complete_history(tt_timeline *timeline, const tt_vector *others,
+                                       tt_error *err)
 {
-    return timeline->keeps_history
-               ? tt_history_blame(&timeline->history, waits->items, waits->count, err)
-               : tt_find_blame(timeline->trace, waits->items, waits->count, err);
+    if (timeline->keeps_history)
+        return TT_OK;
+    const tt_allocator *alloc = timeline->trace->alloc;
+    tt_vector waited = {0};
+    const bool ok = tt_vector_extend(&waited, alloc, sizeof(tt_waited), others->count) &&
+                    tt_waits_list(&timeline->waits, &waited);
+    for (size_t i = 0; ok && i < others->count; i++) {
+        const tt_blame *other = (const tt_blame *)others->items + i;
+        ((tt_waited *)waited.items)[i] = (tt_waited){other->thread, other->time};
+    }
+    const tt_status status = ok ? tt_history_collect(&timeline->history, timeline->trace,
+                                                     waited.items, waited.count, err)
+                                : tt_fail_memory(err);
+    tt_vector_free(&waited, alloc);
+    return status;
 }
 
 void tt_timeline_free(tt_timeline *timeline)

@@ -30,8 +30,9 @@ void tt_timeline_free(tt_timeline *timeline);
 /* Changes nothing in the trace, so another thread may be measuring it. */
 tt_status tt_timeline_gather(tt_timeline *timeline, tt_error *err);
 
-/* What held the CPU in each of these tt_blame. After the above, any thread may ask. */
-tt_status tt_timeline_blame(const tt_timeline *timeline, tt_vector *waits, tt_error *err);
+/* Makes the history fit to explain its own waits, and these tt_blame too. */
+tt_status tt_timeline_complete_history(tt_timeline *timeline, const tt_vector *others,
+                                       tt_error *err);
 
 /* Adds the member "timeline", thinned until it takes at most about room bytes. */
 void tt_page_add_timeline(tt_json *json, tt_timeline *timeline, size_t room);

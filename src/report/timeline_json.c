@@ -83,7 +83,7 @@ static void add_clusters(tt_json *json, const tt_model *model)
     for (size_t i = 0; i < tt_page_rows(model->cluster_count, TT_LANES_PER_KIND); i++) {
         const tt_cluster *cluster = &model->clusters[i];
         tt_json_open(json, NULL, '[');
-        for (size_t j = 0; j < tt_page_rows(cluster->cpu_count, TT_LANES_PER_KIND); j++)
+        for (size_t j = 0; j < cluster->cpu_count && cluster->cpus[j] < TT_LANES_PER_KIND; j++)
             tt_json_int(json, NULL, cluster->cpus[j]);
         tt_json_close(json, ']');
     }
@@ -122,7 +122,6 @@ static void add_members(writer *self)
     add_busiest(self);
     add_lanes(self);
     add_clusters(self->json, self->timeline->model);
-    tt_page_add_waits(self->json, &self->timeline->waits, &self->names);
     tt_page_add_names(self->json, &self->names);
 }
 
@@ -149,7 +148,6 @@ void tt_page_add_timeline(tt_json *json, tt_timeline *timeline, size_t room)
     for (size_t part = 2; part < TT_MAX_PIECES && tt_page_undo_if_over(json, start, room);
          part *= 2) {
         tt_lanes_thin(&timeline->lanes, TT_MAX_PIECES / part);
-        tt_waits_thin(&timeline->waits, part);
         add_as_it_is(json, timeline);
     }
 }

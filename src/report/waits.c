@@ -1,13 +1,13 @@
 #include "report/waits.h"
 
-#include "analysis/model/blame.h"
-
 enum {
     /*
      * Explaining a wait takes a step for each run within it, so a crowd of threads that wait at
      * once would take the square of its size. Past this many, only each task's worst is explained.
      */
     CROWD = 500,
+    BATCH = 128,    /* waits that are explained together */
+    LAST_PART = 32, /* if thinning to one part in this many is not enough, explanations go too */
 };
 
 static const size_t most_points[TT_WAIT_KINDS] = {30000, 10000};
@@ -28,7 +28,6 @@ void tt_waits_free(tt_waits *waits)
         tt_vector_free(&waits->scatters[kind].points, waits->alloc);
         tt_vector_free(&waits->worst[kind], waits->alloc);
     }
-    tt_vector_free(&waits->blame, waits->alloc);
 }
 
 bool tt_waits_add(tt_waits *waits, tt_wait_kind kind, const tt_point *point)
@@ -56,45 +55,60 @@ static int by_length(const void *left, const void *right)
     return order ? order : tt_compare_ints(a->time.start_ns, b->time.start_ns);
 }
 
+/* Pins the worst wait of each task that the statistics list, and brings back any that was dropped.
+ */
 static bool pin_worst(tt_waits *waits, tt_wait_kind kind)
 {
-    tt_vector *worst = &waits->worst[kind];
-    tt_vector_sort(worst, sizeof(tt_point), by_length);
-    const tt_point *points = worst->items;
-    size_t count = 0;
-    while (count < tt_page_rows(worst->count, TT_PAGE_TASKS) && points[count].thread)
-        count++;
-    return tt_scatter_pin(&waits->scatters[kind], points, count);
-}
-
-static bool ask_for_blame(tt_waits *waits, const tt_vector *list)
-{
-    tt_point *points = list->items;
+    tt_vector *list = &waits->scatters[kind].points;
+    tt_point *worst = waits->worst[kind].items;
     for (size_t i = 0; i < list->count; i++) {
-        tt_point *point = &points[i];
-        if (!point->pinned && i >= CROWD && points[i - CROWD].time.end_ns > point->time.start_ns)
-            continue;
-        tt_blame *blame = tt_vector_push(&waits->blame, waits->alloc, sizeof *blame);
-        if (!blame)
+        const tt_point *point = (const tt_point *)list->items + i;
+        tt_point *own = &worst[point->thread->name_number];
+        if (own->thread == point->thread && own->time.start_ns == point->time.start_ns &&
+            own->time.end_ns == point->time.end_ns)
+            own->place = (uint32_t)i + 1;
+    }
+    tt_vector_sort(&waits->worst[kind], sizeof *worst, by_length);
+    for (size_t i = 0; i < tt_page_rows(waits->worst[kind].count, TT_PAGE_TASKS) && worst[i].thread;
+         i++) {
+        tt_point *pin = worst[i].place ? (tt_point *)list->items + worst[i].place - 1
+                                       : tt_vector_push(list, waits->alloc, sizeof *pin);
+        if (!pin)
             return false;
-        *blame = (tt_blame){point->thread, point->time};
-        point->blame = (uint32_t)waits->blame.count;
+        *pin = worst[i];
+        pin->pinned = true;
     }
     return true;
 }
 
 bool tt_waits_finish(tt_waits *waits)
 {
-    for (tt_wait_kind kind = 0; kind < TT_WAIT_KINDS; kind++)
-        if (!pin_worst(waits, kind) || !ask_for_blame(waits, &waits->scatters[kind].points))
+    for (tt_wait_kind kind = 0; kind < TT_WAIT_KINDS; kind++) {
+        if (!pin_worst(waits, kind))
             return false;
+        /* But for pinned ones, they are in order of end. */
+        tt_point *points = waits->scatters[kind].points.items;
+        for (size_t i = 0; i < waits->scatters[kind].points.count; i++)
+            points[i].explained = points[i].pinned || i < CROWD ||
+                                  points[i - CROWD].time.end_ns <= points[i].time.start_ns;
+    }
     return true;
 }
 
-void tt_waits_thin(tt_waits *waits, size_t part)
+bool tt_waits_list(const tt_waits *waits, tt_vector *waited)
 {
-    for (tt_wait_kind kind = 0; kind < TT_WAIT_KINDS; kind++)
-        tt_scatter_thin(&waits->scatters[kind], most_points[kind] / part);
+    for (tt_wait_kind kind = 0; kind < TT_WAIT_KINDS; kind++) {
+        const tt_point *points = waits->scatters[kind].points.items;
+        for (size_t i = 0; i < waits->scatters[kind].points.count; i++) {
+            if (!points[i].explained)
+                continue;
+            tt_waited *added = tt_vector_push(waited, waits->alloc, sizeof *added);
+            if (!added)
+                return false;
+            *added = (tt_waited){points[i].thread, points[i].time};
+        }
+    }
+    return true;
 }
 
 /* How many tasks held the CPU, then a name and a time for each of the first few. */
@@ -111,28 +125,62 @@ static void add_blame(tt_json *json, const tt_blame *blame, tt_map *names)
     }
 }
 
-void tt_page_add_waits(tt_json *json, const tt_waits *waits, tt_map *names)
+typedef struct {
+    tt_json *json;
+    const tt_history *history; /* or NULL to explain no wait */
+    tt_map names;
+    int64_t last_ns;
+} writer;
+
+static void add_batch(writer *self, const tt_point *points, size_t count)
+{
+    tt_json *json = self->json;
+    tt_blame blame[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        blame[i].thread = points[i].thread;
+        blame[i].time = points[i].explained ? points[i].time : (tt_interval){0};
+    }
+    if (self->history && tt_history_blame(self->history, blame, count, NULL) != TT_OK) {
+        json->out->failed = true;
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const tt_point *point = &points[i];
+        tt_json_open(json, NULL, '[');
+        tt_json_int(json, NULL, point->time.end_ns - self->last_ns);
+        tt_json_int(json, NULL, tt_interval_length(point->time));
+        tt_page_name(json, NULL, &self->names, point->thread->name);
+        tt_json_int(json, NULL, point->thread->tid);
+        tt_page_known(json, NULL, point->prio);
+        tt_page_known(json, NULL, point->cpu);
+        tt_json_int(json, NULL, point->unfinished);
+        if (self->history && point->explained)
+            add_blame(json, &blame[i], &self->names);
+        tt_json_close(json, ']');
+        self->last_ns = point->time.end_ns;
+    }
+}
+
+void tt_page_add_waits(tt_json *json, tt_waits *waits, const tt_history *history)
 {
     static const char *const keys[TT_WAIT_KINDS] = {"wakeups", "preemptions"};
-    for (tt_wait_kind kind = 0; kind < TT_WAIT_KINDS; kind++) {
-        const tt_scatter *scatter = &waits->scatters[kind];
-        int64_t last_ns = scatter->span.start_ns;
-        tt_json_open(json, keys[kind], '[');
-        for (size_t i = 0; i < scatter->points.count; i++) {
-            const tt_point *point = (const tt_point *)scatter->points.items + i;
-            tt_json_open(json, NULL, '[');
-            tt_json_int(json, NULL, point->time.end_ns - last_ns);
-            tt_json_int(json, NULL, tt_interval_length(point->time));
-            tt_page_name(json, NULL, names, point->thread->name);
-            tt_json_int(json, NULL, point->thread->tid);
-            tt_page_known(json, NULL, point->prio);
-            tt_page_known(json, NULL, point->cpu);
-            tt_json_int(json, NULL, point->unfinished);
-            if (point->blame)
-                add_blame(json, (const tt_blame *)waits->blame.items + point->blame - 1, names);
+    const tt_page_mark start = tt_page_here(json);
+    size_t part = 1;
+    do {
+        writer self = {json, part < LAST_PART ? history : NULL, {.alloc = waits->alloc}};
+        tt_json_open(json, "waits", '{');
+        for (tt_wait_kind kind = 0; kind < TT_WAIT_KINDS; kind++) {
+            tt_scatter *scatter = &waits->scatters[kind];
+            tt_scatter_thin(scatter, (most_points[kind] + TT_PAGE_TASKS) / part);
+            self.last_ns = scatter->span.start_ns;
+            tt_json_open(json, keys[kind], '[');
+            for (size_t i = 0; i < scatter->points.count; i += BATCH)
+                add_batch(&self, (const tt_point *)scatter->points.items + i,
+                          tt_page_rows(scatter->points.count - i, BATCH));
             tt_json_close(json, ']');
-            last_ns = point->time.end_ns;
         }
-        tt_json_close(json, ']');
-    }
+        tt_page_add_names(json, &self.names);
+        tt_json_close(json, '}');
+        part *= 2;
+    } while (part <= LAST_PART && tt_page_undo_if_over(json, start, TT_WAITS_BYTES));
 }

@@ -2,8 +2,13 @@
 #ifndef TT_REPORT_WAITS_H
 #define TT_REPORT_WAITS_H
 
+#include "analysis/model/blame.h"
 #include "report/page.h"
 #include "report/scatter.h"
+
+enum {
+    TT_WAITS_BYTES = 1900000 /* the most that they take in the page */
+};
 
 typedef enum {
     TT_AFTER_WAKEUP,
@@ -16,7 +21,6 @@ typedef struct {
     const tt_allocator *alloc;
     tt_scatter scatters[TT_WAIT_KINDS];
     tt_vector worst[TT_WAIT_KINDS]; /* tt_point, by the number of a task's name */
-    tt_vector blame;                /* tt_blame */
 } tt_waits;
 
 void tt_waits_init(tt_waits *waits, const tt_allocator *alloc, tt_interval span);
@@ -25,13 +29,13 @@ void tt_waits_free(tt_waits *waits);
 /* False when out of memory. */
 bool tt_waits_add(tt_waits *waits, tt_wait_kind kind, const tt_point *point);
 
-/* Call once, after the last wait. Lists in waits->blame those that the caller is to explain. */
+/* Call once, after the last wait. False when out of memory. */
 bool tt_waits_finish(tt_waits *waits);
 
-/* Keeps about one part in so many of the most that are ever kept. */
-void tt_waits_thin(tt_waits *waits, size_t part);
+/* Adds a tt_waited for each wait that the page explains. False when out of memory. */
+bool tt_waits_list(const tt_waits *waits, tt_vector *waited);
 
-/* Adds the members "wakeups" and "preemptions". */
-void tt_page_add_waits(tt_json *json, const tt_waits *waits, tt_map *names);
+/* Adds the member "waits". */
+void tt_page_add_waits(tt_json *json, tt_waits *waits, const tt_history *history);
 
 #endif

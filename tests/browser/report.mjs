@@ -37,7 +37,9 @@ const blankPanels = () =>
       .filter((panel) => {
         const canvas = panel.querySelector("canvas");
         const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-        return !data.some((red, i) => i % 4 === 0 && data[i + 3] > 128 && Math.abs(red - data[i + 2]) > 40);
+        return !data.some(
+          (red, i) => i % 4 === 0 && data[i + 3] > 128 && Math.abs(red - data[i + 2]) > 40,
+        );
       })
       .map((panel) => panel.querySelector("h3").textContent),
   );

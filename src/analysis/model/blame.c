@@ -146,7 +146,7 @@ tt_status tt_history_blame(const tt_history *history, tt_blame *waits, size_t co
 }
 
 typedef struct {
-    tt_history history;
+    tt_history *history;
     tt_vector waited; /* spell: the times that any wait covers */
     bool *waits;      /* by thread */
 } inquiry;
@@ -159,14 +159,14 @@ static bool is_waited(const inquiry *job, tt_interval time)
 static tt_status on_run(void *user, const tt_run *run, tt_error *err)
 {
     inquiry *job = user;
-    return is_waited(job, run->time) ? tt_history_add_run(&job->history, run, err) : TT_OK;
+    return is_waited(job, run->time) ? tt_history_add_run(job->history, run, err) : TT_OK;
 }
 
 static tt_status on_queueing(void *user, const tt_queueing *queueing, tt_error *err)
 {
     inquiry *job = user;
     return job->waits[queueing->thread->number] && is_waited(job, queueing->time)
-               ? tt_history_add_queueing(&job->history, queueing, err)
+               ? tt_history_add_queueing(job->history, queueing, err)
                : TT_OK;
 }
 
@@ -176,9 +176,9 @@ static int by_start(const void *left, const void *right)
                            ((const spell *)right)->time.start_ns);
 }
 
-static bool list_waits(inquiry *job, const tt_blame *waits, size_t count)
+static bool list_waits(inquiry *job, const tt_waited *waits, size_t count)
 {
-    if (!tt_vector_extend(&job->waited, job->history.alloc, sizeof(spell), count))
+    if (!tt_vector_extend(&job->waited, job->history->alloc, sizeof(spell), count))
         return false;
     spell *times = job->waited.items;
     for (size_t i = 0; i < count; i++) {
@@ -209,19 +209,35 @@ static tt_status collect(tt_trace *trace, inquiry *job, tt_error *err)
     return status;
 }
 
+tt_status tt_history_collect(tt_history *history, tt_trace *trace, const tt_waited *waits,
+                             size_t count, tt_error *err)
+{
+    if (!count)
+        return TT_OK;
+    inquiry job = {history};
+    job.waits = tt_alloc_zeroed(history->alloc, history->model->thread_count, sizeof *job.waits);
+    const tt_status status = job.waits && list_waits(&job, waits, count) ? collect(trace, &job, err)
+                                                                         : tt_fail_memory(err);
+    tt_free(history->alloc, job.waits);
+    tt_vector_free(&job.waited, history->alloc);
+    return status;
+}
+
 tt_status tt_find_blame(tt_trace *trace, tt_blame *waits, size_t count, tt_error *err)
 {
-    inquiry job = {.history.alloc = trace->alloc};
-    tt_status status = tt_trace_model(trace, &job.history.model, err);
+    tt_history history = {trace->alloc};
+    tt_status status = tt_trace_model(trace, &history.model, err);
     if (status != TT_OK || !count)
         return status;
-    job.waits = tt_alloc_zeroed(trace->alloc, job.history.model->thread_count, sizeof *job.waits);
-    status = job.waits && list_waits(&job, waits, count) ? collect(trace, &job, err)
-                                                         : tt_fail_memory(err);
+    tt_waited *waited = tt_alloc_zeroed(trace->alloc, count, sizeof *waited);
+    if (!waited)
+        return tt_fail_memory(err);
+    for (size_t i = 0; i < count; i++)
+        waited[i] = (tt_waited){waits[i].thread, waits[i].time};
+    status = tt_history_collect(&history, trace, waited, count, err);
     if (status == TT_OK)
-        status = tt_history_blame(&job.history, waits, count, err);
-    tt_free(trace->alloc, job.waits);
-    tt_vector_free(&job.waited, trace->alloc);
-    tt_history_free(&job.history);
+        status = tt_history_blame(&history, waits, count, err);
+    tt_free(trace->alloc, waited);
+    tt_history_free(&history);
     return status;
 }

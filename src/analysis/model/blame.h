@@ -20,8 +20,8 @@ typedef struct {
 } tt_blame;
 
 /*
- * Runs and spells in queues, for a caller that plays the trace anyway and can spare 24 bytes for
- * each. Start from zeroes and the first two members.
+ * Runs and spells in queues, at 24 bytes each. Start from zeroes and the first two members, then
+ * add them from a play of your own or call tt_history_collect().
  */
 typedef struct {
     const tt_allocator *alloc;
@@ -37,7 +37,16 @@ void tt_history_free(tt_history *history);
 /* Each wait takes a step for each run within it. */
 tt_status tt_history_blame(const tt_history *history, tt_blame *waits, size_t count, tt_error *err);
 
-/* The same from a play of its own, which keeps only what the waits overlap. */
+typedef struct {
+    const tt_thread *thread;
+    tt_interval time;
+} tt_waited;
+
+/* Plays the trace, and keeps only what these waits overlap. */
+tt_status tt_history_collect(tt_history *history, tt_trace *trace, const tt_waited *waits,
+                             size_t count, tt_error *err);
+
+/* Both of the above. */
 tt_status tt_find_blame(tt_trace *trace, tt_blame *waits, size_t count, tt_error *err);
 
 #endif

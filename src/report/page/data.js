@@ -46,17 +46,18 @@ const lanes = {
 };
 
 function unpackWaits(packed, preempted) {
+  const tasks = trace.waits.names.map(taskName);
   let end = 0;
   return packed.map(([step, latency, name, tid, prio, cpu, unfinished, occupantCount, ...held]) => {
     end += step;
     const occupants = [];
     for (let i = 0; i < held.length; i += 2)
-      occupants.push({ name: held[i] === NONE ? "idle" : names[held[i]], time: held[i + 1] });
+      occupants.push({ name: held[i] === NONE ? "idle" : tasks[held[i]], time: held[i + 1] });
     return {
       start: end - latency,
       end,
       latency,
-      name: names[name],
+      name: tasks[name],
       tid,
       prio: prio ?? undefined,
       cpu: cpu ?? undefined,
@@ -68,8 +69,8 @@ function unpackWaits(packed, preempted) {
   });
 }
 
-const wakeups = unpackWaits(trace.timeline.wakeups, false);
-const preemptions = unpackWaits(trace.timeline.preemptions, true);
+const wakeups = unpackWaits(trace.waits.wakeups, false);
+const preemptions = unpackWaits(trace.waits.preemptions, true);
 const waits = [...wakeups, ...preemptions];
 
 // A pick is a slice or a frame that a table lists. It has a look at each of its threads.

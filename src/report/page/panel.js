@@ -2,7 +2,7 @@
 "use strict";
 
 const AXIS_WIDTH = innerWidth < 600 ? 84 : 100;
-const FOOT_PIXELS = 5; // under a panel's last row, or dygraphs would push that row's label up
+const FOOT_PIXELS = 7; // under a panel's last row, or dygraphs would push that row's label up
 
 // These show on both themes. themeColour() gives those that differ.
 const PALETTE = ["#3b78c3", "#e08226", "#3d9d5c", "#8d68c4", "#2aa5ae", "#b89720", "#a9745a"];

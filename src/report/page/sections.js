@@ -14,11 +14,7 @@ function showFacts() {
     ["Unreadable lines", formatCount(unreadable), unreadable && "bad"],
   ];
   if (counts.frameCount)
-    facts.push([
-      "Frames the app missed",
-      formatCount(counts.missedCount),
-      counts.missedCount && "bad",
-    ]);
+    facts.push(["Missed frames", formatCount(counts.missedCount), counts.missedCount && "bad"]);
   if (latency?.count) {
     facts.push(["Wakeups", formatCount(latency.count)]);
     for (const key of ["p50", "p99", "max"])

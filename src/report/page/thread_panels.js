@@ -131,53 +131,63 @@ function describePick(pick) {
   return `${what} took ${formatDuration(length)}${late}, from ${formatTime(start)} s.${where}`;
 }
 
-// Frames that overlap go in rows of their own, as far as there are rows.
-function frameRows() {
+// Picks that overlap go in rows of their own, as far as there are rows.
+function pickRows(some) {
   const rows = [];
-  for (const frame of lateFrames.filter(isOnAxis).sort((a, b) => a.start - b.start)) {
-    const free = rows.find((row) => row.at(-1).end < frame.start);
-    if (free || rows.length === MAX_ROWS) (free ?? rows.at(-1)).push(frame);
-    else rows.push([frame]);
+  for (const pick of some.filter(isOnAxis).sort((a, b) => a.start - b.start)) {
+    const free = rows.find((row) => row.at(-1).end < pick.start);
+    if (free || rows.length === MAX_ROWS) (free ?? rows.at(-1)).push(pick);
+    else rows.push([pick]);
   }
   return rows;
 }
 
-function framePanel() {
-  const rows = frameRows();
+function pickPanel(title, some, legend, colourOf) {
+  const rows = pickRows(some);
   const pitch = rows.length > 3 ? 6 : 14;
-  const frameAt = ({ x, y }, graph) =>
+  const pickAt = ({ x, y }, graph) =>
     rows[Math.floor(rows.length - graph.toDataYCoord(y))]?.findLast(
       ({ start, end }) => start <= graph.toDataXCoord(x + 3) && end >= graph.toDataXCoord(x - 3),
     );
   const draw = (context, graph) =>
     rows.forEach((row, i) => {
       const top = Math.round(graph.toDomYCoord(rows.length - i)) + 1;
-      for (const frame of row) {
-        const colour = frame.appMissed ? HOT_COLOUR : PALETTE[5];
-        fillInterval(context, graph, frame, top, pitch - 1, colour);
-        if (frame === view.pick) outlineInterval(context, graph, frame, top, pitch - 1);
+      for (const pick of row) {
+        fillInterval(context, graph, pick, top, pitch - 1, colourOf(pick));
+        if (pick === view.pick) outlineInterval(context, graph, pick, top, pitch - 1);
       }
     });
   return {
-    title: "Late frames",
-    legend: () => [
-      [HOT_COLOUR, "the app missed its deadline"],
-      [PALETTE[5], "other causes"],
-    ],
+    title,
+    legend: () => legend,
     height: rows.length * pitch + FOOT_PIXELS,
     yAxis: { drawGrid: false, ticker: () => [] },
     options: () => drawnByHand(rows.length, pitch, draw),
-    describe: (point, graph) => [frameAt(point, graph)].filter(Boolean).map(describePick),
+    describe: (point, graph) => [pickAt(point, graph)].filter(Boolean).map(describePick),
     click(point, graph) {
-      const frame = frameAt(point, graph);
-      if (frame) view.showPick(frame);
+      const pick = pickAt(point, graph);
+      if (pick) view.showPick(pick);
     },
     enter() {
-      const frame = lateFrames.find(isInView);
-      if (frame) view.showPick(frame);
+      const pick = some.find(isInView);
+      if (pick) view.showPick(pick);
     },
   };
 }
+
+const framePanel = () =>
+  pickPanel(
+    "Late frames",
+    lateFrames,
+    [
+      [HOT_COLOUR, "the app missed its deadline"],
+      [PALETTE[5], "other causes"],
+    ],
+    ({ appMissed }) => (appMissed ? HOT_COLOUR : PALETTE[5]),
+  );
+
+const slicePanel = () =>
+  pickPanel("Slowest slices", slowSlices, [], ({ name }) => sliceColour(name));
 
 function followPicks() {
   let [shown, removers] = [null, []];

@@ -37,6 +37,7 @@ function showTimeline() {
   // What a panel draws, how to make it, and the event to enable if there is nothing.
   const kinds = [
     [lateFrames.filter(isOnAxis), framePanel],
+    [lanes.run.length ? [] : slowSlices.filter(isOnAxis), slicePanel], // for want of CPUs to show
     [wakeups, wakeupPanel, !trace.latency && "sched_wakeup"],
     [preemptions, preemptionPanel],
     [lanes.run, activityPanel, "sched_switch"],
