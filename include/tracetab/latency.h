@@ -46,10 +46,10 @@ typedef struct {
     int64_t tid;
     int64_t prio;
     uint32_t cpu;                 /**< Where the wait ended. */
+    uint16_t more_occupants;      /**< How many `occupants` leaves out, up to 65,535. */
+    bool preempted;               /**< It began with a preemption, and not with a wakeup. */
     const tt_occupant *occupants; /**< Longest first; at most 8. */
     size_t occupant_count;
-    size_t more_occupants; /**< How many others there were. */
-    bool preempted;        /**< It began with a preemption, and not with a wakeup. */
 } tt_long_wait;
 
 /** Up to `already_running`, this is of finished waits after a wakeup. */

@@ -13,6 +13,8 @@ enum {
     FIRST_EDGE_NS = 1000,
 };
 
+_Static_assert(sizeof(void *) != 8 || sizeof(tt_long_wait) == 72, "programs index arrays of it");
+
 typedef enum {
     BY_TASK,
     BY_PRIORITY,
@@ -264,7 +266,8 @@ static tt_status explain_longest(tt_trace *trace, tt_latency_meter *job, tt_erro
         tt_long_wait *listed = (tt_long_wait *)out->longest.items + i;
         listed->occupants = blame[i].occupants;
         listed->occupant_count = blame[i].occupant_count;
-        listed->more_occupants = blame[i].omitted;
+        listed->more_occupants =
+            blame[i].omitted < UINT16_MAX ? (uint16_t)blame[i].omitted : UINT16_MAX;
     }
     return status;
 }
