@@ -1,5 +1,6 @@
 /* The tables of threads, and of what they did. */
 #include "analysis/model/tables.h"
+#include "base/relay.h"
 #include "kernel/task_state.h"
 
 /* An unknown start or end is open. */
@@ -68,7 +69,16 @@ tt_status tt_build_process(tt_trace *trace, tt_error *err)
     return tt_publish_or_note(trace, &builder, model->process_count ? NULL : lacking, err);
 }
 
-static tt_status add_state(void *builder, const tt_state *state, tt_error *err)
+/* Plays the trace on this thread, while another makes rows of what the listener relays. */
+static tt_status play_into(tt_builder *builder, tt_trace *trace, tt_listener listener,
+                           size_t item_size, tt_relay_taker *add_rows, tt_error *err)
+{
+    tt_relay relay = {trace->alloc, trace->options.threads, item_size, add_rows, builder};
+    listener.user = &relay;
+    return tt_relay_finish(&relay, tt_play(trace, &listener, err), err);
+}
+
+static tt_status add_state(tt_builder *builder, const tt_state *state, tt_error *err)
 {
     static const char *const kinds[] = {
         [TT_RUNNING] = "running", [TT_RUNNABLE] = "runnable", [TT_PREEMPTED] = "preempted",
@@ -89,6 +99,19 @@ static tt_status add_state(void *builder, const tt_state *state, tt_error *err)
     return tt_builder_add_keyed(builder, state->time.start_ns, cells, err);
 }
 
+static tt_status add_states(void *builder, const void *states, size_t count, tt_error *err)
+{
+    tt_status status = TT_OK;
+    for (size_t i = 0; i < count && status == TT_OK; i++)
+        status = add_state(builder, (const tt_state *)states + i, err);
+    return status;
+}
+
+static tt_status relay_state(void *relay, const tt_state *state, tt_error *err)
+{
+    return tt_relay_put(relay, state, sizeof *state, err);
+}
+
 tt_status tt_build_thread_state(tt_trace *trace, tt_error *err)
 {
     static const tt_column_spec columns[] = {
@@ -100,9 +123,9 @@ tt_status tt_build_thread_state(tt_trace *trace, tt_error *err)
     tt_builder builder;
     tt_status status = tt_builder_start(&builder, trace, "thread_state", columns,
                                         sizeof columns / sizeof *columns, err);
-    const tt_listener listener = {&builder, .state = add_state, .states = TT_ALL_STATES};
+    const tt_listener listener = {.state = relay_state, .states = TT_ALL_STATES};
     if (status == TT_OK)
-        status = tt_play(trace, &listener, err);
+        status = play_into(&builder, trace, listener, sizeof(tt_state), add_states, err);
     if (status != TT_OK)
         return status;
     const char *lacking = NULL;
@@ -113,7 +136,7 @@ tt_status tt_build_thread_state(tt_trace *trace, tt_error *err)
     return tt_publish_or_note(trace, &builder, lacking, err);
 }
 
-static tt_status add_run(void *builder, const tt_run *run, tt_error *err)
+static tt_status add_run(tt_builder *builder, const tt_run *run, tt_error *err)
 {
     const tt_value cells[] = {
         tt_int(run->time.start_ns),
@@ -128,6 +151,19 @@ static tt_status add_run(void *builder, const tt_run *run, tt_error *err)
     return tt_builder_add_keyed(builder, run->time.start_ns, cells, err);
 }
 
+static tt_status add_runs(void *builder, const void *runs, size_t count, tt_error *err)
+{
+    tt_status status = TT_OK;
+    for (size_t i = 0; i < count && status == TT_OK; i++)
+        status = add_run(builder, (const tt_run *)runs + i, err);
+    return status;
+}
+
+static tt_status relay_run(void *relay, const tt_run *run, tt_error *err)
+{
+    return tt_relay_put(relay, run, sizeof *run, err);
+}
+
 tt_status tt_build_sched_slice(tt_trace *trace, tt_error *err)
 {
     static const tt_column_spec columns[] = {
@@ -138,8 +174,9 @@ tt_status tt_build_sched_slice(tt_trace *trace, tt_error *err)
     tt_builder builder;
     tt_status status = tt_builder_start(&builder, trace, "sched_slice", columns,
                                         sizeof columns / sizeof *columns, err);
+    const tt_listener listener = {.run = relay_run};
     if (status == TT_OK)
-        status = tt_play(trace, &(tt_listener){&builder, .run = add_run}, err);
+        status = play_into(&builder, trace, listener, sizeof(tt_run), add_runs, err);
     if (status != TT_OK)
         return status;
     const char *const lacking = "sched_slice is empty: enable " TT_ENABLE_RUNS;
@@ -147,7 +184,7 @@ tt_status tt_build_sched_slice(tt_trace *trace, tt_error *err)
                               tt_count_events(trace, "sched_switch") ? NULL : lacking, err);
 }
 
-static tt_status add_wait(void *builder, const tt_wait *wait, tt_error *err)
+static tt_status add_wait(tt_builder *builder, const tt_wait *wait, tt_error *err)
 {
     const tt_value cells[] = {
         tt_int(wait->time.start_ns),
@@ -159,8 +196,20 @@ static tt_status add_wait(void *builder, const tt_wait *wait, tt_error *err)
         tt_int(wait->cpu),
         tt_int(wait->was_running),
     };
-    return wait->unfinished ? TT_OK
-                            : tt_builder_add_keyed(builder, wait->time.start_ns, cells, err);
+    return tt_builder_add_keyed(builder, wait->time.start_ns, cells, err);
+}
+
+static tt_status add_waits(void *builder, const void *waits, size_t count, tt_error *err)
+{
+    tt_status status = TT_OK;
+    for (size_t i = 0; i < count && status == TT_OK; i++)
+        status = add_wait(builder, (const tt_wait *)waits + i, err);
+    return status;
+}
+
+static tt_status relay_wait(void *relay, const tt_wait *wait, tt_error *err)
+{
+    return wait->unfinished ? TT_OK : tt_relay_put(relay, wait, sizeof *wait, err);
 }
 
 tt_status tt_build_sched_latency(tt_trace *trace, tt_error *err)
@@ -173,9 +222,9 @@ tt_status tt_build_sched_latency(tt_trace *trace, tt_error *err)
     tt_builder builder;
     tt_status status = tt_builder_start(&builder, trace, "sched_latency", columns,
                                         sizeof columns / sizeof *columns, err);
+    const tt_listener listener = {.wait = relay_wait, .names_wakeups = true};
     if (status == TT_OK)
-        status =
-            tt_play(trace, &(tt_listener){&builder, .wait = add_wait, .names_wakeups = true}, err);
+        status = play_into(&builder, trace, listener, sizeof(tt_wait), add_waits, err);
     if (status != TT_OK)
         return status;
     const char *const lacking = "sched_latency is empty: enable " TT_ENABLE_WAITS;
