@@ -6,17 +6,28 @@
 
 #include <inttypes.h>
 
+/* What workers share out, the longest first. */
 enum {
-    PLAYS = 2,
+    TASK_PLAY,
+    SIGNAL_PLAY,
+    SLICES,
+    JOBS,
+};
+
+enum {
+    PLAYS = SIGNAL_PLAY + 1,
+    CACHE_LINE = 64,
     EVENTS_PER_THREAD = 20000, /* with fewer, starting one costs more than it saves */
 };
 
 const char tt_metrics_needs[] = TT_MODEL_EVENTS " slice counter track frame";
 
+/* Different threads write the three sums. */
 typedef struct {
-    tt_probe *probe;
-    tt_task_sums tasks;
-    tt_cpu_sums cpus;
+    _Alignas(CACHE_LINE) tt_task_sums tasks;
+    _Alignas(CACHE_LINE) tt_cpu_sums cpus;
+    _Alignas(CACHE_LINE) tt_slice_sums slices;
+    _Alignas(CACHE_LINE) tt_probe *probe;
     tt_player *players[PLAYS];
 } listening;
 
@@ -95,14 +106,19 @@ static tt_status on_level(void *user, const tt_level *level, tt_error *err)
     return tt_cpus_on_level(&to->cpus, to->probe, level, err);
 }
 
+static tt_status take_job(listening *to, size_t job, tt_error *err)
+{
+    if (job == SLICES)
+        return tt_collect_slices(&to->slices, to->probe, err);
+    const tt_status status = tt_player_play(to->players[job], err);
+    return status == TT_OK && job == TASK_PLAY ? tt_tasks_sort(&to->tasks, err) : status;
+}
+
 static tt_status play(tt_worker_pool *pool, void *user, tt_error *err)
 {
-    listening *to = user;
     tt_status status = TT_OK;
-    const tt_table *slices = NULL; /* whichever thread is free first builds it for later */
-    for (size_t i = 0; status == TT_OK && tt_pool_next_task(pool, PLAYS + 1, &i);)
-        status = i < PLAYS ? tt_player_play(to->players[i], err)
-                           : tt_trace_table(to->probe->trace, "slice", &slices, err);
+    for (size_t job = 0; status == TT_OK && tt_pool_next_task(pool, JOBS, &job);)
+        status = take_job(user, job, err);
     return status;
 }
 
@@ -111,9 +127,10 @@ static tt_status play_all(listening *to, tt_error *err)
 {
     tt_trace *trace = to->probe->trace;
     const tt_listener listeners[PLAYS] = {
-        {to, on_run, on_state, on_wait, .states = TT_WAITING_STATES},
-        {to, .interrupt = on_interrupt, .level = on_level,
-         .signals = TT_ALL_SIGNALS & ~(1U << TT_SIGNAL_CLUSTER_IDLE)},
+        [TASK_PLAY] = {to, on_run, on_state, on_wait, .interrupt = on_interrupt,
+                       .states = TT_WAITING_STATES},
+        [SIGNAL_PLAY] = {to, .level = on_level,
+                         .signals = TT_ALL_SIGNALS & ~(1U << TT_SIGNAL_CLUSTER_IDLE)},
     };
     tt_status status = TT_OK;
     for (size_t i = 0; i < PLAYS && status == TT_OK; i++)
@@ -128,9 +145,9 @@ static tt_status play_all(listening *to, tt_error *err)
     return status;
 }
 
-static tt_status add_schedule(tt_probe *probe, tt_error *err)
+static tt_status add_played(tt_probe *probe, tt_error *err)
 {
-    listening to = {probe};
+    listening to = {.probe = probe};
     tt_status status = tt_tasks_start(&to.tasks, probe, err);
     if (status == TT_OK)
         status = tt_cpus_start(&to.cpus, probe, err);
@@ -138,8 +155,10 @@ static tt_status add_schedule(tt_probe *probe, tt_error *err)
         status = play_all(&to, err);
     if (status == TT_OK) {
         tt_add_cpus(&to.cpus, probe);
-        status = tt_add_tasks(&to.tasks, probe, err);
+        tt_add_tasks(&to.tasks, probe);
+        tt_add_slices(&to.slices);
     }
+    tt_slices_free(&to.slices);
     tt_tasks_free(&to.tasks, probe->trace->alloc);
     tt_cpus_free(&to.cpus, probe->trace->alloc);
     return status;
@@ -185,7 +204,7 @@ static tt_trouble find_trouble(const tt_summary *summary, tt_metrics *metrics)
 static tt_status take_readings(tt_trace *trace, tt_metrics *metrics, tt_error *err)
 {
     static tt_status (*const from_tables[])(const tt_probe *, tt_error *) = {
-        tt_add_events, tt_add_slices, tt_add_frames, tt_add_counters};
+        tt_add_events, tt_add_frames, tt_add_counters};
     tt_probe probe = {trace, .metrics = metrics, .span = tt_trace_span(trace)};
     probe.ruler = tt_ruler_over(probe.span);
     tt_status status = prepare(trace, &probe.model, err);
@@ -197,7 +216,7 @@ static tt_status take_readings(tt_trace *trace, tt_metrics *metrics, tt_error *e
     metrics->may_have_more_cpus = !trace->root->has_header;
     tt_probe_add(&probe, TT_METRIC_DURATION, "",
                  tt_estimate_constant((double)tt_interval_length(probe.span)));
-    status = add_schedule(&probe, err);
+    status = add_played(&probe, err);
     for (size_t i = 0; i < sizeof from_tables / sizeof *from_tables && status == TT_OK; i++)
         status = from_tables[i](&probe, err);
     metrics->trouble = find_trouble(tt_trace_summary(trace), metrics);

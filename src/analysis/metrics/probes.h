@@ -93,11 +93,14 @@ tt_status tt_tasks_start(tt_task_sums *sums, const tt_probe *probe, tt_error *er
 void tt_tasks_on_run(tt_task_sums *sums, const tt_probe *probe, const tt_run *run);
 void tt_tasks_on_wait(tt_task_sums *sums, const tt_wait *wait);
 void tt_tasks_on_state(tt_task_sums *sums, const tt_probe *probe, const tt_state *state);
-tt_status tt_add_tasks(tt_task_sums *sums, tt_probe *probe, tt_error *err);
+tt_status tt_tasks_sort(tt_task_sums *sums, tt_error *err); /* after the play */
+void tt_add_tasks(tt_task_sums *sums, tt_probe *probe);
 void tt_tasks_free(tt_task_sums *sums, const tt_allocator *alloc);
 
+/* Levels may come from another thread than runs and interrupts, so they have sums of their own. */
 typedef struct {
     tt_vector cpus;
+    tt_vector idle_cpus;
     tt_vector slots; /* in levels, plus 1, by the number of the signal */
     tt_levels levels[TT_SIGNAL_USER + 1];
     tt_series overutilized;
@@ -111,9 +114,24 @@ tt_status tt_cpus_on_level(tt_cpu_sums *sums, const tt_probe *probe, const tt_le
 void tt_add_cpus(const tt_cpu_sums *sums, const tt_probe *probe);
 void tt_cpus_free(tt_cpu_sums *sums, const tt_allocator *alloc);
 
+/* slices.c. Collecting adds no reading, so it may run beside the plays. */
+
+typedef struct {
+    const tt_probe *probe;
+    tt_vector owners; /* only if one process is wanted */
+    tt_map names;
+    tt_vector groups; /* numbered as in names */
+    tt_samples samples;
+    tt_samples pooled; /* those of them that have a pool */
+} tt_slice_sums;
+
+/* Whether or not this succeeds, end with tt_slices_free(), which also takes zeroed sums. */
+tt_status tt_collect_slices(tt_slice_sums *all, const tt_probe *probe, tt_error *err);
+void tt_add_slices(tt_slice_sums *all);
+void tt_slices_free(tt_slice_sums *all);
+
 /* These read tables. */
 tt_status tt_add_events(const tt_probe *probe, tt_error *err);
-tt_status tt_add_slices(const tt_probe *probe, tt_error *err);
 tt_status tt_add_frames(const tt_probe *probe, tt_error *err);
 tt_status tt_add_counters(const tt_probe *probe, tt_error *err);
 

@@ -19,16 +19,7 @@ typedef struct {
     bool is_hidden;
 } group;
 
-typedef struct {
-    const tt_probe *probe;
-    tt_vector owners; /* only if one process is wanted */
-    tt_map names;
-    tt_vector groups; /* numbered as in names */
-    tt_samples samples;
-    tt_samples pooled; /* those of them that have a pool */
-} collection;
-
-static bool is_chosen(const collection *all, int64_t track, int64_t start_ns)
+static bool is_chosen(const tt_slice_sums *all, int64_t track, int64_t start_ns)
 {
     if (!all->probe->trace->options.process)
         return true;
@@ -38,7 +29,7 @@ static bool is_chosen(const collection *all, int64_t track, int64_t start_ns)
     return tt_model_is_chosen(all->probe->model, owner->pid, owner->tid, start_ns);
 }
 
-static group *add_group(collection *all, tt_str name, size_t *number)
+static group *add_group(tt_slice_sums *all, tt_str name, size_t *number)
 {
     *number = tt_add_name(&all->names, name);
     if (*number == TT_MAP_NONE ||
@@ -48,7 +39,7 @@ static group *add_group(collection *all, tt_str name, size_t *number)
 }
 
 /* A slice that never ends has no duration, and is left out. */
-static tt_status collect(collection *all, const tt_table *slices, tt_error *err)
+static tt_status collect(tt_slice_sums *all, const tt_table *slices, tt_error *err)
 {
     enum {
         START,
@@ -84,7 +75,7 @@ static tt_status collect(collection *all, const tt_table *slices, tt_error *err)
 }
 
 /* Gives each numbered name its pool, which comes after all the names in all->names. */
-static bool make_pools(collection *all, size_t names)
+static bool make_pools(tt_slice_sums *all, size_t names)
 {
     tt_buffer key = {.alloc = all->names.alloc};
     bool ok = true;
@@ -115,7 +106,7 @@ static bool make_pools(collection *all, size_t names)
 }
 
 /* Android numbers each frame's slices. Where there are many such, all rare, only the pool shows. */
-static size_t hide_groups(collection *all, size_t names)
+static size_t hide_groups(tt_slice_sums *all, size_t names)
 {
     group *groups = all->groups.items;
     size_t pooled = 0;
@@ -135,7 +126,7 @@ static size_t hide_groups(collection *all, size_t names)
     return pooled;
 }
 
-static tt_status fill_pools(collection *all, tt_error *err)
+static tt_status fill_pools(tt_slice_sums *all, tt_error *err)
 {
     const size_t names = all->groups.count;
     if (!all->groups.items)
@@ -172,8 +163,10 @@ static void add_slice_metrics(const tt_probe *probe, tt_str name, tt_sorted sort
                     sorted.count, stall_ns, worst);
 }
 
-static void add_groups(collection *all)
+void tt_add_slices(tt_slice_sums *all)
 {
+    if (!all->probe)
+        return;
     add_slice_metrics(all->probe, tt_str_of(""), tt_samples_all(&all->samples));
     for (size_t i = 0; i < all->groups.count; i++) {
         const group *own = (const group *)all->groups.items + i;
@@ -183,28 +176,30 @@ static void add_groups(collection *all)
     }
 }
 
-tt_status tt_add_slices(const tt_probe *probe, tt_error *err)
+tt_status tt_collect_slices(tt_slice_sums *all, const tt_probe *probe, tt_error *err)
 {
     const tt_table *slices = NULL;
     tt_status status = tt_trace_table(probe->trace, "slice", &slices, err);
     if (status != TT_OK || !slices->row_count)
         return status;
-    collection all = {probe, .names.alloc = probe->trace->alloc};
-    status = tt_samples_start(&all.samples, probe->trace, slices->row_count, err);
+    *all = (tt_slice_sums){probe, .names.alloc = probe->trace->alloc};
+    status = tt_samples_start(&all->samples, probe->trace, slices->row_count, err);
     if (status == TT_OK && probe->trace->options.process)
-        status = tt_read_track_facts(probe, &all.owners, err);
+        status = tt_read_track_facts(probe, &all->owners, err);
     if (status == TT_OK)
-        status = collect(&all, slices, err);
+        status = collect(all, slices, err);
     if (status == TT_OK)
-        status = fill_pools(&all, err);
-    if (status == TT_OK)
-        status = tt_samples_sort(&all.samples, err);
-    if (status == TT_OK)
-        add_groups(&all);
-    tt_samples_free(&all.samples);
-    tt_samples_free(&all.pooled);
-    tt_vector_free(&all.owners, all.names.alloc);
-    tt_vector_free(&all.groups, all.names.alloc);
-    tt_map_free(&all.names);
-    return status;
+        status = fill_pools(all, err);
+    return status == TT_OK ? tt_samples_sort(&all->samples, err) : status;
+}
+
+void tt_slices_free(tt_slice_sums *all)
+{
+    if (!all->probe)
+        return;
+    tt_samples_free(&all->samples);
+    tt_samples_free(&all->pooled);
+    tt_vector_free(&all->owners, all->names.alloc);
+    tt_vector_free(&all->groups, all->names.alloc);
+    tt_map_free(&all->names);
 }

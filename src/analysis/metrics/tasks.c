@@ -213,15 +213,16 @@ static void add_each_task(tt_task_sums *sums, const tt_probe *probe)
     tt_vector_free(&names, probe->trace->alloc);
 }
 
-tt_status tt_add_tasks(tt_task_sums *sums, tt_probe *probe, tt_error *err)
+tt_status tt_tasks_sort(tt_task_sums *sums, tt_error *err)
+{
+    const tt_status status = tt_samples_sort(&sums->waits, err);
+    return status == TT_OK ? tt_samples_sort(&sums->preemptions, err) : status;
+}
+
+void tt_add_tasks(tt_task_sums *sums, tt_probe *probe)
 {
     if (!tt_count_events(probe->trace, "sched_switch"))
-        return TT_OK;
-    tt_status status = tt_samples_sort(&sums->waits, err);
-    if (status == TT_OK)
-        status = tt_samples_sort(&sums->preemptions, err);
-    if (status != TT_OK)
-        return status;
+        return;
     const tt_sorted waits = tt_samples_all(&sums->waits);
     const tt_sorted preemptions = tt_samples_all(&sums->preemptions);
     /* What held one task up by chance may hold up any. */
@@ -229,5 +230,4 @@ tt_status tt_add_tasks(tt_task_sums *sums, tt_probe *probe, tt_error *err)
     const task all = all_tasks(sums);
     add_task(probe, "", &all, waits, preemptions);
     add_each_task(sums, probe);
-    return TT_OK;
 }

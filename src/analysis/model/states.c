@@ -32,40 +32,47 @@ static int64_t busy_clock(const tt_player *player, const tt_cpu_state *cpu, int6
     return cpu->busy_ns + (is_busy(cpu) ? tt_interval_overlap(player->span, open) : 0);
 }
 
+/* Completes the run where it is, since a copy of what was only just written is slow. */
+static tt_status tell_run(const tt_player *player, tt_run *run, int64_t ts_ns, tt_state_end ending,
+                          tt_error *err)
+{
+    run->time.end_ns =
+        ending == TT_ENDS_UNSEEN || ts_ns < run->time.start_ns ? run->time.start_ns : ts_ns;
+    const bool inferred = run->clipped;
+    const bool unfinished = ending == TT_ENDS_UNFINISHED || run->time.end_ns > player->span.end_ns;
+    run->clipped |= ending != TT_ENDS_SEEN;
+    if (!tt_clip(player, &run->time, &run->clipped) || (inferred && !tt_interval_length(run->time)))
+        return TT_OK;
+    if (unfinished)
+        run->end_state = tt_null();
+    const tt_listener *listener = &player->listener;
+    const tt_status status = listener->run ? listener->run(listener->user, run, err) : TT_OK;
+    if (status != TT_OK || !(listener->states >> TT_RUNNING & 1) || run->thread->tid == TT_IDLE_TID)
+        return status;
+    tt_state state = state_of(run->thread, TT_RUNNING, run->time);
+    state.clipped = run->clipped;
+    state.unfinished = unfinished;
+    state.cpu = run->cpu;
+    return listener->state(listener->user, &state, err);
+}
+
 tt_status tt_end_run(tt_player *player, tt_cpu_state *cpu, int64_t ts_ns, tt_state_end ending,
                      tt_error *err)
 {
-    if (!cpu->run.thread)
+    const tt_thread *thread = cpu->run.thread;
+    if (!thread)
         return TT_OK;
-    tt_run run = cpu->run;
     const int64_t busy_ns = busy_clock(player, cpu, ts_ns);
     if (busy_ns > cpu->busy_ns) {
         cpu->busy_ns = busy_ns;
-        cpu->holder = run.thread;
-        cpu->held = (tt_interval){run.time.start_ns, ts_ns};
+        cpu->holder = thread;
+        cpu->held = (tt_interval){cpu->run.time.start_ns, ts_ns};
     }
+    if (thread->tid != TT_IDLE_TID)
+        player->tasks[thread->number].known = false;
+    const tt_status status = tell_run(player, &cpu->run, ts_ns, ending, err);
     cpu->run.thread = NULL;
-    if (run.thread->tid != TT_IDLE_TID)
-        player->tasks[run.thread->number].known = false;
-
-    run.time.end_ns =
-        ending == TT_ENDS_UNSEEN || ts_ns < run.time.start_ns ? run.time.start_ns : ts_ns;
-    const bool inferred = run.clipped;
-    const bool unfinished = ending == TT_ENDS_UNFINISHED || run.time.end_ns > player->span.end_ns;
-    run.clipped |= ending != TT_ENDS_SEEN;
-    if (!tt_clip(player, &run.time, &run.clipped) || (inferred && !tt_interval_length(run.time)))
-        return TT_OK;
-    if (unfinished)
-        run.end_state = tt_null();
-    const tt_listener *listener = &player->listener;
-    const tt_status status = listener->run ? listener->run(listener->user, &run, err) : TT_OK;
-    if (status != TT_OK || run.thread->tid == TT_IDLE_TID || !(listener->states >> TT_RUNNING & 1))
-        return status;
-    tt_state state = state_of(run.thread, TT_RUNNING, run.time);
-    state.clipped = run.clipped;
-    state.unfinished = unfinished;
-    state.cpu = run.cpu;
-    return listener->state(listener->user, &state, err);
+    return status;
 }
 
 /* The last to hold the CPU is to blame if it took half of the time, and else the first. */

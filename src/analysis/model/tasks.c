@@ -161,17 +161,16 @@ static tt_status end_wait(tt_player *player, tt_task_state *task, const tt_step 
     return status;
 }
 
-static tt_status begin_run(tt_player *player, tt_run run, tt_error *err)
+/* run is the CPU's own, and has just been filled in. */
+static tt_status begin_run(tt_player *player, tt_run *run, tt_error *err)
 {
-    tt_cpu_state *cpu = tt_player_cpu(player, run.cpu);
-    cpu->run = run;
-    if (run.thread->tid == TT_IDLE_TID)
+    if (run->thread->tid == TT_IDLE_TID)
         return TT_OK;
-    tt_task_state *task = &player->tasks[run.thread->number];
-    cpu->run.migrated = run.switched_in && task->has_run && task->last_cpu != run.cpu;
+    tt_task_state *task = &player->tasks[run->thread->number];
+    run->migrated = run->switched_in && task->has_run && task->last_cpu != run->cpu;
     task->has_run = true;
-    task->cpu = task->last_cpu = run.cpu;
-    tt_begin_state(task, TT_RUNNING, run.time.start_ns);
+    task->cpu = task->last_cpu = run->cpu;
+    tt_begin_state(task, TT_RUNNING, run->time.start_ns);
     return tt_flush_block(player, task, err);
 }
 
@@ -217,15 +216,19 @@ static tt_status switch_in(tt_player *player, const tt_step *step, tt_error *err
     tt_task_state *task = tid == TT_IDLE_TID ? NULL : find_task(player, tid, ts_ns);
     if (!task && tid != TT_IDLE_TID)
         return skip_unreadable(player);
-    const tt_run run = {
+    const int64_t prio = tt_step_int(step, NEXT_PRIO);
+    const tt_status status = task ? end_wait(player, task, step, prio, err) : TT_OK;
+    if (status != TT_OK)
+        return status;
+    tt_run *run = &tt_player_cpu(player, step->cpu)->run;
+    *run = (tt_run){
         .time = {ts_ns, ts_ns},
         .thread = task ? tt_thread_of(player, task) : &own->idle_task.thread,
         .cpu = step->cpu,
         .switched_in = ts_ns >= player->span.start_ns,
-        .prio = tt_step_int(step, NEXT_PRIO),
+        .prio = prio,
     };
-    const tt_status status = task ? end_wait(player, task, step, run.prio, err) : TT_OK;
-    return status == TT_OK ? begin_run(player, run, err) : status;
+    return begin_run(player, run, err);
 }
 
 static tt_status put_aside(tt_player *player, tt_task_state *task, const tt_step *step,
@@ -299,8 +302,8 @@ tt_status tt_begin_task_stretch(tt_player *player, const tt_stretch *stretch, tt
         if (status != TT_OK)
             return status;
     }
-    const tt_run run = {
-        {ts_ns, ts_ns}, thread, stretch->cpu, .clipped = true, .prio = stretch->prio};
+    tt_run *run = &player->cpus[stretch->cpu].run;
+    *run = (tt_run){{ts_ns, ts_ns}, thread, stretch->cpu, .clipped = true, .prio = stretch->prio};
     return begin_run(player, run, err);
 }
 
