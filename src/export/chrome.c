@@ -1,7 +1,9 @@
 #include <tracetab/chrome.h>
 
+#include "analysis/tracks/assemble.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/relay.h"
 #include "export/chrome_events.h"
 
 enum {
@@ -82,6 +84,15 @@ static tt_status write_tracks(const tt_chrome *chrome, tt_error *err)
     return status;
 }
 
+/* What the play tells, on its way to the thread that writes. */
+typedef struct {
+    bool is_run;
+    union {
+        tt_run run;
+        tt_chrome_level level;
+    };
+} played_row;
+
 static tt_status write_played(tt_chrome *chrome, tt_error *err)
 {
     tt_status status = write_section(chrome, tt_chrome_add_runs, chrome->runs.count, err);
@@ -91,48 +102,59 @@ static tt_status write_played(tt_chrome *chrome, tt_error *err)
     return status;
 }
 
-static tt_status gather(tt_chrome *chrome, tt_vector *rows, const void *row, size_t size,
-                        tt_error *err)
+static tt_status gather(tt_chrome *chrome, const played_row *row, tt_error *err)
 {
+    tt_vector *rows = row->is_run ? &chrome->runs : &chrome->levels;
+    const size_t size = row->is_run ? sizeof row->run : sizeof row->level;
     void *added = tt_vector_push(rows, chrome->trace->alloc, size);
     if (!added)
         return tt_fail_memory(err);
-    memcpy(added, row, size);
+    memcpy(added, row->is_run ? (const void *)&row->run : &row->level, size);
     return rows->count < PLAYED_ROWS ? TT_OK : write_played(chrome, err);
 }
 
-/* An idle CPU shows as a gap. */
-static tt_status on_run(void *user, const tt_run *run, tt_error *err)
+static tt_status take_rows(void *chrome, const void *rows, size_t count, tt_error *err)
 {
-    tt_chrome *chrome = user;
-    return run->thread->tid ? gather(chrome, &chrome->runs, run, sizeof *run, err) : TT_OK;
+    tt_status status = TT_OK;
+    for (size_t i = 0; i < count && status == TT_OK; i++)
+        status = gather(chrome, (const played_row *)rows + i, err);
+    return status;
 }
 
-static tt_status on_level(void *user, const tt_level *level, tt_error *err)
+/* An idle CPU shows as a gap. */
+static tt_status on_run(void *relay, const tt_run *run, tt_error *err)
 {
-    tt_chrome *chrome = user;
-    const tt_chrome_level row = {level->time.start_ns, level->signal->name, level->signal->key,
-                                 level->value};
-    return row.value.kind != TT_NULL ? gather(chrome, &chrome->levels, &row, sizeof row, err)
-                                     : TT_OK;
+    if (run->thread->tid == TT_IDLE_TID)
+        return TT_OK;
+    const played_row row = {true, .run = *run};
+    return tt_relay_put(relay, &row, sizeof row, err);
+}
+
+static tt_status on_level(void *relay, const tt_level *level, tt_error *err)
+{
+    const played_row row = {
+        .level = {level->time.start_ns, level->signal->name, level->signal->key, level->value}};
+    return level->value.kind != TT_NULL ? tt_relay_put(relay, &row, sizeof row, err) : TT_OK;
 }
 
 /* The rows of sched_slice and signal, in one pass and unsorted, since viewers sort. */
 static tt_status write_playback(tt_chrome *chrome, tt_error *err)
 {
-    const tt_listener listener = {chrome, .run = on_run, .level = on_level,
+    tt_trace *trace = chrome->trace;
+    tt_relay relay = {trace->alloc, trace->options.threads, sizeof(played_row), take_rows, chrome};
+    const tt_listener listener = {&relay, .run = on_run, .level = on_level,
                                   .signals = TT_ALL_SIGNALS};
     tt_player *player = NULL;
-    tt_status status = tt_player_new(chrome->trace, &listener, &player, err);
+    tt_status status = tt_player_new(trace, &listener, &player, err);
     if (status == TT_OK)
-        status = tt_player_play(player, err);
+        status = tt_relay_finish(&relay, tt_player_play(player, err), err);
     if (status == TT_OK)
         status = write_played(chrome, err);
     if (status == TT_OK)
         status = tt_player_add_notes(player, err);
     tt_player_free(player);
-    tt_vector_free(&chrome->runs, chrome->trace->alloc);
-    tt_vector_free(&chrome->levels, chrome->trace->alloc);
+    tt_vector_free(&chrome->runs, trace->alloc);
+    tt_vector_free(&chrome->levels, trace->alloc);
     return status;
 }
 
@@ -156,7 +178,8 @@ static tt_status write_events(tt_chrome *chrome, tt_error *err)
 static tt_status write_json(tt_trace *trace, const tt_output *output, tt_error *err)
 {
     tt_chrome chrome = {.trace = trace, .output = output};
-    tt_status status = TT_OK;
+    const tt_model *model = NULL;
+    tt_status status = tt_model_and_tracks(trace, &model, err);
     for (size_t i = 0; i < TT_CHROME_TABLES && status == TT_OK; i++)
         status = tt_trace_table(trace, tt_chrome_table_names[i], &chrome.tables[i], err);
     if (status == TT_OK)

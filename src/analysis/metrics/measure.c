@@ -17,7 +17,6 @@ enum {
 enum {
     PLAYS = SIGNAL_PLAY + 1,
     CACHE_LINE = 64,
-    EVENTS_PER_THREAD = 20000, /* with fewer, starting one costs more than it saves */
 };
 
 const char tt_metrics_needs[] = TT_MODEL_EVENTS " slice counter track frame";
@@ -30,43 +29,6 @@ typedef struct {
     _Alignas(CACHE_LINE) tt_probe *probe;
     tt_player *players[PLAYS];
 } listening;
-
-static size_t threads_for(const tt_trace *trace)
-{
-    return trace->options.threads > 1 && trace->summary.events >= EVENTS_PER_THREAD ? 2 : 1;
-}
-
-typedef struct {
-    tt_trace *trace;
-    const tt_model **model;
-    pthread_t caller;
-} preparing;
-
-static tt_status model_or_pair(tt_worker_pool *pool, void *user, tt_error *err)
-{
-    const preparing *job = user;
-    tt_status status = TT_OK;
-    if (pthread_equal(pthread_self(), job->caller))
-        status = tt_trace_model(job->trace, job->model, err);
-    size_t task = 0;
-    tt_tracks *tracks = NULL;
-    if (status == TT_OK && tt_pool_next_task(pool, 1, &task))
-        status = tt_assemble_tracks(job->trace, &tracks, err);
-    return status;
-}
-
-/* Makes the model while another thread pairs the slices, under the caller's build lock. */
-static tt_status prepare(tt_trace *trace, const tt_model **model, tt_error *err)
-{
-    preparing job = {trace, model, pthread_self()};
-    tt_trace_lock_builds(trace);
-    tt_tracks *tracks = NULL;
-    tt_status status = tt_trace_tracks(trace->root, &tracks, err);
-    if (status == TT_OK)
-        status = tt_run_workers(threads_for(trace), model_or_pair, &job, err);
-    tt_trace_unlock_builds(trace);
-    return status;
-}
 
 static tt_status on_run(void *user, const tt_run *run, tt_error *err)
 {
@@ -136,7 +98,7 @@ static tt_status play_all(listening *to, tt_error *err)
     for (size_t i = 0; i < PLAYS && status == TT_OK; i++)
         status = tt_player_new(trace, &listeners[i], &to->players[i], err);
     if (status == TT_OK)
-        status = tt_run_workers(threads_for(trace), play, to, err);
+        status = tt_run_workers(tt_analysis_threads(trace), play, to, err);
     for (size_t i = 0; i < PLAYS; i++) {
         if (status == TT_OK)
             status = tt_player_add_notes(to->players[i], err);
@@ -207,7 +169,7 @@ static tt_status take_readings(tt_trace *trace, tt_metrics *metrics, tt_error *e
         tt_add_events, tt_add_frames, tt_add_counters};
     tt_probe probe = {trace, .metrics = metrics, .span = tt_trace_span(trace)};
     probe.ruler = tt_ruler_over(probe.span);
-    tt_status status = prepare(trace, &probe.model, err);
+    tt_status status = tt_model_and_tracks(trace, &probe.model, err);
     if (status == TT_OK)
         status = tt_model_expect_process(probe.model, err);
     if (status != TT_OK)

@@ -47,6 +47,9 @@ uint64_t tt_count_events(const tt_trace *trace, const char *table);
 
 bool tt_has_wait_events(const tt_trace *trace);
 
+/* 2 if the options allow a second thread and the trace is large enough to pay for it, else 1. */
+size_t tt_analysis_threads(const tt_trace *trace);
+
 /* The part of the capture that is in the window; if there is none, an instant before all events. */
 tt_interval tt_trace_span(const tt_trace *trace);
 

@@ -2,10 +2,6 @@
 #include "base/error.h"
 #include "base/workers.h"
 
-enum {
-    FEW_EVENTS = 20000 /* are walked sooner than a thread starts */
-};
-
 static void free_census(void *state)
 {
     tt_census *census = state;
@@ -54,9 +50,7 @@ static tt_status take_a_walk(tt_worker_pool *pool, void *census, tt_error *err)
 
 static tt_status find_threads_and_clusters(tt_census *census, tt_error *err)
 {
-    const tt_trace *trace = census->trace;
-    const bool shares = trace->options.threads > 1 && trace->summary.events > FEW_EVENTS;
-    return tt_run_workers(shares ? 2 : 1, take_a_walk, census, err);
+    return tt_run_workers(tt_analysis_threads(census->trace), take_a_walk, census, err);
 }
 
 static tt_status take_census(tt_trace *root, tt_error *err)

@@ -3,6 +3,7 @@
 #include "analysis/tracks/blind_spots.h"
 #include "analysis/tracks/marker.h"
 #include "analysis/tracks/slices.h"
+#include "base/workers.h"
 #include "table/walk.h"
 
 enum {
@@ -281,5 +282,37 @@ tt_status tt_assemble_tracks(tt_trace *trace, tt_tracks **tracks, tt_error *err)
     /* Half a walk cannot be undone, so a second try fails as well. */
     (*tracks)->assembled = true;
     (*tracks)->failed = status != TT_OK;
+    return status;
+}
+
+typedef struct {
+    tt_trace *trace;
+    const tt_model **model;
+    pthread_t caller;
+} preparing;
+
+/* Only the caller may make the model, since it holds the build lock. */
+static tt_status model_or_pair(tt_worker_pool *pool, void *user, tt_error *err)
+{
+    const preparing *job = user;
+    tt_status status = TT_OK;
+    if (pthread_equal(pthread_self(), job->caller))
+        status = tt_trace_model(job->trace, job->model, err);
+    size_t task = 0;
+    tt_tracks *tracks = NULL;
+    if (status == TT_OK && tt_pool_next_task(pool, 1, &task))
+        status = tt_assemble_tracks(job->trace, &tracks, err);
+    return status;
+}
+
+tt_status tt_model_and_tracks(tt_trace *trace, const tt_model **model, tt_error *err)
+{
+    preparing job = {trace, model, pthread_self()};
+    tt_trace_lock_builds(trace);
+    tt_tracks *tracks = NULL;
+    tt_status status = tt_trace_tracks(trace->root, &tracks, err);
+    if (status == TT_OK)
+        status = tt_run_workers(tt_analysis_threads(trace), model_or_pair, &job, err);
+    tt_trace_unlock_builds(trace);
     return status;
 }

@@ -2,6 +2,7 @@
 #ifndef TT_ANALYSIS_TRACKS_ASSEMBLE_H
 #define TT_ANALYSIS_TRACKS_ASSEMBLE_H
 
+#include "analysis/model/model.h"
 #include "tracks/tracks.h"
 
 bool tt_has_markers(const tt_trace *trace);
@@ -11,6 +12,9 @@ bool tt_has_markers(const tt_trace *trace);
  * done before. Afterwards the model has all slices and counter samples, and their tracks.
  */
 tt_status tt_assemble_tracks(tt_trace *trace, tt_tracks **tracks, tt_error *err);
+
+/* The same, on another thread while this one runs tt_trace_model(). */
+tt_status tt_model_and_tracks(tt_trace *trace, const tt_model **model, tt_error *err);
 
 /* track_names.c. Gives each track its ids, its name and its process, unless that was done. */
 tt_status tt_complete_tracks(tt_tracks *tracks, tt_error *err);
