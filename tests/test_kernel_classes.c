@@ -71,6 +71,13 @@ static void each_spelling_gives_the_same_columns(void **state)
          "cpu=1;path=(null);comm=a pid=2 b;pid=7;load=3;rbl_load=4;util=5"},
         {"cpu_frequency_limits", "min_freq=1 max_freq=2 cpu_id=3", "min=1;max=2;cpu_id=3"},
         {"sync_wait", "begin name=gpu fence state=0", "begin=begin;name=gpu fence;state=0"},
+        {"sched_switch", "task a:5 [120] ==> b:6 [98]",
+         "prev_comm=a;prev_pid=5;prev_prio=120;next_comm=b;next_pid=6;next_prio=98"},
+        {"sched_process_exit", "task a b:5 [120]", "comm=a b;pid=5;prio=120"},
+        {"sched_process_fork", "parent a:5  child a:6", "comm=a;pid=5;child_comm=a;child_pid=6"},
+        {"sched_stat_sleep", "task: a:5 sleep: 44 [ns]", "comm=a;pid=5;delay=44"},
+        {"sched_stat_runtime", "task: a:5 runtime: 4 [ns], vruntime: 9 [ns]",
+         "comm=a;pid=5;runtime=4;vruntime=9"},
         {"console", "init (1): drop_caches: 3", "msg=init (1): drop_caches: 3"},
     };
     (void)state;

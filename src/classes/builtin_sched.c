@@ -17,6 +17,8 @@ const tt_builtin tt_sched_classes[] = {
              /* to Linux 2.6.32 */
              "task {prev_comm:task}:{prev_pid:int} [{prev_prio:int}] ({prev_state:word}) ==> "
              "{next_comm:task}:{next_pid:int} [{next_prio:int}]",
+             "task {prev_comm:task}:{prev_pid:int} [{prev_prio:int}] ==> "
+             "{next_comm:task}:{next_pid:int} [{next_prio:int}]",
              /* trace-cmd's plugin */
              "{prev_comm:task}:{prev_pid:int} [{prev_prio:int}] {prev_state:word} ==> "
              "{next_comm:task}:{next_pid:int} [{next_prio:int}]",
@@ -51,7 +53,11 @@ const tt_builtin tt_sched_classes[] = {
     {.name = "sched_process_exit",
      .siblings = {"sched_process_free", "sched_process_wait", "sched_wait_task"},
      .scope = TT_SCOPE_SCHED,
-     .layouts = {"comm={comm:task} pid={pid:int} prio={prio:int}"}},
+     .layouts =
+         {
+             "comm={comm:task} pid={pid:int} prio={prio:int}",
+             "task {comm:task}:{pid:int} [{prio:int}]", /* to Linux 2.6.32 */
+         }},
     {.name = "sched_process_fork",
      .scope = TT_SCOPE_SCHED,
      .needs = {"pid", "child_pid"},
@@ -61,6 +67,8 @@ const tt_builtin tt_sched_classes[] = {
              "child_pid={child_pid:int}",
              "parent_comm={comm:task} parent_pid={pid:int} child_comm={child_comm:task} "
              "child_pid={child_pid:int}",
+             /* to Linux 2.6.32 */
+             "parent {comm:task}:{pid:int}  child {child_comm:task}:{child_pid:int}",
          }},
     {.name = "sched_process_exec",
      .scope = TT_SCOPE_SCHED,
@@ -79,6 +87,7 @@ const tt_builtin tt_sched_classes[] = {
          {
              "comm={comm:task} pid={pid:int} delay={delay:int} [ns]",
              "comm={comm:task} pid={pid:int} delay={delay:int}",
+             "task: {comm:task}:{pid:int} {_:word}: {delay:int} [ns]", /* Linux 2.6.32 */
          }},
     {.name = "sched_stat_runtime",
      .scope = TT_SCOPE_SCHED,
@@ -88,6 +97,9 @@ const tt_builtin tt_sched_classes[] = {
              "comm={comm:task} pid={pid:int} runtime={runtime:int} [ns] "
              "vruntime={vruntime:int} [ns]",
              "comm={comm:task} pid={pid:int} runtime={runtime:int}",
+             /* Linux 2.6.32 */
+             "task: {comm:task}:{pid:int} runtime: {runtime:int} [ns], vruntime: {vruntime:int} "
+             "[ns]",
          }},
     {.name = "task_newtask",
      .scope = TT_SCOPE_SCHED,

@@ -56,6 +56,7 @@ const tt_builtin tt_tracer_classes[] = {
          }},
     /* A return value is "= 0x1" up to Linux 6.12, then "ret=0x1"; trace-cmd has "(ret=0x1)". */
     {.name = "funcgraph_entry",
+     .aliases = {"fgraph_retaddr_entry"}, /* under funcgraph-retaddr */
      .scope = TT_SCOPE_ALL,
      .role = TT_ROLE_TRACER,
      .layouts =
@@ -64,12 +65,15 @@ const tt_builtin tt_tracer_classes[] = {
              GRAPH_CALL ";",
              GRAPH_CALL " {{",
              GRAPH_CALL "; /* <-{caller} ret={ret:word} */",
-             GRAPH_CALL "; /* <-{caller} */",
+             GRAPH_CALL ";{_} /* <-{caller} */",
+             GRAPH_CALL ";{_} /* <-{caller} */ (ret={ret:word})",
              GRAPH_CALL "; /* {_}={_:blanks}{ret:word} */",
              GRAPH_CALL ";{_} (ret={ret:word})",
              GRAPH_CALL "; ({_:int})",
              GRAPH_CALL " {{ /* <-{caller} */",
              GRAPH_CALL " {{ ({_:int})",
+             GRAPH_CALL " /* <-{caller} */ {{",
+             GRAPH_CALL " /* <-{caller} */ {{ ({_:int})",
              "--> {func:symbol} ({depth:int})",
          }},
     {.name = "funcgraph_exit",
