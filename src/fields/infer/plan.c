@@ -25,7 +25,9 @@ static void read_next(tt_pairing *r, tt_bracket_level *s)
 {
     tt_tokens *tokens = r->tokens;
     const tt_key key = tt_key_at(tokens, s->rest);
-    if (key.mark != TT_MARK_NONE) {
+    const bool is_named_id =
+        key.mark == TT_MARK_COLON && s->rest.begin == 0 && tt_starts_with_named_id(tokens);
+    if (key.mark != TT_MARK_NONE && !is_named_id) {
         tt_read_marked(r, s, key);
     } else if (tt_name_at(tokens, s->rest)) {
         tt_read_names(r, s);

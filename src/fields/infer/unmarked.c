@@ -3,6 +3,7 @@
 
 enum {
     MAX_LABEL_WORDS = 2, /* more are a `string` */
+    MAX_TASK_WORDS = 3,
     MAX_PAIRED_WORDS = 7,
 };
 
@@ -246,20 +247,32 @@ static bool names_a_device(tt_tokens *tokens, name_run run)
     return tt_is_digit(tt_str_end(tt_read(tokens, tt_token_at(run.first)))[-1]);
 }
 
-/* As in "kettle (4300), adj 900". Taken for a key, it would make a column for each task. */
+/* As in "my app (4300), adj 900". Taken for a key, it would make a column for each task. */
 static bool names_a_task(const tt_tokens *tokens, name_run run)
 {
-    const unsigned id = run.first + 2;
-    return run.count == 1 && has_kinds(tokens, (tt_token_range){id, id + 3}, "(0)");
+    const tt_token_range id = {run.first + 2 * run.count, run.first + 2 * run.count + 3};
+    return run.count <= MAX_TASK_WORDS && !run.has_prose &&
+           (has_kinds(tokens, id, "(0)") || has_kinds(tokens, id, "[0]"));
+}
+
+static void read_task(tt_pairing *r, tt_bracket_level *s, name_run run)
+{
+    const unsigned opener = run.first + 2 * run.count;
+    tt_naming naming = {.invented = "label"};
+    tt_plan_add(r->plan, naming, (tt_token_range){run.first, opener - 1}, TT_SCALAR);
+    naming.suffix = "code";
+    tt_plan_add(r->plan, naming, tt_token_at(opener + 1), TT_SCALAR);
+    r->lone_words++;
+    tt_advance(r, s, opener + 3);
 }
 
 void tt_read_names(tt_pairing *r, tt_bracket_level *s)
 {
     const name_run run = find_run(r, s);
-    if (run.before == BEFORE_DATUM && run.first == 0 && names_a_device(r->tokens, run)) {
+    if (run.first == 0 && names_a_task(r->tokens, run)) {
+        read_task(r, s, run);
+    } else if (run.before == BEFORE_DATUM && run.first == 0 && names_a_device(r->tokens, run)) {
         read_strays(r, s, run.count, run.count - 1);
-    } else if (run.before == BEFORE_DATUM && run.first == 0 && names_a_task(r->tokens, run)) {
-        tt_read_datum(r, s);
     } else if (run.before == BEFORE_DATUM) {
         read_blank_pair(r, s, read_up_to_key(r, s, run));
     } else if (run.before == BEFORE_TEXT) {

@@ -126,6 +126,22 @@ static tt_key key_shape_at(tt_tokens *tokens, tt_token_range rest)
     return (tt_key){0};
 }
 
+bool tt_starts_with_named_id(tt_tokens *tokens)
+{
+    static const char *const usual_keys[] = {"cpu", "CPU", "pid",  "tid", "irq", "dev",
+                                             "id",  "ino", "addr", "ret", NULL};
+    if (tt_kind_at(tokens, 1) != ':' || !tt_is_text_token(tt_kind_at(tokens, 2)))
+        return false;
+    bool has_other_pair = false;
+    for (unsigned at = 3; at < tokens->count; at++) {
+        if (tt_kind_at(tokens, at) == ':')
+            return false;
+        has_other_pair |= tt_kind_at(tokens, at) == '=' || tt_numbered_name_at(tokens, at);
+    }
+    return has_other_pair && !is_among(tt_read(tokens, tt_token_at(0)), usual_keys) &&
+           !tt_names_free_text(tokens, 0) && !tt_names_flags(tokens, 0);
+}
+
 static bool starts_pair(tt_tokens *tokens, tt_token_range rest)
 {
     return key_shape_at(tokens, rest).mark != TT_MARK_NONE ||

@@ -46,6 +46,12 @@ bool tt_names_free_text(tt_tokens *tokens, unsigned at);
 /* Whether it is the key of a value that is often empty, such as `flags`. */
 bool tt_names_flags(tt_tokens *tokens, unsigned at);
 
+/*
+ * Whether the payload starts with a name and a colon, as "kettle:4300 adj=900" does. It would be a
+ * key if any other pair were written that way, or if it were a usual one such as `cpu`.
+ */
+bool tt_starts_with_named_id(tt_tokens *tokens);
+
 /* How strongly this token suggests an English sentence: 0, 1 or 2. */
 unsigned tt_prose_weight(tt_tokens *tokens, unsigned at);
 
