@@ -69,6 +69,12 @@ static void answers_are_right(void **state)
          "has_cpu('1,00000006', 32) c, has_cpu('f0', 64) d, has_cpu(0x10, 4) e, "
          "has_cpu('0,3-5', 4) f, has_cpu('0,3', 1) g, has_cpu(null, 1) h",
          "a,b,c,d,e,f,g,h\n1,0,1,0,1,1,0,\n"},
+        {"select has_cpu(cast(time as text), 4) h, has_cpu(time + 0, 4) d from `order`",
+         "h,d\n1,0\n0,1\n"},
+        {"select has_cpu(ptr, 4) h from alloc where size = 64", "h\n1\n"},
+        {"with v as (select ptr, __ts_ns + 1 as stop from alloc) select has_cpu(v.ptr, 4) h "
+         "from sqlite_step s join v on v.stop < s.__ts_ns and v.stop > s.__ts_ns - 1000000000",
+         "h\n1\n"},
         {"select 'audio' regexp '^au' a, 'x' regexp '\\d' b, null regexp 'x' c, "
          "'caf\xc3\xa9' regexp '^caf.$' d, 'ab\xc3' regexp '^ab' e",
          "a,b,c,d,e\n1,0,,1,1\n"},
@@ -121,6 +127,7 @@ static void mistakes_are_placed_and_explained(void **state)
         {"select percentile(1, __line) from alloc", NULL, "the same for every row"},
         {"select percentile(prev_comm, 50) from sched_switch", NULL, "text"},
         {"select 'a' regexp '('", NULL, "regexp: missing closing"},
+        {"select has_cpu(time, 4) from `order`", NULL, "cast(COLUMN as text)"},
         {"select has_cpu('big', 1)", NULL, "takes a mask"},
         {"create temp view v as select 1; select nope from v", "nope from v", "column 40"},
         {"create temp view v as select 1", NULL, "use SELECT"},

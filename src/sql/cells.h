@@ -5,7 +5,8 @@
 #include "sql/schema.h"
 
 enum {
-    TT_SQL_BATCH_ROWS = 128
+    TT_SQL_BATCH_ROWS = 128,
+    TT_SQL_DECIMAL_CELL = 'D', /* SQLite's subtype for a value straight from a decimal column */
 };
 
 /* One cell, of a column or of TT_SQL_ROWID. A number in a text column is printed into scratch. */

@@ -92,6 +92,12 @@ static void has_cpu(sqlite3_context *context, int argc, sqlite3_value **argument
         return;
     if (cpu_type != SQLITE_INTEGER)
         sqlite3_result_error(context, "the second argument of has_cpu() is a CPU's number", -1);
+    else if (mask.kind == TT_INT && mask.i >= 10 &&
+             sqlite3_value_subtype(arguments[0]) == TT_SQL_DECIMAL_CELL)
+        sqlite3_result_error(context,
+                             "has_cpu() cannot tell whether a mask such as 10 is hex: give it "
+                             "cast(COLUMN as text) if it is, or COLUMN + 0 if it is decimal",
+                             -1);
     else if (mask.kind == TT_INT)
         sqlite3_result_int(context, cpu < 64 && mask.u >> cpu & 1);
     else if (mask.kind == TT_TEXT && !mask.text)
@@ -184,7 +190,7 @@ int tt_sql_add_functions(sqlite3 *db, const tt_sql_sources *sources)
     int code = SQLITE_OK;
     for (size_t i = 0; code == SQLITE_OK && i < sizeof functions / sizeof *functions; i++)
         code = sqlite3_create_function(db, functions[i].name, functions[i].arguments,
-                                       SQLITE_UTF8 | SQLITE_DETERMINISTIC, (void *)sources,
-                                       functions[i].call, NULL, NULL);
+                                       SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_SUBTYPE,
+                                       (void *)sources, functions[i].call, NULL, NULL);
     return code;
 }

@@ -82,8 +82,10 @@ static bool read_source(const tt_sql_snapshots *self, tt_str rest, bool is_joine
 static bool find_type(const char *declared, tt_sql_type *type)
 {
     const tt_str name = tt_str_of(declared ? declared : "");
-    if (tt_str_is(name, "INTEGER") || tt_str_is(name, "INT") || tt_str_is(name, tt_sql_hex_type))
+    if (tt_str_is(name, "INTEGER") || tt_str_is(name, "INT"))
         *type = TT_SQL_INTEGER;
+    else if (tt_str_is(name, tt_sql_hex_type))
+        *type = TT_SQL_HEX;
     else if (tt_str_is(name, "REAL"))
         *type = TT_SQL_REAL;
     else if (tt_str_is(name, "TEXT"))
@@ -101,9 +103,9 @@ static bool check_row(sqlite3_stmt *select, const tt_sql_type *types)
     for (int i = 0; i < sqlite3_column_count(select); i++) {
         const int kind = sqlite3_column_type(select, i);
         const bool is_number = kind == SQLITE_INTEGER || kind == SQLITE_FLOAT;
-        const int expected = types[i] == TT_SQL_INTEGER ? SQLITE_INTEGER
-                             : types[i] == TT_SQL_REAL  ? SQLITE_FLOAT
-                                                        : SQLITE_TEXT;
+        const int expected = types[i] == TT_SQL_TEXT   ? SQLITE_TEXT
+                             : types[i] == TT_SQL_REAL ? SQLITE_FLOAT
+                                                       : SQLITE_INTEGER;
         if (kind != SQLITE_NULL && (types[i] == TT_SQL_UNTYPED ? !is_number : kind != expected))
             return false;
     }

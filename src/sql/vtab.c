@@ -284,6 +284,8 @@ static int give_cell(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int 
     tt_number_text scratch;
     tt_sql_give(context,
                 tt_sql_read(*reader, &table->schema, current_row(cursor), column, &scratch));
+    if (table->schema.types[column] == TT_SQL_INTEGER)
+        sqlite3_result_subtype(context, TT_SQL_DECIMAL_CELL);
     return SQLITE_OK;
 }
 
