@@ -56,6 +56,11 @@ static void each_spelling_gives_its_table_and_fields(void **state)
         {"demo:ev:k: n=1\n            7f00 f (/a)\n", "ev", "n=1;stack=f (/a)"},
         {"demo:ev/max-stack=2/: n=1 ffffffff813c4646 f ([kernel.kallsyms])", "ev",
          "n=1;stack=f ([kernel.kallsyms])"},
+        {"demo:ev: n=1 ffffffff813c4646 f", "ev", "n=1;stack=f"},
+        {"demo:ev: n=1     7f6d51f6bb4d", "ev", "n=1;stack=0x7f6d51f6bb4d"},
+        {"demo:ev:      7f6d51f6bb4d f (/a)", "ev", "stack=f (/a)"},
+        {"demo:ev:  ffffffff813c4646 f", "ev", "stack=f"},
+        {"demo:ev: n 1 timer ffff888102ab3c40", "ev", "n=1;timer=ffff888102ab3c40"},
         {"syscalls:sys_exit_read: 0x10", "sys_exit_read", "ret=0x10"},
         {"PERF_RECORD_SWITCH OUT preempt  ", "perf_record", "type=SWITCH;string=OUT preempt"},
     };
@@ -80,6 +85,8 @@ static void any_column_may_be_left_out(void **state)
         {"       mixer 810/815 K    20.000200123: ", "mixer,815,810,,20000200123\n"},
         {"             :-1    -1 [001]    20.000200: ", ":-1,-1,,1,20000200000\n"},
         {"  815 [001]    20.000200: ", ",815,,1,20000200000\n"},
+        {"28167 [001]    20.000200: ", ",28167,,1,20000200000\n"},
+        {"28160/28167    20.000200: ", ",28167,28160,,20000200000\n"},
         {"   my mixer [001]    20.000200: ", "my mixer,,,1,20000200000\n"},
         {"   20.000200: ", ",,,,20000200000\n"},
         {"mixer\t810/815 [001] 20.000200: ", "mixer,815,810,1,20000200000\n"},
@@ -101,6 +108,28 @@ static void a_sample_may_have_neither_cpu_nor_time(void **state)
     assert_string_equal(table_csv(table_of(trace, "cycles"), "__pid,symbol"), "19983,run\n");
     assert_int_equal(tt_trace_summary(trace)->unparsed, 1);
     tt_trace_free(trace);
+}
+
+static void a_time_is_no_task_and_an_argument_no_event(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_text("   20.000200:     250000 cycles: \n   20.000300: cycles: \n"
+                                "sh 815 [001]    20.000400: fd: 0x00000003, count: 0x00000010\n");
+    assert_string_equal(table_csv(table_of(trace, "cycles"), "__pid,__ts_ns,period"),
+                        ",20000200000,250000\n,20000300000,\n");
+    assert_int_equal(tt_trace_summary(trace)->unparsed, 1);
+    tt_trace_free(trace);
+}
+
+static void a_refusal_names_its_cause(void **state)
+{
+    (void)state;
+    write_text("unnamed", "sh 815 [001]    20.000400: prev_comm=sh prev_pid=815\n");
+    assert_contains(run("tracetab info unnamed").err, "-F +event");
+    assert_contains(run("printf 'sh 815 [001] 20.000400: sched:sched_switch: "
+                        "prev_comm=%%099d\\r\\t7f00 f\\r' 1 | tracetab info -")
+                        .err,
+                    "CR alone");
 }
 
 static void switches_with_no_cpu_are_not_a_schedule(void **state)
@@ -155,6 +184,8 @@ int main(void)
         cmocka_unit_test(each_spelling_gives_its_table_and_fields),
         cmocka_unit_test(any_column_may_be_left_out),
         cmocka_unit_test(a_sample_may_have_neither_cpu_nor_time),
+        cmocka_unit_test(a_time_is_no_task_and_an_argument_no_event),
+        cmocka_unit_test(a_refusal_names_its_cause),
         cmocka_unit_test(switches_with_no_cpu_are_not_a_schedule),
         cmocka_unit_test(records_are_losses_events_or_left_out),
         cmocka_unit_test(threads_blocks_and_caches_make_no_difference),

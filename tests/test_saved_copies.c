@@ -31,6 +31,9 @@ static void saved_copies_give_the_clean_tables(void **state)
         "grep -an ''",
         "grep -aHn ''",
         "grep -aH ''",
+        "grep -aHn --label=run.1 '' <",
+        "grep -aH --label=out.perf '' <",
+        "cat -n",
         "grep -aHn --color=always 'pid\\|sched\\|$'",
     };
     (void)state;

@@ -113,7 +113,12 @@ tt_status tt_judge_input(const tt_parser *parser, tt_error *err)
         return TT_OK;
     if (parser->was_empty)
         return tt_fail(err, TT_ERR_FORMAT, "the input is empty");
-    if (summary->unparsed == 1 && strstr(trace->first_unreadable, "\\x0d"))
+    const tt_table *unparsed = tt_trace_find(trace, tt_str_of("_unparsed"));
+    if (unparsed->row_count && tt_str_find(unparsed_cell(unparsed, 0, "reason"), "no name"))
+        return tt_fail(err, TT_ERR_FORMAT,
+                       "its events have no names; print them with `perf script -F +event`");
+    if (summary->unparsed == 1 && unparsed->row_count && !is_binary(trace) &&
+        tt_str_find(unparsed_cell(unparsed, 0, "text"), "\r"))
         return tt_fail(err, TT_ERR_FORMAT,
                        "its lines end in CR alone; pass it through tr '\\r' '\\n'");
     if (is_binary(trace))

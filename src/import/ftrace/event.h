@@ -23,7 +23,7 @@ static inline tt_str tt_raw_line(const tt_line_reader *reader, uint32_t number)
 static inline tt_str tt_line(const tt_line_reader *reader, uint32_t number)
 {
     const tt_str line = tt_raw_line(reader, number);
-    return line.len && tt_is_blank(line.ptr[0]) ? line : tt_strip_line_prefix(line);
+    return tt_may_have_prefix(line) ? tt_strip_line_prefix(line) : line;
 }
 
 /* Adds a row of _unparsed. reason is a constant. */

@@ -223,7 +223,10 @@ static bool parse_after_blank(tt_str task, tt_str text, tt_header *header)
             return false;
     }
     task = tt_str_trim(task);
-    if (header->time.form == TT_TIME_NONE && task.len >= TT_TASK_COLUMNS)
+    /* In "81.000250:  250000 cycles:", what looks like a task and its pid is a time and a period.
+     */
+    if (header->time.form == TT_TIME_NONE &&
+        (task.len >= TT_TASK_COLUMNS || tt_str_ends(task, ":")))
         return false;
     values[TT_CONTEXT_COMM] = task.len ? tt_text(task) : tt_null();
     return true;
@@ -242,6 +245,13 @@ static bool parse_with_task_to(tt_str line, size_t end, tt_header *header)
     return c == '-' ? parse_after_dash(task, rest, header) : parse_after_blank(task, rest, header);
 }
 
+/* From `perf script -F` with no comm, where a long tid has no blank before it. */
+static bool parse_perf_without_task(tt_str line, tt_header *header)
+{
+    *header = (tt_header){.prefix = {line.ptr, 0}};
+    return parse_after_blank(header->prefix, line, header) && header->time.form == TT_TIME_PRECISE;
+}
+
 /* From `perf script -F` with no tid: "mixer [001] 81.000250: sched:sched_switch: ..." */
 static bool parse_perf_without_pid(tt_str line, tt_header *header)
 {
@@ -257,7 +267,8 @@ static bool parse_perf_without_pid(tt_str line, tt_header *header)
             continue;
         header->context.values[TT_CONTEXT_COMM] = task.len ? tt_text(task) : tt_null();
         header->prefix.len = 0; /* since only the event's name shows that this is a header */
-        return tt_parse_perf_event(header->event, &event) && event.is_distinctive;
+        return tt_parse_perf_event(header->event, &event) &&
+               (event.is_distinctive || tt_is_usual_perf_counter(event.name));
     }
     return false;
 }
@@ -274,5 +285,5 @@ bool tt_parse_header(tt_str line, tt_header *header)
     for (size_t at = 0; at + 1 < line.len && at <= MAX_TASK_COLUMNS; at++)
         if (parse_with_task_to(line, at, header))
             return true;
-    return parse_perf_without_pid(line, header);
+    return parse_perf_without_task(line, header) || parse_perf_without_pid(line, header);
 }

@@ -160,7 +160,7 @@ static tt_status decode_tracepoint(tt_line_reader *reader, const tt_perf_event *
 {
     tt_route route;
     tt_event_kind *kind = NULL;
-    tt_str payload = event->payload;
+    tt_str payload = event->padded_payload;
     const tt_str location = tt_cut_perf_location(&payload);
     tt_route_named_event(reader->decoder->registry, event->name, payload, &route);
     tt_status status = tt_decoder_kind(reader->decoder, route.word, &kind, err);

@@ -3,7 +3,8 @@
 #include "base/number.h"
 
 enum {
-    ADDRESS_COLUMNS = 16
+    ADDRESS_COLUMNS = 16,
+    USER_ADDRESS_DIGITS = 12, /* as in 7f20aa41c2d0 */
 };
 
 /* As in "cycles:uppp". Only p repeats, which tells them from most tracepoints' names. */
@@ -73,6 +74,14 @@ static void take_any_period(tt_str *text, tt_value *period)
     }
 }
 
+/* With no event's name, a system call starts "fd: 0x00000003", and its first key looks like one. */
+static bool is_first_argument(const tt_perf_event *event)
+{
+    tt_str value = event->payload;
+    return !tt_str_starts(event->name, "sys_") && tt_str_take(&value, "0x") &&
+           tt_str_take_while(&value, tt_is_hex_digit).len >= 8;
+}
+
 bool tt_parse_perf_event(tt_str text, tt_perf_event *event)
 {
     const tt_str none = {text.ptr, 0};
@@ -95,6 +104,9 @@ bool tt_parse_perf_event(tt_str text, tt_perf_event *event)
     if (!is_named)
         event->name = tt_str_of("sample");
     event->payload = is_named ? tt_str_trim_start(rest) : text;
+    event->padded_payload = tt_str_from(rest, rest.len > 0);
+    if (is_named && !has_subsystem && is_first_argument(event))
+        return false;
     event->is_distinctive =
         is_named && (has_subsystem || event->modifiers.len || event->period.kind != TT_NULL);
     const bool has_location = !event->payload.len || starts_with_address(event->payload);
@@ -150,16 +162,39 @@ static const char *find_padded_address(tt_str text)
     return NULL;
 }
 
+/* With no module to show it, an address is a location only if it can be no field's value. */
+static bool is_bare_location(tt_str before, tt_str location)
+{
+    location = tt_str_trim_start(location);
+    const tt_str digits = tt_str_take_while(&location, tt_is_hex_digit);
+    const tt_str symbol = tt_str_trim_start(location);
+    if (digits.len < USER_ADDRESS_DIGITS || tt_str_ends(before, ":") || tt_str_ends(before, "=") ||
+        (symbol.len && tt_is_digit(symbol.ptr[0])) || memchr(symbol.ptr, '=', symbol.len))
+        return false;
+    if (digits.len < ADDRESS_COLUMNS)
+        return true;
+    /* The kernel's addresses fill the column, as a pointer does in "timer ffff888102ab3c40 fired".
+     */
+    const char *blank = memrchr(before.ptr, ' ', before.len);
+    tt_str key = blank ? tt_str_span(blank + 1, tt_str_end(before)) : before;
+    const bool has_key = key.len && !tt_is_digit(key.ptr[0]) &&
+                         tt_str_take_while(&key, tt_is_name_char).len && !key.len;
+    return !has_key && tt_str_starts(digits, "ffff") && !memchr(symbol.ptr, ' ', symbol.len);
+}
+
 tt_str tt_cut_perf_location(tt_str *payload)
 {
     const char *end = tt_str_end(*payload);
     const char *open = find_module(*payload);
+    const bool has_module = open && (open[1] == '/' || open[1] == '[');
     const char *start = end;
-    if (open && (open[1] == '/' || open[1] == '['))
-        for (const char *found = payload->ptr;
-             (found = find_padded_address(tt_str_span(found, open))); found += ADDRESS_COLUMNS)
-            start = found;
-    *payload = tt_str_trim_end(tt_str_span(payload->ptr, start));
+    for (const char *found = payload->ptr;
+         (found = find_padded_address(tt_str_span(found, has_module ? open : end)));
+         found += ADDRESS_COLUMNS)
+        start = found;
+    if (!has_module && !is_bare_location(tt_str_span(payload->ptr, start), tt_str_span(start, end)))
+        start = end;
+    *payload = tt_str_trim(tt_str_span(payload->ptr, start));
     return tt_str_span(start, end);
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     tt_str pmu;  /* "cpu_core" of "cpu_core/cycles/" */
     tt_str modifiers;
     tt_str payload;
+    tt_str padded_payload; /* a tracepoint's, with the blanks that pad an address at its start */
 } tt_perf_event;
 
 /* False if the text neither names an event nor is a bare sample. */

@@ -114,15 +114,15 @@ static bool is_file_name_char(char c)
 /* "trace.txt:" from grep -H. The task kworker/0:1 and trace-cmd's instance "wifi:" look alike. */
 static bool take_file_name(tt_str *line)
 {
-    static const char *const endings[] = {".txt", ".log", ".out", ".html", "trace", "trace_pipe"};
+    static const char *const endings[] = {".txt",  ".log",    ".out",  ".html",
+                                          ".perf", ".script", "trace", "trace_pipe"};
     tt_str rest = *line;
     const tt_str name = tt_str_take_while(&rest, is_file_name_char);
     if (!name.len || name.len > MAX_FILE_NAME || !tt_str_take(&rest, ":"))
         return false;
     tt_str after_number = rest;
     bool is_file = tt_str_starts(rest, "#") || tt_str_starts(rest, "CPU:") ||
-                   tt_str_starts(rest, " => ") ||
-                   (take_line_number(&after_number) && starts_no_task(after_number));
+                   tt_str_starts(rest, " => ") || take_line_number(&after_number);
     for (size_t i = 0; i < sizeof endings / sizeof *endings && !is_file; i++)
         is_file = tt_str_ends(name, endings[i]);
     if (is_file)
@@ -132,6 +132,7 @@ static bool take_file_name(tt_str *line)
 
 tt_str tt_strip_line_prefix(tt_str line)
 {
+    take_like(&line, "_____9\t");       /* from cat -n or nl */
     tt_str_take(&line, "\xef\xbb\xbf"); /* a second file's byte-order mark */
     /* Only dmesg's time and grep's "12-" have no colon. A line of function_graph seldom has one. */
     if (!tt_str_starts(line, "[") && !tt_str_starts(line, "<") &&
