@@ -1,7 +1,5 @@
 #include "report/details.h"
 
-#include "base/error.h"
-
 enum {
     MAX_DETAILS = 20000, /* slices, and as many states */
     MAX_BYTES = 1000000,
@@ -137,20 +135,19 @@ static bool end_sleep(tt_details *details, follower *own, int64_t waker_tid)
     return keep(details, &details->states, &own->sleep);
 }
 
-static tt_status on_state(void *user, const tt_state *state, tt_error *err)
+bool tt_details_add_state(tt_details *details, const tt_state *state)
 {
-    tt_details *details = user;
-    if (state->thread->tid == TT_IDLE_TID)
-        return TT_OK;
+    if (!details->looks.count || state->thread->tid == TT_IDLE_TID)
+        return true;
     follower *own = (follower *)details->by_thread.items + state->thread->number;
     const bool is_woken = state->kind == TT_RUNNABLE && own->is_asleep &&
                           own->sleep.time.end_ns == state->time.start_ns;
     if (!end_sleep(details, own, is_woken ? state->waker_tid : TT_UNKNOWN))
-        return tt_fail_memory(err);
+        return false;
     while (own->look && is_over(own->look, state->time))
         own->look = own->look->next_of_thread;
     if (!own->look)
-        return TT_OK;
+        return true;
 
     tt_detail spell = {state->time,
                        state->thread->number,
@@ -167,19 +164,22 @@ static tt_status on_state(void *user, const tt_state *state, tt_error *err)
     if (state->kind == TT_SLEEPING || state->kind == TT_BLOCKED) {
         own->sleep = spell;
         own->is_asleep = true;
-        return TT_OK;
+        return true;
     }
     if (state->kind != TT_RUNNING && state->contention_ns > 0 && state->blocker) {
         spell.other_tid = state->blocker->tid;
         spell.other_name = state->blocker->name;
     }
-    return keep(details, &details->states, &spell) ? TT_OK : tt_fail_memory(err);
+    return keep(details, &details->states, &spell);
 }
 
-static tt_status list_waits(tt_details *details, tt_error *err)
+bool tt_details_finish(tt_details *details)
 {
+    for (size_t i = 0; i < details->by_thread.count; i++)
+        if (!end_sleep(details, (follower *)details->by_thread.items + i, TT_UNKNOWN))
+            return false;
     if (!tt_vector_extend(&details->blame, details->alloc, sizeof(tt_blame), details->looks.count))
-        return tt_fail_memory(err);
+        return false;
     tt_blame *blame = details->blame.items;
     size_t count = 0;
     for (size_t i = 0; i < details->looks.count; i++) {
@@ -190,25 +190,7 @@ static tt_status list_waits(tt_details *details, tt_error *err)
         }
     }
     details->blame.count = count;
-    return TT_OK;
-}
-
-tt_status tt_details_find_states(tt_details *details, tt_trace *trace, tt_error *err)
-{
-    if (!tt_count_events(trace, TT_RUN_EVENTS))
-        return TT_OK;
-    /* A slice that starts in the window is kept whole, so its states are too. */
-    const tt_listener listener = {details, .state = on_state, .states = TT_ALL_STATES,
-                                  .ignores_window = true};
-    tt_player *player = NULL;
-    tt_status status = tt_player_new(trace, &listener, &player, err);
-    if (status == TT_OK)
-        status = tt_player_play(player, err);
-    tt_player_free(player);
-    for (size_t i = 0; status == TT_OK && i < details->by_thread.count; i++)
-        if (!end_sleep(details, (follower *)details->by_thread.items + i, TT_UNKNOWN))
-            status = tt_fail_memory(err);
-    return status == TT_OK ? list_waits(details, err) : status;
+    return true;
 }
 
 void tt_details_free(tt_details *details)

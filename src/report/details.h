@@ -40,7 +40,7 @@ typedef struct {
     double least_width;
 } tt_detail_list;
 
-/* Start from zeroes and the allocator. Fill looks, then call the next three in order. */
+/* Start from zeroes and the allocator. Fill looks, then call the next four in order. */
 typedef struct {
     const tt_allocator *alloc;
     tt_vector looks; /* tt_look */
@@ -52,10 +52,11 @@ typedef struct {
     tt_detail_list states;
 } tt_details;
 
-/* Both are false when out of memory. Slices come in order of start. */
+/* Each is false when out of memory. Slices come in order of start. */
 bool tt_details_start(tt_details *details, const tt_model *model, size_t track_count);
 bool tt_details_add_slice(tt_details *details, const tt_detail *slice);
-tt_status tt_details_find_states(tt_details *details, tt_trace *trace, tt_error *err);
+bool tt_details_add_state(tt_details *details, const tt_state *state);
+bool tt_details_finish(tt_details *details);
 
 void tt_details_free(tt_details *details);
 

@@ -313,8 +313,7 @@ tt_status tt_picks_find(tt_picks *picks, tt_error *err)
 
     if (!tt_details_start(&picks->details, picks->model, picks->tracks.count))
         return tt_fail_memory(err);
-    status = read_rows(picks, "slice", slice_columns, SLICE_COLUMNS, keep_slice, err);
-    return status == TT_OK ? tt_details_find_states(&picks->details, picks->trace, err) : status;
+    return read_rows(picks, "slice", slice_columns, SLICE_COLUMNS, keep_slice, err);
 }
 
 void tt_picks_free(tt_picks *picks)

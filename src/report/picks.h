@@ -35,7 +35,8 @@ static inline tt_picks tt_picks_of(tt_trace *trace)
     return (tt_picks){.trace = trace, .details.alloc = trace->alloc};
 }
 
-/* May add notes to the trace. Whether or not this succeeds, end with tt_picks_free(). */
+/* Leaves the details ready for states, and may add notes to the trace. Whether or not this
+ * succeeds, end with tt_picks_free(). */
 tt_status tt_picks_find(tt_picks *picks, tt_error *err);
 void tt_picks_free(tt_picks *picks);
 

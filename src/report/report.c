@@ -1,8 +1,10 @@
 /* The page in page/, with a trace's data in the place that it keeps for them. */
+#include "analysis/tracks/assemble.h"
 #include "base/error.h"
 #include "base/workers.h"
 #include "report/picks.h"
 #include "report/sections.h"
+#include "report/threads.h"
 #include "report/timeline.h"
 #include "report_page.h"
 
@@ -10,6 +12,7 @@
 
 enum {
     MAX_PAGE_BYTES = 4990000,
+    MAX_KEPT_SWITCHES = 500000,
 };
 
 const char tt_report_needs[] = TT_MODEL_EVENTS " slice counter track frame android_log";
@@ -21,6 +24,8 @@ typedef struct {
     tt_latency *latency; /* NULL if the trace lacks the events */
     tt_held_tables held;
     tt_picks picks;
+    tt_threads threads;
+    tt_history history;
     tt_buffer data[2];
 } findings;
 
@@ -32,10 +37,12 @@ static tt_status gather_timeline(findings *found, tt_error *err)
 }
 
 /* No other step adds notes to the trace, so their order never varies. */
-static tt_status find_picks(findings *found, tt_error *err)
+static tt_status follow_threads(findings *found, tt_error *err)
 {
-    const tt_status status = tt_find_held_tables(found->trace, &found->held, err);
-    return status == TT_OK ? tt_picks_find(&found->picks, err) : status;
+    tt_status status = tt_find_held_tables(found->trace, &found->held, err);
+    if (status == TT_OK)
+        status = tt_picks_find(&found->picks, err);
+    return status == TT_OK ? tt_threads_play(&found->threads, found->timeline->span, err) : status;
 }
 
 /* The data is made in two halves. This is the second. */
@@ -43,7 +50,7 @@ static tt_status add_waits(findings *found, tt_error *err)
 {
     (void)err;
     tt_json json = {&found->data[1], .in_script = true, .needs_comma = true, .depth = 1};
-    tt_page_add_waits(&json, &found->timeline->waits, &found->timeline->history);
+    tt_page_add_waits(&json, found->threads.waits, &found->history);
     tt_json_close(&json, '}');
     return TT_OK;
 }
@@ -52,9 +59,9 @@ static tt_status add_the_rest(findings *found, tt_error *err)
 {
     tt_timeline *timeline = found->timeline;
     const tt_vector *blame = &found->picks.details.blame;
-    tt_status status = tt_history_blame(&timeline->history, blame->items, blame->count, err);
-    if (status == TT_OK && timeline->meter)
-        status = tt_latency_meter_finish(timeline->meter, &found->latency, err);
+    tt_status status = tt_history_blame(&found->history, blame->items, blame->count, err);
+    if (status == TT_OK && found->threads.meter)
+        status = tt_latency_meter_finish(found->threads.meter, &found->latency, err);
     if (status != TT_OK)
         return status;
 
@@ -95,30 +102,56 @@ static tt_status side_by_side(findings *found, step *one, step *other, tt_error 
     return tt_run_workers(threads, take_steps, &(step_pair){found, {one, other}}, err);
 }
 
+/*
+ * Telling what held the CPU in a wait takes the runs within it, and which waits are kept shows only
+ * at the end. A short trace that is played whole keeps all its runs; any other is played again.
+ */
+static bool can_keep_history(const tt_trace *trace)
+{
+    const tt_interval span = tt_trace_span(trace);
+    return !trace->options.no_caches && span.start_ns == trace->capture_start_ns &&
+           span.end_ns == trace->summary.end_ns &&
+           tt_count_events(trace, TT_RUN_EVENTS) <= MAX_KEPT_SWITCHES;
+}
+
+static tt_status make_data(findings *found, tt_error *err)
+{
+    tt_trace *trace = found->trace;
+    tt_history *kept = can_keep_history(trace) ? &found->history : NULL;
+    found->threads = (tt_threads){trace, &found->picks.details, kept};
+    found->history.alloc = found->data[0].alloc = found->data[1].alloc = trace->alloc;
+
+    tt_status status = tt_model_and_tracks(trace, &found->history.model, err);
+    if (status == TT_OK)
+        status = tt_model_expect_process(found->history.model, err);
+    if (status == TT_OK)
+        status = tt_timeline_new(trace, kept, &found->timeline, err);
+    if (status == TT_OK)
+        status = side_by_side(found, follow_threads, gather_timeline, err);
+    if (status == TT_OK)
+        status = tt_player_add_notes(found->timeline->player, err);
+    if (status == TT_OK && !kept)
+        status = tt_threads_collect_history(&found->threads, &found->history, err);
+    return status == TT_OK ? side_by_side(found, add_waits, add_the_rest, err) : status;
+}
+
 static tt_status write_report(tt_trace *trace, const tt_report_options *options,
                               tt_page_target target, tt_error *err)
 {
     if (!trace || !tt_page_has_target(target))
         return tt_fail_null(err, "tt_write_report");
-    findings found = {trace, .picks = tt_picks_of(trace),
-                      .data = {{.alloc = trace->alloc}, {.alloc = trace->alloc}}};
+    findings found = {trace, .picks = tt_picks_of(trace)};
     tt_status status = tt_page_read_options(&found.options, options, err);
     if (status == TT_OK)
-        status = tt_timeline_new(trace, &found.timeline, err);
-    if (status == TT_OK)
-        status = side_by_side(&found, gather_timeline, find_picks, err);
-    if (status == TT_OK)
-        status = tt_player_add_notes(found.timeline->player, err);
-    if (status == TT_OK)
-        status = tt_timeline_complete_history(found.timeline, &found.picks.details.blame, err);
-    if (status == TT_OK)
-        status = side_by_side(&found, add_waits, add_the_rest, err);
+        status = make_data(&found, err);
     if (status == TT_OK)
         status =
             tt_page_write(tt_bytes_of(report_page, sizeof report_page), found.data, 2, target, err);
     tt_buffer_free(&found.data[0]);
     tt_buffer_free(&found.data[1]);
     tt_timeline_free(found.timeline);
+    tt_threads_free(&found.threads);
+    tt_history_free(&found.history);
     tt_picks_free(&found.picks);
     tt_latency_free(found.latency);
     return status;

@@ -10,7 +10,6 @@
 enum {
     LEAST_RATE_BINS = 100,
     RATE_BINS = 1000,
-    MAX_KEPT_SWITCHES = 500000,
     EVENTS_PER_BIN = 50, /* fewer would plot noise */
 };
 
@@ -32,44 +31,10 @@ static tt_piece labelled_piece(tt_interval time, int64_t label)
     return piece;
 }
 
-static tt_status add_wait(tt_timeline *self, tt_wait_kind kind, tt_point point, tt_error *err)
-{
-    const bool ok = !point.thread->chosen || tt_waits_add(&self->waits, kind, &point);
-    return ok ? TT_OK : tt_fail_memory(err);
-}
-
-static tt_status on_wait(void *user, const tt_wait *wait, tt_error *err)
-{
-    const tt_timeline *self = user;
-    const tt_status status = self->meter ? tt_latency_meter_wait(self->meter, wait, err) : TT_OK;
-    if (status != TT_OK || wait->was_running || wait->unfinished)
-        return status;
-    const tt_point point = {wait->time, wait->thread, wait->prio, wait->cpu};
-    return add_wait(user, TT_AFTER_WAKEUP, point, err);
-}
-
-static tt_status on_state(void *user, const tt_state *state, tt_error *err)
-{
-    const tt_point point = {state->time, state->thread, state->prio, state->cpu, state->unfinished};
-    const tt_timeline *self = user;
-    const tt_status status = self->meter ? tt_latency_meter_state(self->meter, state, err) : TT_OK;
-    if (status != TT_OK)
-        return status;
-    if (state->kind == TT_PREEMPTED)
-        return add_wait(user, TT_AFTER_PREEMPTION, point, err);
-    return state->unfinished ? add_wait(user, TT_AFTER_WAKEUP, point, err) : TT_OK;
-}
-
-static tt_status on_queueing(void *user, const tt_queueing *queueing, tt_error *err)
-{
-    return tt_history_add_queueing(&((tt_timeline *)user)->history, queueing, err);
-}
-
 static tt_status on_run(void *user, const tt_run *run, tt_error *err)
 {
     tt_timeline *self = user;
-    const tt_status status =
-        self->keeps_history ? tt_history_add_run(&self->history, run, err) : TT_OK;
+    const tt_status status = self->history ? tt_history_add_run(self->history, run, err) : TT_OK;
     if (status != TT_OK || tt_interval_length(run->time) == 0)
         return status;
     if (run->thread->tid == TT_IDLE_TID)
@@ -193,75 +158,35 @@ static tt_status add_event_rate(tt_timeline *self, tt_error *err)
     return status;
 }
 
-/* Keeping all runs spares a second play, but only a short trace that is played whole can. */
-static bool can_keep_history(const tt_trace *trace)
-{
-    const tt_interval span = tt_trace_span(trace);
-    return !trace->options.no_caches && span.start_ns == trace->capture_start_ns &&
-           span.end_ns == trace->summary.end_ns &&
-           tt_count_events(trace, TT_RUN_EVENTS) <= MAX_KEPT_SWITCHES;
-}
-
-tt_status tt_timeline_new(tt_trace *trace, tt_timeline **timeline, tt_error *err)
+tt_status tt_timeline_new(tt_trace *trace, tt_history *history, tt_timeline **timeline,
+                          tt_error *err)
 {
     tt_timeline *self = *timeline = tt_alloc_zeroed(trace->alloc, 1, sizeof *self);
     if (!self)
         return tt_fail_memory(err);
     self->trace = trace;
-    self->zones.alloc = self->lanes.alloc = self->waits.alloc = trace->alloc;
-    self->keeps_history = can_keep_history(trace);
+    self->history = history;
+    self->span = tt_drawn_span(trace, &self->strays);
+    self->zones.alloc = self->lanes.alloc = trace->alloc;
     const tt_listener listener = {
         .user = self,
         .run = on_run,
-        .state = on_state,
-        .wait = on_wait,
-        .queueing = self->keeps_history ? on_queueing : NULL,
         .level = on_level,
-        .states = TT_WAITING_STATES,
         .signals = 1U << TT_SIGNAL_CPU_FREQUENCY | 1U << TT_SIGNAL_CPU_IDLE |
                    1U << TT_SIGNAL_CLUSTER_IDLE | 1U << TT_SIGNAL_CPU_UTIL |
                    1U << TT_SIGNAL_CPU_CAPACITY | 1U << TT_SIGNAL_OVERUTILIZED |
                    1U << TT_SIGNAL_TEMPERATURE,
     };
-    tt_status status = tt_trace_model(trace, &self->model, err);
-    self->history = (tt_history){trace->alloc, self->model};
-    if (status == TT_OK)
-        status = tt_model_expect_process(self->model, err);
-    if (status == TT_OK && tt_has_wait_events(trace))
-        status = tt_latency_meter_new(trace, &self->meter, err);
+    const tt_status status = tt_trace_model(trace, &self->model, err);
     return status == TT_OK ? tt_player_new(trace, &listener, &self->player, err) : status;
 }
 
 tt_status tt_timeline_gather(tt_timeline *timeline, tt_error *err)
 {
-    timeline->span = tt_drawn_span(timeline->trace, &timeline->strays);
-    tt_waits_init(&timeline->waits, timeline->trace->alloc, timeline->span);
     tt_status status = tt_player_play(timeline->player, err);
-    if (status == TT_OK && !tt_waits_finish(&timeline->waits))
-        status = tt_fail_memory(err);
     if (status == TT_OK)
         status = add_gaps(timeline, err);
     return status == TT_OK ? add_event_rate(timeline, err) : status;
-}
-
-tt_status tt_timeline_complete_history(tt_timeline *timeline, const tt_vector *others,
-                                       tt_error *err)
-{
-    if (timeline->keeps_history)
-        return TT_OK;
-    const tt_allocator *alloc = timeline->trace->alloc;
-    tt_vector waited = {0};
-    const bool ok = tt_vector_extend(&waited, alloc, sizeof(tt_waited), others->count) &&
-                    tt_waits_list(&timeline->waits, &waited);
-    for (size_t i = 0; ok && i < others->count; i++) {
-        const tt_blame *other = (const tt_blame *)others->items + i;
-        ((tt_waited *)waited.items)[i] = (tt_waited){other->thread, other->time};
-    }
-    const tt_status status = ok ? tt_history_collect(&timeline->history, timeline->trace,
-                                                     waited.items, waited.count, err)
-                                : tt_fail_memory(err);
-    tt_vector_free(&waited, alloc);
-    return status;
 }
 
 void tt_timeline_free(tt_timeline *timeline)
@@ -270,11 +195,8 @@ void tt_timeline_free(tt_timeline *timeline)
         return;
     const tt_allocator *alloc = timeline->trace->alloc;
     tt_player_free(timeline->player);
-    tt_latency_meter_free(timeline->meter);
-    tt_history_free(&timeline->history);
     tt_map_free(&timeline->zones);
     tt_lanes_free(&timeline->lanes);
-    tt_waits_free(&timeline->waits);
     tt_vector_free(&timeline->run_ns, alloc);
     tt_free(alloc, timeline);
 }

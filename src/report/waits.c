@@ -12,22 +12,29 @@ enum {
 
 static const size_t most_points[TT_WAIT_KINDS] = {30000, 10000};
 
-void tt_waits_init(tt_waits *waits, const tt_allocator *alloc, tt_interval span)
+tt_waits *tt_waits_new(const tt_allocator *alloc, tt_interval span)
 {
+    tt_waits *waits = tt_alloc_zeroed(alloc, 1, sizeof *waits);
+    if (!waits)
+        return NULL;
     waits->alloc = alloc;
     for (tt_wait_kind kind = 0; kind < TT_WAIT_KINDS; kind++) {
         waits->scatters[kind].alloc = alloc;
         waits->scatters[kind].span = span;
         waits->scatters[kind].limit = most_points[kind];
     }
+    return waits;
 }
 
 void tt_waits_free(tt_waits *waits)
 {
+    if (!waits)
+        return;
     for (tt_wait_kind kind = 0; kind < TT_WAIT_KINDS; kind++) {
         tt_vector_free(&waits->scatters[kind].points, waits->alloc);
         tt_vector_free(&waits->worst[kind], waits->alloc);
     }
+    tt_free(waits->alloc, waits);
 }
 
 bool tt_waits_add(tt_waits *waits, tt_wait_kind kind, const tt_point *point)

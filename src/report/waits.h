@@ -16,14 +16,14 @@ typedef enum {
     TT_WAIT_KINDS,
 } tt_wait_kind;
 
-/* Start from zeroes and tt_waits_init(). */
 typedef struct {
     const tt_allocator *alloc;
     tt_scatter scatters[TT_WAIT_KINDS];
     tt_vector worst[TT_WAIT_KINDS]; /* tt_point, by the number of a task's name */
 } tt_waits;
 
-void tt_waits_init(tt_waits *waits, const tt_allocator *alloc, tt_interval span);
+/* NULL when out of memory, which the next allows. */
+tt_waits *tt_waits_new(const tt_allocator *alloc, tt_interval span);
 void tt_waits_free(tt_waits *waits);
 
 /* False when out of memory. */

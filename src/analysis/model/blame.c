@@ -29,14 +29,10 @@ static size_t first_overlapping(const tt_vector *spells, tt_interval time)
 {
     const spell *all = spells->items;
     size_t low = 0;
-    for (size_t high = spells->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (all[middle].time.end_ns <= time.start_ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t count = spells->count;
+    for (; count > 1; count -= count / 2) /* with no branch, which would be a guess each time */
+        low += (all[low + count / 2 - 1].time.end_ns <= time.start_ns) * (count / 2);
+    return low + (count && all[low].time.end_ns <= time.start_ns);
 }
 
 static tt_status keep(const tt_allocator *alloc, tt_vector *lists, size_t number, spell found,

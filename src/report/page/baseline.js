@@ -11,8 +11,11 @@ const OUTCOMES = {
   "not judged": "quiet",
 };
 
-function showWorstCase({ worstAt }) {
-  const [wait] = waits.filter(({ start }) => start === worstAt).sort((a, b) => b.end - a.end);
+// A thread's wait may count from an earlier wakeup than its dot does, so the two need only be near.
+function showWorstCase({ worstAt, label }) {
+  const isIt = ({ start, name }) =>
+    start === worstAt || (label.endsWith(`[${name}]`) && Math.abs(start - worstAt) < 1e5);
+  const [wait] = waits.filter(isIt).sort((a, b) => b.latency - a.latency);
   const pick = picks.find(({ start }) => start === worstAt);
   if (wait) view.showWait(wait);
   else if (pick) view.showPick(pick);

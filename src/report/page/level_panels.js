@@ -49,6 +49,7 @@ function levelPanel({ title, height, groups, scale, format, includeZero = false 
 }
 
 const MAX_LINES = 16;
+const LINE_COLOURS = [...PALETTE, "#d873ac"];
 
 // The kernel logs one change for each CPU of a cluster in turn, so the edges need not match.
 function follows(lane, leader) {
@@ -69,7 +70,7 @@ function colouredLines(sets) {
   if (sets.length <= MAX_LINES)
     return sets.map((members, i) => ({
       members,
-      colour: PALETTE[i % PALETTE.length],
+      colour: LINE_COLOURS[i % LINE_COLOURS.length],
       name: cpusOf(members),
     }));
   const members = sets.flat();
