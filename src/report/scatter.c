@@ -1,5 +1,7 @@
 #include "report/scatter.h"
 
+#include <stdlib.h>
+
 static unsigned row_of(uint64_t ns)
 {
     if (ns < 4)
@@ -25,23 +27,28 @@ static bool admit(tt_scatter *scatter, const tt_point *point)
     return is_first;
 }
 
-static size_t count_at_least(const tt_vector *points, int64_t ns)
+static int longest_first(const void *left, const void *right)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < points->count; i++)
-        count += tt_interval_length(((const tt_point *)points->items)[i].time) >= ns;
-    return count;
+    return tt_compare_ints(*(const int64_t *)right, *(const int64_t *)left);
 }
 
-/* The greatest length that TT_LONGEST_WAITS points reach, found by a binary search. */
+/* The greatest length that TT_LONGEST_WAITS points reach, which never falls. */
 static int64_t shortest_outlier(const tt_scatter *scatter)
 {
-    int64_t ns = 0;
-    for (int64_t bit = INT64_C(1) << 62; bit; bit >>= 1)
-        if (bit <= scatter->longest_ns &&
-            count_at_least(&scatter->points, ns | bit) >= TT_LONGEST_WAITS)
-            ns |= bit;
-    return ns;
+    int64_t lengths[2 * TT_LONGEST_WAITS];
+    size_t count = 0;
+    int64_t least_ns = scatter->outlier_ns;
+    for (size_t i = 0; i < scatter->points.count; i++) {
+        lengths[count] = tt_interval_length(((const tt_point *)scatter->points.items)[i].time);
+        count += lengths[count] > least_ns;
+        const bool is_last = i + 1 == scatter->points.count;
+        if (count == sizeof lengths / sizeof *lengths || (is_last && count >= TT_LONGEST_WAITS)) {
+            qsort(lengths, count, sizeof *lengths, longest_first);
+            count = TT_LONGEST_WAITS;
+            least_ns = lengths[count - 1];
+        }
+    }
+    return least_ns;
 }
 
 void tt_scatter_thin(tt_scatter *scatter, size_t limit)
@@ -69,8 +76,6 @@ bool tt_scatter_add(tt_scatter *scatter, const tt_point *point)
     if (!added)
         return false;
     *added = *point;
-    if (tt_interval_length(point->time) > scatter->longest_ns)
-        scatter->longest_ns = tt_interval_length(point->time);
     tt_scatter_thin(scatter, scatter->limit);
     return true;
 }

@@ -29,7 +29,6 @@ typedef struct {
     const tt_allocator *alloc;
     tt_interval span;
     size_t limit;
-    int64_t longest_ns;
     int64_t outlier_ns; /* the shortest of the TT_LONGEST_WAITS longest, when last thinned */
     tt_vector points;   /* tt_point */
     size_t columns;     /* 0 while all are kept */

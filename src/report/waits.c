@@ -6,7 +6,6 @@ enum {
      * once would take the square of its size. Past this many, only each task's worst is explained.
      */
     CROWD = 500,
-    BATCH = 128,    /* waits that are explained together */
     LAST_PART = 32, /* if thinning to one part in this many is not enough, explanations go too */
 };
 
@@ -132,39 +131,29 @@ static void add_blame(tt_json *json, const tt_blame *blame, tt_map *names)
     }
 }
 
-typedef struct {
-    tt_json *json;
-    const tt_history *history; /* or NULL to explain no wait */
-    tt_map names;
-    int64_t last_ns;
-} writer;
-
-static void add_batch(writer *self, const tt_point *points, size_t count)
+/* With a NULL tally, no wait is explained. */
+static void add_points(tt_json *json, const tt_scatter *scatter, tt_tally *tally, tt_map *names)
 {
-    tt_json *json = self->json;
-    tt_blame blame[BATCH];
-    for (size_t i = 0; i < count; i++) {
-        blame[i].thread = points[i].thread;
-        blame[i].time = points[i].explained ? points[i].time : (tt_interval){0};
-    }
-    if (self->history && tt_history_blame(self->history, blame, count, NULL) != TT_OK) {
-        json->out->failed = true;
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        const tt_point *point = &points[i];
+    int64_t last_ns = scatter->span.start_ns;
+    tt_blame blame;
+    for (size_t i = 0; i < scatter->points.count; i++) {
+        const tt_point *point = (const tt_point *)scatter->points.items + i;
         tt_json_open(json, NULL, '[');
-        tt_json_int(json, NULL, point->time.end_ns - self->last_ns);
+        tt_json_int(json, NULL, point->time.end_ns - last_ns);
         tt_json_int(json, NULL, tt_interval_length(point->time));
-        tt_page_name(json, NULL, &self->names, point->thread->name);
+        tt_page_name(json, NULL, names, point->thread->name);
         tt_json_int(json, NULL, point->thread->tid);
         tt_page_known(json, NULL, point->prio);
         tt_page_known(json, NULL, point->cpu);
         tt_json_int(json, NULL, point->unfinished);
-        if (self->history && point->explained)
-            add_blame(json, &blame[i], &self->names);
+        if (tally && point->explained) {
+            blame.thread = point->thread;
+            blame.time = point->time;
+            tt_tally_blame(tally, &blame);
+            add_blame(json, &blame, names);
+        }
         tt_json_close(json, ']');
-        self->last_ns = point->time.end_ns;
+        last_ns = point->time.end_ns;
     }
 }
 
@@ -172,22 +161,22 @@ void tt_page_add_waits(tt_json *json, tt_waits *waits, const tt_history *history
 {
     static const char *const keys[TT_WAIT_KINDS] = {"wakeups", "preemptions"};
     const tt_page_mark start = tt_page_here(json);
+    tt_tally *tally = tt_tally_new(history);
+    json->out->failed |= !tally;
     size_t part = 1;
     do {
-        writer self = {json, part < LAST_PART ? history : NULL, {.alloc = waits->alloc}};
+        tt_map names = {.alloc = waits->alloc};
         tt_json_open(json, "waits", '{');
         for (tt_wait_kind kind = 0; kind < TT_WAIT_KINDS; kind++) {
             tt_scatter *scatter = &waits->scatters[kind];
             tt_scatter_thin(scatter, (most_points[kind] + TT_PAGE_TASKS) / part);
-            self.last_ns = scatter->span.start_ns;
             tt_json_open(json, keys[kind], '[');
-            for (size_t i = 0; i < scatter->points.count; i += BATCH)
-                add_batch(&self, (const tt_point *)scatter->points.items + i,
-                          tt_page_rows(scatter->points.count - i, BATCH));
+            add_points(json, scatter, part < LAST_PART ? tally : NULL, &names);
             tt_json_close(json, ']');
         }
-        tt_page_add_names(json, &self.names);
+        tt_page_add_names(json, &names);
         tt_json_close(json, '}');
         part *= 2;
     } while (part <= LAST_PART && tt_page_undo_if_over(json, start, TT_WAITS_BYTES));
+    tt_tally_free(tally);
 }

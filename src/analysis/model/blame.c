@@ -12,12 +12,6 @@ typedef struct {
     uint32_t other; /* a run's thread, or a queue's CPU; all idle tasks are thread_count */
 } spell;
 
-static const tt_vector *list_at(const tt_vector *lists, size_t number)
-{
-    static const tt_vector empty;
-    return number < lists->count ? (const tt_vector *)lists->items + number : &empty;
-}
-
 /* These two go through the spells that overlap a time. */
 static const spell *if_overlapping(const tt_vector *spells, size_t at, tt_interval time)
 {
@@ -25,14 +19,30 @@ static const spell *if_overlapping(const tt_vector *spells, size_t at, tt_interv
     return found && found->time.start_ns < time.end_ns ? found : NULL;
 }
 
-static size_t first_overlapping(const tt_vector *spells, tt_interval time)
+/* Times mostly come in order, so it searches outwards from *near, where it also leaves its answer.
+ */
+static size_t first_overlapping(const tt_vector *spells, tt_interval time, size_t *near)
 {
     const spell *all = spells->items;
-    size_t low = 0;
-    size_t count = spells->count;
-    for (; count > 1; count -= count / 2) /* with no branch, which would be a guess each time */
-        low += (all[low + count / 2 - 1].time.end_ns <= time.start_ns) * (count / 2);
-    return low + (count && all[low].time.end_ns <= time.start_ns);
+    size_t low = *near;
+    size_t high = *near;
+    for (size_t step = 1; high < spells->count && all[high].time.end_ns <= time.start_ns;
+         step *= 2) {
+        low = high + 1;
+        high = step < spells->count - high ? high + step : spells->count;
+    }
+    for (size_t step = 1; low && all[low - 1].time.end_ns > time.start_ns; step *= 2) {
+        high = low - 1;
+        low = step < low ? low - step : 0;
+    }
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (all[middle].time.end_ns <= time.start_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return *near = low;
 }
 
 static tt_status keep(const tt_allocator *alloc, tt_vector *lists, size_t number, spell found,
@@ -75,17 +85,47 @@ void tt_history_free(tt_history *history)
     free_lists(&history->queued, history->alloc);
 }
 
-/* For the wait in hand. */
-typedef struct {
-    const tt_model *model;
-    int64_t *held_ns; /* by thread */
+struct tt_tally {
+    const tt_history *history;
+    int64_t *held_ns; /* by thread, for the wait in hand */
     uint32_t *holders;
-} tally;
+    size_t *near_run;   /* by CPU */
+    size_t *near_queue; /* by thread */
+};
+
+tt_tally *tt_tally_new(const tt_history *history)
+{
+    const tt_allocator *alloc = history->alloc;
+    const size_t threads = history->model->thread_count + 1;
+    tt_tally *made = tt_alloc(alloc, sizeof *made);
+    if (!made)
+        return NULL;
+    *made = (tt_tally){history, tt_alloc_zeroed(alloc, threads, sizeof *made->held_ns),
+                       tt_alloc_zeroed(alloc, threads, sizeof *made->holders),
+                       tt_alloc_zeroed(alloc, history->runs.count + 1, sizeof *made->near_run),
+                       tt_alloc_zeroed(alloc, threads, sizeof *made->near_queue)};
+    if (made->held_ns && made->holders && made->near_run && made->near_queue)
+        return made;
+    tt_tally_free(made);
+    return NULL;
+}
+
+void tt_tally_free(tt_tally *tally)
+{
+    if (!tally)
+        return;
+    const tt_allocator *alloc = tally->history->alloc;
+    tt_free(alloc, tally->held_ns);
+    tt_free(alloc, tally->holders);
+    tt_free(alloc, tally->near_run);
+    tt_free(alloc, tally->near_queue);
+    tt_free(alloc, tally);
+}
 
 /* Of equals, the one that held the CPU first stays ahead. */
-static void rank(const tally *job, tt_blame *wait, uint32_t holder)
+static void rank(const tt_tally *tally, tt_blame *wait, uint32_t holder)
 {
-    const int64_t time_ns = job->held_ns[holder];
+    const int64_t time_ns = tally->held_ns[holder];
     size_t at = wait->occupant_count;
     while (at && wait->occupants[at - 1].time_ns < time_ns)
         at--;
@@ -97,59 +137,71 @@ static void rank(const tally *job, tt_blame *wait, uint32_t holder)
         return;
     tt_occupant *place = &wait->occupants[at];
     memmove(place + 1, place, (wait->occupant_count - 1 - at) * sizeof *place);
-    const tt_thread *thread =
-        holder < job->model->thread_count ? job->model->threads[holder] : NULL;
+    const tt_model *model = tally->history->model;
+    const tt_thread *thread = holder < model->thread_count ? model->threads[holder] : NULL;
     *place = thread ? (tt_occupant){tt_text(thread->name), thread->tid, time_ns}
                     : (tt_occupant){tt_text(tt_str_of("swapper")), TT_IDLE_TID, time_ns};
 }
 
-static void add_up(const tt_history *history, const tally *job, tt_blame *wait)
+/* Adds the runs of a CPU within a time to count holders, and returns how many there now are. */
+static size_t add_runs(tt_tally *tally, uint32_t cpu, tt_interval time, size_t count)
 {
-    const tt_vector *queues = list_at(&history->queued, wait->thread->number);
+    if (cpu >= tally->history->runs.count || !tt_interval_length(time))
+        return count;
+    const tt_vector *runs = (const tt_vector *)tally->history->runs.items + cpu;
+    const spell *run = NULL;
+    for (size_t i = first_overlapping(runs, time, &tally->near_run[cpu]);
+         (run = if_overlapping(runs, i, time)); i++) {
+        const int64_t held_ns = tt_interval_overlap(time, run->time);
+        if (held_ns && !tally->held_ns[run->other])
+            tally->holders[count++] = run->other;
+        tally->held_ns[run->other] += held_ns;
+    }
+    return count;
+}
+
+void tt_tally_blame(tt_tally *tally, tt_blame *wait)
+{
+    const uint32_t waiter = wait->thread->number;
+    wait->occupant_count = wait->omitted = 0;
+    if (waiter >= tally->history->queued.count)
+        return;
+    const tt_vector *queues = (const tt_vector *)tally->history->queued.items + waiter;
     size_t count = 0;
     const spell *queued = NULL;
-    for (size_t i = first_overlapping(queues, wait->time);
+    for (size_t i = first_overlapping(queues, wait->time, &tally->near_queue[waiter]);
          (queued = if_overlapping(queues, i, wait->time)); i++) {
         const tt_interval time = {tt_interval_clamp(wait->time, queued->time.start_ns),
                                   tt_interval_clamp(wait->time, queued->time.end_ns)};
-        const tt_vector *runs = list_at(&history->runs, queued->other);
-        const spell *run = NULL;
-        for (size_t j = first_overlapping(runs, time); (run = if_overlapping(runs, j, time)); j++) {
-            const int64_t held_ns = tt_interval_overlap(time, run->time);
-            if (held_ns && !job->held_ns[run->other])
-                job->holders[count++] = run->other;
-            job->held_ns[run->other] += held_ns;
-        }
+        count = add_runs(tally, queued->other, time, count);
     }
-    wait->occupant_count = wait->omitted = 0;
     for (size_t i = 0; i < count; i++) {
-        rank(job, wait, job->holders[i]);
-        job->held_ns[job->holders[i]] = 0;
+        rank(tally, wait, tally->holders[i]);
+        tally->held_ns[tally->holders[i]] = 0;
     }
 }
 
 tt_status tt_history_blame(const tt_history *history, tt_blame *waits, size_t count, tt_error *err)
 {
-    const size_t threads = history->model->thread_count + 1;
-    const tally job = {history->model, tt_alloc_zeroed(history->alloc, threads, sizeof(int64_t)),
-                       tt_alloc_zeroed(history->alloc, threads, sizeof(uint32_t))};
-    const bool ok = job.held_ns && job.holders;
-    for (size_t i = 0; ok && i < count; i++)
-        add_up(history, &job, &waits[i]);
-    tt_free(history->alloc, job.held_ns);
-    tt_free(history->alloc, job.holders);
-    return ok ? TT_OK : tt_fail_memory(err);
+    tt_tally *tally = tt_tally_new(history);
+    if (!tally)
+        return tt_fail_memory(err);
+    for (size_t i = 0; i < count; i++)
+        tt_tally_blame(tally, &waits[i]);
+    tt_tally_free(tally);
+    return TT_OK;
 }
 
 typedef struct {
     tt_history *history;
     tt_vector waited; /* spell: the times that any wait covers */
     bool *waits;      /* by thread */
+    size_t near;
 } inquiry;
 
-static bool is_waited(const inquiry *job, tt_interval time)
+static bool is_waited(inquiry *job, tt_interval time)
 {
-    return if_overlapping(&job->waited, first_overlapping(&job->waited, time), time);
+    return if_overlapping(&job->waited, first_overlapping(&job->waited, time, &job->near), time);
 }
 
 static tt_status on_run(void *user, const tt_run *run, tt_error *err)

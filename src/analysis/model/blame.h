@@ -34,7 +34,14 @@ tt_status tt_history_add_run(tt_history *history, const tt_run *run, tt_error *e
 tt_status tt_history_add_queueing(tt_history *history, const tt_queueing *queueing, tt_error *err);
 void tt_history_free(tt_history *history);
 
-/* Each wait takes a step for each run within it. */
+/* Explains waits one by one from a finished history. Each takes a step for each run within it. */
+typedef struct tt_tally tt_tally;
+
+tt_tally *tt_tally_new(const tt_history *history); /* NULL when out of memory */
+void tt_tally_blame(tt_tally *tally, tt_blame *wait);
+void tt_tally_free(tt_tally *tally);
+
+/* The same for a list. */
 tt_status tt_history_blame(const tt_history *history, tt_blame *waits, size_t count, tt_error *err);
 
 typedef struct {
@@ -46,7 +53,7 @@ typedef struct {
 tt_status tt_history_collect(tt_history *history, tt_trace *trace, const tt_waited *waits,
                              size_t count, tt_error *err);
 
-/* Both of the above. */
+/* Collects a history for the waits, and explains them from it. */
 tt_status tt_find_blame(tt_trace *trace, tt_blame *waits, size_t count, tt_error *err);
 
 #endif
