@@ -17,7 +17,7 @@ typedef enum {
     TT_TYPE_TEXT,
 } tt_type;
 
-/** How one cell was spelled in the trace. */
+/** How one cell was printed in the trace. */
 typedef enum {
     TT_NULL,
     TT_INT,     /**< In `i`. */

@@ -22,8 +22,7 @@ void *tt_alloc_zeroed(const tt_allocator *alloc, size_t count, size_t size)
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes))
         return NULL;
-    /* Not calloc(): a page that is read before it is written faults twice, and stops all threads.
-     */
+    /* Not calloc(): its untouched pages fault once when read and again when written. */
     void *block = tt_alloc(alloc, bytes);
     return block ? memset(block, 0, bytes) : NULL;
 }

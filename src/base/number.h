@@ -85,7 +85,7 @@ static inline tt_fraction tt_fraction_of(uint32_t ns)
     return (tt_fraction){ns / 100000000, tt_eight_digits(ns % 100000000)};
 }
 
-/* If it may shorten them, it writes six where the last three are 0. */
+/* Writes 000250000, or with may_shorten 000250: six digits if the last three are 0. */
 static inline char *tt_put_fraction(char *out, tt_fraction fraction, bool may_shorten)
 {
     *out = (char)('0' + fraction.first);

@@ -8,7 +8,7 @@ typedef struct {
     tt_worker_pool pool;
     tt_work work;
     void *job;
-} assignment;
+} shared_job;
 
 unsigned tt_default_threads(void)
 {
@@ -22,7 +22,7 @@ unsigned tt_default_threads(void)
 
 static void *run_worker(void *argument)
 {
-    assignment *shared = argument;
+    shared_job *shared = argument;
     tt_worker_pool *pool = &shared->pool;
     tt_error failure = {0};
     failure.status = shared->work(pool, shared->job, &failure);
@@ -39,7 +39,7 @@ static void *run_worker(void *argument)
 
 tt_status tt_run_workers(size_t threads, tt_work work, void *job, tt_error *err)
 {
-    assignment shared = {
+    shared_job shared = {
         .pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .ticket_served = PTHREAD_COND_INITIALIZER},
         .work = work,
         .job = job,
@@ -64,23 +64,23 @@ bool tt_pool_next_task(tt_worker_pool *pool, size_t count, size_t *task)
     return *task < count && !atomic_load(&pool->failed);
 }
 
-bool tt_pool_await_ticket(tt_worker_pool *pool, const atomic_size_t *turn, size_t mine)
+bool tt_pool_await_ticket(tt_worker_pool *pool, const atomic_size_t *serving, size_t ticket)
 {
     /* Most waits are shorter than going to sleep and waking would be. */
-    for (int spins = 0; spins < 200 && atomic_load(turn) != mine; spins++)
+    for (int spins = 0; spins < 200 && atomic_load(serving) != ticket; spins++)
         sched_yield();
 
     pthread_mutex_lock(&pool->lock);
-    while (atomic_load(turn) != mine && !atomic_load(&pool->failed))
+    while (atomic_load(serving) != ticket && !atomic_load(&pool->failed))
         pthread_cond_wait(&pool->ticket_served, &pool->lock);
     pthread_mutex_unlock(&pool->lock);
     return !atomic_load(&pool->failed);
 }
 
-void tt_pool_next_ticket(tt_worker_pool *pool, atomic_size_t *turn)
+void tt_pool_next_ticket(tt_worker_pool *pool, atomic_size_t *serving)
 {
     pthread_mutex_lock(&pool->lock);
-    atomic_fetch_add(turn, 1);
+    atomic_fetch_add(serving, 1);
     pthread_cond_broadcast(&pool->ticket_served);
     pthread_mutex_unlock(&pool->lock);
 }

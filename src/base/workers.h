@@ -33,8 +33,11 @@ tt_status tt_run_workers(size_t threads, tt_work work, void *job, tt_error *err)
 /* Hands out 0 to count - 1, each once. False when none is left or a worker has failed. */
 bool tt_pool_next_task(tt_worker_pool *pool, size_t count, size_t *task);
 
-/* Waits until *turn reaches mine. False if a worker failed, and so it never will. */
-bool tt_pool_await_ticket(tt_worker_pool *pool, const atomic_size_t *turn, size_t mine);
-void tt_pool_next_ticket(tt_worker_pool *pool, atomic_size_t *turn);
+/*
+ * For steps that must be taken in order: *serving counts those that are done. Waits until it
+ * reaches this ticket. False if a worker failed, and so it never will.
+ */
+bool tt_pool_await_ticket(tt_worker_pool *pool, const atomic_size_t *serving, size_t ticket);
+void tt_pool_next_ticket(tt_worker_pool *pool, atomic_size_t *serving);
 
 #endif

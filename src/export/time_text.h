@@ -31,12 +31,12 @@ static inline char *tt_put_second(char *out, tt_time_text *last, uint64_t ns)
     return out + last->second_len;
 }
 
-/* Time, from the integer's own digits unless it stepped. */
+/* The column Time, such as 81.000250. Only after a tie does it need a double's digits. */
 static inline char *tt_put_time(char *out, tt_time_text *last, int64_t ns, uint32_t steps)
 {
     if (steps)
         return tt_put_real(out, tt_time_of(ns, steps));
-    if (ns < 0) { /* in a stream, an event may be earlier than the first */
+    if (ns < 0) { /* a clock marker, or in a stream an event before the first */
         *out++ = '-';
         ns = -ns;
     }

@@ -84,7 +84,7 @@ struct tt_table {
     tt_table_data data;
 };
 
-/* _lost and _unparsed, which account for the lines that are not events. */
+/* _lost and _unparsed, which hold the lines that are not events. */
 static inline bool tt_is_diagnostic_table(const tt_table *table)
 {
     return strcmp(table->name, "_lost") == 0 || strcmp(table->name, "_unparsed") == 0;

@@ -274,6 +274,9 @@ static void *resize_or_fail(void *user, void *block, size_t size)
 
 void fail_each_allocation(tt_status (*job)(const tt_options *options, void *user), void *user)
 {
+#ifdef __SANITIZE_THREAD__
+    skip(); /* hundreds of runs on one thread show that sanitizer nothing */
+#endif
     for (long failing = 0;; failing++) {
         failing_allocator state = {failing, 0};
         const tt_options options = {
