@@ -113,6 +113,22 @@ static void a_class_may_come_after_the_selection(void **state)
     }
 }
 
+static void classes_are_learned_only_from_payloads_that_were_kept(void **state)
+{
+    (void)state;
+    blob text = {0};
+    const tt_sink sink = {collect, &text};
+    tt_trace *kept = load_events();
+    tt_trace *dropped = load_bytes(events, strlen(events),
+                                   &(tt_options){.size = sizeof(tt_options), .drops_payloads = 1});
+    assert_ok(tt_write_classes_to(kept, &sink, NULL), NULL);
+    assert_contains(text.data, "side={side:word}");
+    assert_int_equal(tt_write_classes_to(dropped, &sink, NULL), TT_ERR_ARGUMENT);
+    assert_string_equal(trace_csv(dropped), trace_csv(kept));
+    tt_trace_free(kept);
+    tt_trace_free(dropped);
+}
+
 static void a_null_gets_a_status_and_clears_the_result(void **state)
 {
     (void)state;
@@ -228,6 +244,7 @@ int main(void)
         cmocka_unit_test(columns_are_read_into_arrays),
         cmocka_unit_test(writers_take_a_callback),
         cmocka_unit_test(a_class_may_come_after_the_selection),
+        cmocka_unit_test(classes_are_learned_only_from_payloads_that_were_kept),
         cmocka_unit_test(a_null_gets_a_status_and_clears_the_result),
         cmocka_unit_test(options_may_come_from_an_older_or_a_newer_header),
         cmocka_unit_test(threads_may_look_tables_up_together),

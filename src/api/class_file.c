@@ -152,6 +152,10 @@ static tt_status write_classes(const tt_trace *trace, tt_registry *builtins,
 
 static tt_status write_to(const tt_trace *trace, const tt_output *output, tt_error *err)
 {
+    if (trace->options.drops_payloads)
+        return tt_fail(
+            err, TT_ERR_ARGUMENT,
+            "classes cannot be learned from a trace that was loaded with drops_payloads");
     const tt_options options = {.size = sizeof options, .allocator = *trace->alloc};
     tt_parser *fresh = NULL;
     tt_status status = tt_parser_new(&options, &fresh, err);

@@ -17,7 +17,7 @@ static int as_window(PyObject *pair, void *out)
 static PyObject *new_parser(PyObject *module, PyObject *args)
 {
     (void)module;
-    tt_options options = {.size = sizeof options};
+    tt_options options = {.size = sizeof options, .drops_payloads = 1};
     int normalize_time = 0;
     Py_ssize_t memory = 0;
     if (!PyArg_ParseTuple(args, "O&O&zzpdzzIn", as_window, &options.window, as_window,
