@@ -101,7 +101,7 @@ static void a_short_trace_is_exact(void **state)
         {"/_unparsed/rows/0/text", "\"<!-- \\\\x1b\""},
         {"/_lost/rows/0/count", "\"9\""},
         {"/timeline/names", "[\"</script><b>\"]"},
-        {"/waits/wakeups", "[[250000,250000,0,5,120,0,0,1,-1,250000]]"},
+        {"/wakeups/points", "[[250000,250000,0,5,120,0,0,1,-1,250000]]"},
         {"/timeline/run/0/pieces", "[0,250000,0,-1,0,0,1000,1000,0,5,0,749000,0,-1,0]"},
         {"/timeline/frequency", "[{\"owner\":1,\"pieces\":[300000,700000,533000,533000,533000]}]"},
         {"/timeline/idle/0/pieces", "[400000,600000,1000,2,0]"},
@@ -190,9 +190,9 @@ static void thinning_keeps_outliers(void **state)
         append(&text, "cpu_frequency: state=%u cpu_id=0\n", i == 12345 ? 9999 : 1000 + i % 2);
     }
     json_object *data = data_in(page_of(text.data));
-    json_object *waits = member(data, "/waits/wakeups");
+    json_object *waits = member(data, "/wakeups/points");
     assert_string_equal(member_text(data, "/latency/count"), "40001");
-    assert_contains(member_text(data, "/waits/wakeups"), ",21000,1,9,120,1,0,1,-1,21000]");
+    assert_contains(member_text(data, "/wakeups/points"), ",21000,1,9,120,1,0,1,-1,21000]");
     assert_in_range(json_object_array_length(waits), 1000, 30000);
     assert_int_equal(count_waits(waits, 80000, 80000), 400);
     assert_int_equal(count_waits(waits, 1000, 1000), 1);
@@ -230,7 +230,7 @@ static void the_page_stays_under_its_limit(void **state)
     json_object *data = data_in(page);
     assert_string_equal(member_text(data, "/timeline/lanesLeftOut"), "1");
     assert_string_equal(member_text(data, "/details/thinned"), "true");
-    assert_int_equal(count_waits(member(data, "/waits/wakeups"), 4751000, INT64_MAX), 1000);
+    assert_int_equal(count_waits(member(data, "/wakeups/points"), 4751000, INT64_MAX), 1000);
     json_object_put(data);
 }
 
@@ -247,10 +247,10 @@ static void a_crowd_is_explained_in_part(void **state)
     for (unsigned i = 0; i < CROWD; i++)
         add_switch(&text, 1 + i, 0, "w", i ? 9 + i : 0, "S", "w", 10 + i);
     json_object *data = data_in(page_of(text.data));
-    assert_string_equal(member_text(data, "/waits/wakeups/1"),
+    assert_string_equal(member_text(data, "/wakeups/points/1"),
                         "[1000,2000,0,11,120,0,0,2,-1,1000,0,1000]");
-    assert_string_equal(member_text(data, "/waits/wakeups/900"), "[1000,901000,0,910,120,0,0]");
-    assert_contains(member_text(data, "/waits/wakeups/1199"), ",120,0,0,1200,");
+    assert_string_equal(member_text(data, "/wakeups/points/900"), "[1000,901000,0,910,120,0,0]");
+    assert_contains(member_text(data, "/wakeups/points/1199"), ",120,0,0,1200,");
     json_object_put(data);
 }
 

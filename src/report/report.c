@@ -17,6 +17,14 @@ enum {
 
 const char tt_report_needs[] = TT_MODEL_EVENTS " slice counter track frame android_log";
 
+/* The parts of the data, which are written side by side and then joined. */
+typedef enum {
+    SECTIONS,
+    WAKEUPS,
+    TIMELINE,
+    PARTS
+} part;
+
 typedef struct {
     tt_trace *trace;
     tt_report_options options;
@@ -26,14 +34,41 @@ typedef struct {
     tt_picks picks;
     tt_threads threads;
     tt_history history;
-    tt_buffer data[2];
+    tt_buffer data[PARTS];
 } findings;
+
+static tt_json start_part(findings *found, part which)
+{
+    found->data[which].alloc = found->trace->alloc;
+    found->data[which].len = 0;
+    const bool continues = which != SECTIONS;
+    return (tt_json){&found->data[which], .in_script = true, .needs_comma = continues,
+                     .depth = continues};
+}
+
+static void add_timeline(findings *found, size_t room)
+{
+    tt_json json = start_part(found, TIMELINE);
+    tt_page_add_timeline(&json, found->timeline, room);
+    tt_json_close(&json, '}');
+}
+
+/* Each other part has a limit of its own, and the timeline has what they leave. */
+static void fit_timeline(findings *found)
+{
+    const size_t taken = sizeof report_page + found->data[SECTIONS].len + found->data[WAKEUPS].len;
+    if (taken + found->data[TIMELINE].len > MAX_PAGE_BYTES)
+        add_timeline(found, taken < MAX_PAGE_BYTES ? MAX_PAGE_BYTES - taken : 0);
+}
 
 typedef tt_status step(findings *found, tt_error *err);
 
-static tt_status gather_timeline(findings *found, tt_error *err)
+static tt_status follow_cpus(findings *found, tt_error *err)
 {
-    return tt_timeline_gather(found->timeline, err);
+    const tt_status status = tt_timeline_gather(found->timeline, err);
+    if (status == TT_OK)
+        add_timeline(found, MAX_PAGE_BYTES);
+    return status;
 }
 
 /* No other step adds notes to the trace, so their order never varies. */
@@ -45,19 +80,15 @@ static tt_status follow_threads(findings *found, tt_error *err)
     return status == TT_OK ? tt_threads_play(&found->threads, found->timeline->span, err) : status;
 }
 
-/* The data is made in two halves. This is the second. */
-static tt_status add_waits(findings *found, tt_error *err)
+static tt_status add_wakeups(findings *found, tt_error *err)
 {
-    (void)err;
-    tt_json json = {&found->data[1], .in_script = true, .needs_comma = true, .depth = 1};
-    tt_page_add_waits(&json, found->threads.waits, &found->history);
-    tt_json_close(&json, '}');
-    return TT_OK;
+    tt_json json = start_part(found, WAKEUPS);
+    tt_page_add_waits(&json, found->threads.waits, TT_AFTER_WAKEUP, &found->history);
+    return json.out->failed ? tt_fail_memory(err) : TT_OK;
 }
 
-static tt_status add_the_rest(findings *found, tt_error *err)
+static tt_status add_sections(findings *found, tt_error *err)
 {
-    tt_timeline *timeline = found->timeline;
     const tt_vector *blame = &found->picks.details.blame;
     tt_status status = tt_history_blame(&found->history, blame->items, blame->count, err);
     if (status == TT_OK && found->threads.meter)
@@ -66,19 +97,18 @@ static tt_status add_the_rest(findings *found, tt_error *err)
         return status;
 
     const tt_report_options *options = &found->options;
-    tt_json json = {&found->data[0], .in_script = true};
+    const tt_interval span = found->timeline->span;
+    tt_json json = start_part(found, SECTIONS);
     tt_json_open(&json, NULL, '{');
     tt_page_sentence(&json, "title", options->title ? options->title : "Trace");
     tt_page_sentence(&json, "version", tt_version());
-    tt_page_add_contents(&json, found->trace, &found->held, timeline->span);
+    tt_page_add_contents(&json, found->trace, &found->held, span);
     if (found->latency)
         tt_page_add_latency(&json, found->latency);
     if (options->verdict)
-        tt_page_add_verdict(&json, options->verdict, options->baseline_name,
-                            timeline->span.start_ns);
-    tt_page_add_picks(&json, &found->picks, timeline->span.start_ns);
-    const size_t taken = sizeof report_page + TT_WAITS_BYTES + json.out->len;
-    tt_page_add_timeline(&json, timeline, taken < MAX_PAGE_BYTES ? MAX_PAGE_BYTES - taken : 0);
+        tt_page_add_verdict(&json, options->verdict, options->baseline_name, span.start_ns);
+    tt_page_add_picks(&json, &found->picks, span.start_ns);
+    tt_page_add_waits(&json, found->threads.waits, TT_AFTER_PREEMPTION, &found->history);
     return TT_OK;
 }
 
@@ -119,7 +149,7 @@ static tt_status make_data(findings *found, tt_error *err)
     tt_trace *trace = found->trace;
     tt_history *kept = can_keep_history(trace) ? &found->history : NULL;
     found->threads = (tt_threads){trace, &found->picks.details, kept};
-    found->history.alloc = found->data[0].alloc = found->data[1].alloc = trace->alloc;
+    found->history.alloc = trace->alloc;
 
     tt_status status = tt_model_and_tracks(trace, &found->history.model, err);
     if (status == TT_OK)
@@ -127,12 +157,16 @@ static tt_status make_data(findings *found, tt_error *err)
     if (status == TT_OK)
         status = tt_timeline_new(trace, kept, &found->timeline, err);
     if (status == TT_OK)
-        status = side_by_side(found, follow_threads, gather_timeline, err);
+        status = side_by_side(found, follow_threads, follow_cpus, err);
     if (status == TT_OK)
         status = tt_player_add_notes(found->timeline->player, err);
     if (status == TT_OK && !kept)
         status = tt_threads_collect_history(&found->threads, &found->history, err);
-    return status == TT_OK ? side_by_side(found, add_waits, add_the_rest, err) : status;
+    if (status == TT_OK)
+        status = side_by_side(found, add_wakeups, add_sections, err);
+    if (status == TT_OK)
+        fit_timeline(found);
+    return status;
 }
 
 static tt_status write_report(tt_trace *trace, const tt_report_options *options,
@@ -145,10 +179,10 @@ static tt_status write_report(tt_trace *trace, const tt_report_options *options,
     if (status == TT_OK)
         status = make_data(&found, err);
     if (status == TT_OK)
-        status =
-            tt_page_write(tt_bytes_of(report_page, sizeof report_page), found.data, 2, target, err);
-    tt_buffer_free(&found.data[0]);
-    tt_buffer_free(&found.data[1]);
+        status = tt_page_write(tt_bytes_of(report_page, sizeof report_page), found.data, PARTS,
+                               target, err);
+    for (part which = 0; which < PARTS; which++)
+        tt_buffer_free(&found.data[which]);
     tt_timeline_free(found.timeline);
     tt_threads_free(&found.threads);
     tt_history_free(&found.history);

@@ -6,6 +6,7 @@ enum {
      * once would take the square of its size. Past this many, only each task's worst is explained.
      */
     CROWD = 500,
+    BYTES_PER_POINT = 50, /* of the page, on average, before more are dropped */
     LAST_PART = 32, /* if thinning to one part in this many is not enough, explanations go too */
 };
 
@@ -157,26 +158,24 @@ static void add_points(tt_json *json, const tt_scatter *scatter, tt_tally *tally
     }
 }
 
-void tt_page_add_waits(tt_json *json, tt_waits *waits, const tt_history *history)
+void tt_page_add_waits(tt_json *json, tt_waits *waits, tt_wait_kind kind, const tt_history *history)
 {
-    static const char *const keys[TT_WAIT_KINDS] = {"wakeups", "preemptions"};
+    tt_scatter *scatter = &waits->scatters[kind];
     const tt_page_mark start = tt_page_here(json);
     tt_tally *tally = tt_tally_new(history);
     json->out->failed |= !tally;
     size_t part = 1;
     do {
+        tt_scatter_thin(scatter, (most_points[kind] + TT_PAGE_TASKS) / part);
         tt_map names = {.alloc = waits->alloc};
-        tt_json_open(json, "waits", '{');
-        for (tt_wait_kind kind = 0; kind < TT_WAIT_KINDS; kind++) {
-            tt_scatter *scatter = &waits->scatters[kind];
-            tt_scatter_thin(scatter, (most_points[kind] + TT_PAGE_TASKS) / part);
-            tt_json_open(json, keys[kind], '[');
-            add_points(json, scatter, part < LAST_PART ? tally : NULL, &names);
-            tt_json_close(json, ']');
-        }
+        tt_json_open(json, kind == TT_AFTER_WAKEUP ? "wakeups" : "preemptions", '{');
+        tt_json_open(json, "points", '[');
+        add_points(json, scatter, part < LAST_PART ? tally : NULL, &names);
+        tt_json_close(json, ']');
         tt_page_add_names(json, &names);
         tt_json_close(json, '}');
         part *= 2;
-    } while (part <= LAST_PART && tt_page_undo_if_over(json, start, TT_WAITS_BYTES));
+    } while (part <= LAST_PART &&
+             tt_page_undo_if_over(json, start, BYTES_PER_POINT * most_points[kind]));
     tt_tally_free(tally);
 }

@@ -6,10 +6,6 @@
 #include "report/page.h"
 #include "report/scatter.h"
 
-enum {
-    TT_WAITS_BYTES = 1900000 /* the most that they take in the page */
-};
-
 typedef enum {
     TT_AFTER_WAKEUP,
     TT_AFTER_PREEMPTION,
@@ -35,7 +31,8 @@ bool tt_waits_finish(tt_waits *waits);
 /* Adds a tt_waited for each wait that the page explains. False when out of memory. */
 bool tt_waits_list(const tt_waits *waits, tt_vector *waited);
 
-/* Adds the member "waits". */
-void tt_page_add_waits(tt_json *json, tt_waits *waits, const tt_history *history);
+/* Adds the member "wakeups" or "preemptions". Two threads may each add one at once. */
+void tt_page_add_waits(tt_json *json, tt_waits *waits, tt_wait_kind kind,
+                       const tt_history *history);
 
 #endif

@@ -59,7 +59,8 @@ function card(change) {
   const size = isShare ? describeDifference(change, [change.new.mean[0] - old.mean[0]]) : "";
   const figures = [
     low && high && `95%: ${describeDifference(change, low)} to ${describeDifference(change, high)}`,
-    p !== null && (p < 0.001 ? "p < 0.001" : `p = ${(Math.ceil(1000 * p - 1e-9) / 1000).toFixed(3)}`),
+    p !== null &&
+      (p < 0.001 ? "p < 0.001" : `p = ${(Math.ceil(1000 * p - 1e-9) / 1000).toFixed(3)}`),
   ];
   const sideLabel = (side) => {
     const lacking = change[side].runs.filter((value) => !value).length;
@@ -107,13 +108,17 @@ function showChanges(verdict) {
 
 function showComparison() {
   const { counts, trouble, lengthRatio } = comparison;
-  showHeader(comparison, "Each dot is a run, and each line a mean. Each axis spans only its runs.", [
-    ["Old runs", formatCount(comparison.old.count)],
-    ["New runs", formatCount(comparison.new.count)],
-    ["Worse", formatCount(counts.worse), counts.worse ? "bad" : ""],
-    ["Better", formatCount(counts.better), counts.better ? "good" : ""],
-    ["No change shown", formatCount(counts.same)],
-  ]);
+  showHeader(
+    comparison,
+    "Each dot is a run, and each line a mean. Each axis spans only its runs.",
+    [
+      ["Old runs", formatCount(comparison.old.count)],
+      ["New runs", formatCount(comparison.new.count)],
+      ["Worse", formatCount(counts.worse), counts.worse ? "bad" : ""],
+      ["Better", formatCount(counts.better), counts.better ? "good" : ""],
+      ["No change shown", formatCount(counts.same)],
+    ],
+  );
   if (trouble) addBanner("alert", "Not judged:", trouble);
   else if (!counts.worse && !counts.better)
     addBanner("notice", "Nothing changed.", "No metric moved by more than these runs vary.");

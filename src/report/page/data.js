@@ -45,8 +45,8 @@ const lanes = {
   eventRate: unpackLanes(trace.timeline.eventRate, levelValues),
 };
 
-function unpackWaits(packed, preempted) {
-  const tasks = trace.waits.names.map(taskName);
+function unpackWaits({ points: packed, names: own }, preempted) {
+  const tasks = own.map(taskName);
   let end = 0;
   return packed.map(([step, latency, name, tid, prio, cpu, unfinished, occupantCount, ...held]) => {
     end += step;
@@ -69,8 +69,8 @@ function unpackWaits(packed, preempted) {
   });
 }
 
-const wakeups = unpackWaits(trace.waits.wakeups, false);
-const preemptions = unpackWaits(trace.waits.preemptions, true);
+const wakeups = unpackWaits(trace.wakeups, false);
+const preemptions = unpackWaits(trace.preemptions, true);
 const waits = [...wakeups, ...preemptions];
 
 // A pick is a slice or a frame that a table lists. It has a look at each of its threads.
