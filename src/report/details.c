@@ -12,10 +12,20 @@ typedef struct {
     bool is_asleep;
 } follower;
 
+static int64_t margin_of(const tt_look *look)
+{
+    return tt_interval_length(look->time) / MARGIN_PARTS;
+}
+
+static int64_t shown_from(const tt_look *look)
+{
+    return look->time.start_ns - margin_of(look);
+}
+
 static int by_start(const void *left, const void *right)
 {
-    return tt_compare_ints((*(const tt_look *const *)left)->time.start_ns,
-                           (*(const tt_look *const *)right)->time.start_ns);
+    return tt_compare_ints(shown_from(*(const tt_look *const *)left),
+                           shown_from(*(const tt_look *const *)right));
 }
 
 static void link_look(tt_details *details, tt_look *look)
@@ -48,11 +58,6 @@ bool tt_details_start(tt_details *details, const tt_model *model, size_t track_c
     return ok;
 }
 
-static int64_t margin_of(const tt_look *look)
-{
-    return tt_interval_length(look->time) / MARGIN_PARTS;
-}
-
 static bool is_over(const tt_look *look, tt_interval time)
 {
     return look->time.end_ns < time.start_ns - margin_of(look);
@@ -61,7 +66,7 @@ static bool is_over(const tt_look *look, tt_interval time)
 /* Raises *width, which starts below 0, to the share of the look's length that the time takes. */
 static void measure(const tt_look *look, tt_interval time, double *width)
 {
-    if (is_over(look, time) || time.end_ns < look->time.start_ns - margin_of(look))
+    if (is_over(look, time))
         return;
     const double own =
         (double)tt_interval_length(time) / ((double)tt_interval_length(look->time) + 1);
@@ -117,7 +122,8 @@ bool tt_details_add_slice(tt_details *details, const tt_detail *slice)
         *first = (*first)->next_of_track;
     tt_detail measured = *slice;
     measured.width = -1;
-    for (const tt_look *look = *first; look; look = look->next_of_track)
+    for (const tt_look *look = *first; look && shown_from(look) <= slice->time.end_ns;
+         look = look->next_of_track)
         measure(look, slice->time, &measured.width);
     return keep(details, &details->slices, &measured);
 }
@@ -146,7 +152,7 @@ bool tt_details_add_state(tt_details *details, const tt_state *state)
         return false;
     while (own->look && is_over(own->look, state->time))
         own->look = own->look->next_of_thread;
-    if (!own->look)
+    if (!own->look || shown_from(own->look) > state->time.end_ns)
         return true;
 
     tt_detail spell = {state->time,
@@ -157,7 +163,8 @@ bool tt_details_add_state(tt_details *details, const tt_state *state)
                        .cpu = state->cpu,
                        .other_tid = TT_UNKNOWN,
                        .io_wait = state->kind == TT_BLOCKED && state->io_wait == 1};
-    for (tt_look *look = own->look; look; look = look->next_of_thread) {
+    for (tt_look *look = own->look; look && shown_from(look) <= state->time.end_ns;
+         look = look->next_of_thread) {
         measure(look, state->time, &spell.width);
         look->state_ns[state->kind] += tt_interval_overlap(look->time, state->time);
     }

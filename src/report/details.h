@@ -18,7 +18,7 @@ typedef struct tt_look {
     tt_str name;
     int64_t state_ns[TT_SLEEPING + 1]; /* exact, whatever is dropped */
     const tt_blame *blame;             /* for its waits meanwhile, or NULL if it had none */
-    struct tt_look *next_of_track;     /* in order of start */
+    struct tt_look *next_of_track;     /* in order of start, margin included */
     struct tt_look *next_of_thread;
 } tt_look;
 

@@ -39,7 +39,6 @@ typedef struct {
 
 static tt_json start_part(findings *found, part which)
 {
-    found->data[which].alloc = found->trace->alloc;
     found->data[which].len = 0;
     const bool continues = which != SECTIONS;
     return (tt_json){&found->data[which], .in_script = true, .needs_comma = continues,
@@ -175,6 +174,8 @@ static tt_status write_report(tt_trace *trace, const tt_report_options *options,
     if (!trace || !tt_page_has_target(target))
         return tt_fail_null(err, "tt_write_report");
     findings found = {trace, .picks = tt_picks_of(trace)};
+    for (part which = 0; which < PARTS; which++)
+        found.data[which].alloc = trace->alloc;
     tt_status status = tt_page_read_options(&found.options, options, err);
     if (status == TT_OK)
         status = make_data(&found, err);
