@@ -97,13 +97,14 @@ tt_status tt_page_read_options(tt_report_options *out, const tt_report_options *
 static tt_status write_parts(const tt_output *output, tt_str template, tt_buffer *parts,
                              size_t count, tt_error *err)
 {
-    const char *place = tt_str_find(template, data_element) + strlen(data_element);
+    const size_t place =
+        (size_t)(tt_str_find(template, data_element) - template.ptr) + strlen(data_element);
     tt_buffer text = {.alloc = parts->alloc};
-    tt_buffer_add(&text, tt_str_span(template.ptr, place));
+    tt_buffer_add(&text, (tt_str){template.ptr, place});
     tt_status status = tt_output_flush(output, &text, err);
     for (size_t i = 0; status == TT_OK && i < count; i++)
         status = tt_output_flush(output, &parts[i], err);
-    tt_buffer_add(&text, tt_str_span(place, tt_str_end(template)));
+    tt_buffer_add(&text, (tt_str){template.ptr + place, template.len - place});
     if (status == TT_OK)
         status = tt_output_flush(output, &text, err);
     tt_buffer_free(&text);
