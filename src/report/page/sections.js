@@ -64,7 +64,7 @@ function showBanners() {
     addBanner(
       "notice",
       "There is no wakeup latency to show.",
-      `No task was woken and then got a CPU within the ${isWindow ? "window" : "trace"}.`,
+      `No task${trace.process ? " of that process" : ""} was woken and then got a CPU within the ${isWindow ? "window" : "trace"}.`,
     );
   else if (!latency && !picks.length)
     addBanner(
