@@ -18,7 +18,7 @@ typedef struct {
     tt_vector worst[TT_WAIT_KINDS]; /* tt_point, by the number of a task's name */
 } tt_waits;
 
-/* NULL when out of memory, which the next allows. */
+/* NULL when out of memory. tt_waits_free() allows NULL. */
 tt_waits *tt_waits_new(const tt_allocator *alloc, tt_interval span);
 void tt_waits_free(tt_waits *waits);
 
