@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    TT_RELAY_BATCHES = 20,
+    TT_RELAY_BATCHES = 20, /* so that the first stage goes on while the second has a long job */
     TT_RELAY_BATCH_BYTES = 64 << 10,
 };
 
