@@ -25,7 +25,9 @@ static tt_str marker_text(const tt_step *step, tt_buffer *text)
         tt_number_text scratch;
         tt_str part;
         part.ptr = tt_value_text(tt_step_value(step, column), &scratch, &part.len);
-        if (part.ptr && text->len)
+        if (!part.ptr)
+            continue;
+        if (text->len)
             tt_buffer_add_char(text, '|');
         tt_buffer_add(text, part);
     }

@@ -59,6 +59,7 @@ static size_t find_texts(tt_row_printer *printer, const tt_line_piece *piece, sp
         piece->source == TT_SOURCE_FIELD ? group->record_keys : group->context_keys;
     const bool caches = printer->caches;
     tt_missing_texts missing;
+    memset(missing.rows, 0, sizeof missing.rows);
     size_t count = 0;
     size_t total = 0;
     const uint64_t piece_tag = tag_of(piece);

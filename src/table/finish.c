@@ -109,9 +109,11 @@ static tt_status make_tables(tt_trace *trace, tt_vector *placed, tt_error *err)
 
 tt_status tt_trace_finish(tt_trace *trace, tt_error *err)
 {
+    size_t open = 0;
+    for (size_t i = 0; i < trace->recorders.count; i++)
+        open += !((tt_recorder **)trace->recorders.items)[i]->is_closed;
     tt_vector placed = {0};
-    tt_status status =
-        tt_run_workers(trace->recorders.count, close_recorders, &trace->recorders, err);
+    tt_status status = tt_run_workers(open, close_recorders, &trace->recorders, err);
     if (status == TT_OK)
         status = gather_recorders(trace, &placed) ? make_tables(trace, &placed, err)
                                                   : tt_fail_memory(err);

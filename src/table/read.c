@@ -165,26 +165,38 @@ static inline void read_integer(const tt_column_view *view, uint64_t key, bool o
         *valid = counts;
 }
 
+/* What the inner loop needs of a page whose cells are all plain integers. */
+typedef struct {
+    uint32_t page;
+    uint32_t width;
+    const uint8_t *numbers;
+    uint64_t base;
+    uint64_t mask;
+} integer_view;
+
 static inline void gather_integers(tt_stripe *stripe, const tt_column *column, bool only_signed,
                                    int64_t *restrict numbers, bool *restrict valid)
 {
-    const tt_table *table = stripe->table;
     const int64_t *keys = tt_stripe_keys(stripe, column);
     page_views met;
+    integer_view plain[VIEW_SLOTS];
     memset(met.pages, 0xff, sizeof met.pages);
-    for (size_t done = 0, count = stripe->count; done < count; done += BURST_ROWS) {
-        const size_t end = done + burst_of(count - done);
-        const tt_column_view *uniform =
-            find_uniform_view(&met, table, column, keys + done, end - done);
-        if (uniform && uniform->is_plain_integer) {
-            const tt_column_view view = *uniform;
-            for (size_t i = done; i < end; i++)
-                numbers[i] = (int64_t)tt_view_number(&view, (uint64_t)keys[i] % TT_PAGE_ENTRIES);
+    for (size_t i = 0; i < VIEW_SLOTS; i++)
+        plain[i].page = UINT32_MAX;
+    for (size_t i = 0, count = stripe->count; i < count; i++) {
+        const uint64_t key = (uint64_t)keys[i];
+        const uint32_t page = (uint32_t)(key >> TT_PAGE_BITS);
+        integer_view *known = &plain[page % VIEW_SLOTS];
+        if (__builtin_expect(known->page == page, 1)) {
+            uint64_t word = 0;
+            memcpy(&word, known->numbers + key % TT_PAGE_ENTRIES * known->width, sizeof word);
+            numbers[i] = (int64_t)(known->base + (word & known->mask));
             continue;
         }
-        for (size_t i = done; i < end; i++)
-            read_integer(find_view(&met, table, column, (uint64_t)keys[i]), (uint64_t)keys[i],
-                         only_signed, &numbers[i], valid ? &valid[i] : NULL);
+        const tt_column_view *view = find_view(&met, stripe->table, column, key);
+        if (view->is_plain_integer)
+            *known = (integer_view){page, view->width, view->numbers, view->base, view->mask};
+        read_integer(view, key, only_signed, &numbers[i], valid ? &valid[i] : NULL);
     }
 }
 

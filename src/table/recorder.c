@@ -158,6 +158,7 @@ tt_status tt_recorder_close(tt_recorder *recorder, tt_error *err)
     if (status == TT_OK)
         status = tt_appender_seal(&recorder->appender, err);
     free_scratch(recorder);
+    recorder->is_closed = true;
     return status;
 }
 

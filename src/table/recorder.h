@@ -71,6 +71,7 @@ typedef struct {
     /* Rises when tt_recorder_end() frees the arena, with every record and context in it. */
     uint32_t generation;
     uint32_t cpus; /* the highest seen, plus one */
+    bool is_closed;
     tt_map shape_keys;
     tt_vector shapes; /* tt_shape *, numbered as in shape_keys */
 
@@ -144,7 +145,10 @@ tt_status tt_recorder_pin_context(tt_recorder *recorder, const tt_context *conte
 /* Begins a new generation if the arena is full. A stream calls it when a block's rows are out. */
 tt_status tt_recorder_recycle(tt_recorder *recorder, tt_error *err);
 
-/* Seals what is left, and frees all but the blocks and shapes. */
+/*
+ * Seals what is left, and frees all but the blocks and shapes. Finishing the trace does it for any
+ * recorder that is still open, as one with pinned contexts must be.
+ */
 tt_status tt_recorder_close(tt_recorder *recorder, tt_error *err);
 
 #endif

@@ -2,16 +2,6 @@
 
 #include <float.h>
 
-__extension__ typedef unsigned __int128 uint128;
-
-double tt_seconds_of_long(int64_t ns)
-{
-    /* A quotient with bits to spare, its last set if anything was left over, rounds just once. */
-    const uint128 scaled = (uint128)ns << 40;
-    const uint128 quotient = scaled / TT_NS_PER_SECOND;
-    return (double)(quotient | (quotient * TT_NS_PER_SECOND != scaled)) * 0x1p-40;
-}
-
 static uint64_t bits_of(double number)
 {
     uint64_t bits = 0;

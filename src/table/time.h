@@ -4,12 +4,18 @@
 
 #include "base/number.h"
 
-double tt_seconds_of_long(int64_t ns);
-
 /* The double nearest to ns / 10^9, which is also what its digits read back as. */
 static inline double tt_seconds_of(int64_t ns)
 {
-    return ns < 1LL << 53 ? (double)ns / TT_NS_PER_SECOND : tt_seconds_of_long(ns);
+    if (ns < 1LL << 53)
+        return (double)ns / TT_NS_PER_SECOND;
+    /*
+     * ns itself would be rounded. The fraction is off by at most 2^-54, and up here it lies either
+     * on a tie between two doubles or over 2^-51 from one, so the sum rounds as the exact value
+     * would.
+     */
+    const int64_t whole = ns / TT_NS_PER_SECOND;
+    return (double)whole + (double)(ns % TT_NS_PER_SECOND) / TT_NS_PER_SECOND;
 }
 
 /* Below 1 s, each step is as large as one at 1 s. */

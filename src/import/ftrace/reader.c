@@ -70,6 +70,8 @@ static tt_status work(tt_worker_pool *pool, void *argument, tt_error *err)
         status = read_blocks(pool, job, &worker, err);
     if (status == TT_OK)
         status = add_findings(job->load->trace, &worker.reader.findings, err);
+    if (status == TT_OK)
+        status = tt_recorder_close(decoder->recorder, err);
     tt_decoder_free(decoder);
     tt_line_reader_free(&worker.reader);
     tt_buffer_free(&worker.block.text);
