@@ -80,6 +80,19 @@ static void async_events_that_tie_are_in_nesting_order(void **state)
     }
 }
 
+static void later_slices_do_not_nest_in_one_whose_end_was_lost(void **state)
+{
+    (void)state;
+    const char *json = exported(load_text(formatted(
+        "%s%sCPU:0 [LOST 5 EVENTS]\n%s%s%s", event_line("1.0", 0, "print: B|1|cut"),
+        event_line("2.0", 0, "print: B|1|cut inside"), event_line("3.0", 0, "print: B|1|open"),
+        event_line("4.0", 0, "print: B|1|whole"), event_line("5.0", 0, "print: E|1"))));
+    assert_contains(json, "{'ph':'I','ts':1000000,");
+    assert_contains(json, "{'ph':'I','ts':2000000,");
+    assert_contains(json, "{'ph':'B','ts':3000000,");
+    assert_contains(json, "{'ph':'X','ts':4000000,");
+}
+
 static void signals_are_counters(void **state)
 {
     (void)state;
@@ -144,6 +157,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_row_has_its_event),
         cmocka_unit_test(async_events_that_tie_are_in_nesting_order),
+        cmocka_unit_test(later_slices_do_not_nest_in_one_whose_end_was_lost),
         cmocka_unit_test(signals_are_counters),
         cmocka_unit_test(a_sink_gets_the_same_bytes),
         cmocka_unit_test(threads_change_nothing),

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/relay.h"
 #include "export/chrome_events.h"
+#include "export/chrome_lost_ends.h"
 
 enum {
     ROWS_PER_TASK = 1024,
@@ -185,7 +186,10 @@ static tt_status write_json(tt_trace *trace, const tt_output *output, tt_error *
     if (status == TT_OK)
         status = tt_chrome_place_tracks(&chrome, err);
     if (status == TT_OK)
+        status = tt_chrome_find_lost_ends(&chrome, err);
+    if (status == TT_OK)
         status = write_events(&chrome, err);
+    tt_id_map_free(&chrome.lost_ends, trace->alloc);
     tt_free(trace->alloc, chrome.tracks);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "export/chrome_lost_ends.h"
 #include "kernel/task_state.h"
 #include "table/batch.h"
 
@@ -10,7 +11,7 @@
 /* One row of `slice`. */
 typedef struct {
     int64_t start_ns;
-    int64_t dur_ns; /* TT_UNKNOWN if it never ends */
+    int64_t dur_ns; /* TT_UNKNOWN if it never ends, and 0, as for an instant, if its end was lost */
     int64_t track_id;
     int64_t thread_start_ns;
     int64_t thread_dur_ns;
@@ -238,10 +239,13 @@ static tt_status read_slices(const tt_chrome *chrome, size_t first, size_t end, 
         read_rows(chrome->tables[TT_CHROME_SLICES], bindings, COLUMNS, first, end, &reader, err);
     for (const tt_batch *batch; status == TT_OK && (batch = tt_batch_next(reader));) {
         const tt_array *c = batch->columns;
-        for (size_t i = 0; i < batch->rows; i++)
-            *row++ = (slice_row){c[START].ints[i],        c[DUR].ints[i],        c[TRACK].ints[i],
-                                 c[THREAD_START].ints[i], c[THREAD_DUR].ints[i], c[NAME].values[i],
-                                 c[CATEGORY].values[i]};
+        for (size_t i = 0; i < batch->rows; i++, row++) {
+            *row = (slice_row){c[START].ints[i],        c[DUR].ints[i],        c[TRACK].ints[i],
+                               c[THREAD_START].ints[i], c[THREAD_DUR].ints[i], c[NAME].values[i],
+                               c[CATEGORY].values[i]};
+            if (row->dur_ns == TT_UNKNOWN && tt_chrome_end_was_lost(chrome, batch->first_row + i))
+                row->dur_ns = 0;
+        }
     }
     tt_batch_reader_free(reader);
     return status;

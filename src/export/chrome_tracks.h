@@ -3,6 +3,7 @@
 #define TT_EXPORT_CHROME_TRACKS_H
 
 #include "analysis/model/play.h"
+#include "base/id_map.h"
 #include "base/output.h"
 
 typedef enum {
@@ -40,6 +41,7 @@ typedef struct {
     const tt_table *tables[TT_CHROME_TABLES];
     tt_chrome_track *tracks; /* by id */
     bool has_async_tracks;   /* any that is neither a thread nor a counter */
+    tt_id_map lost_ends;     /* a set of rows of `slice` */
     /* What the trace's playback has told, and is not yet written. */
     tt_vector runs;   /* tt_run */
     tt_vector levels; /* tt_chrome_level */
