@@ -86,12 +86,18 @@ static void an_instance_names_the_line_after_its_lost_events(void **state)
                        "wifi:              app-7     [001]     2.000000: ev: k=2\n"
                        "wifi: CPU:1 [5 EVENTS DROPPED]\n"
                        "             app-7     [001]     3.000000: ev: k=3\n"
-                       "                   app-7     [001]     4.000000: ev: k=4\n";
-    for (size_t block_size = 1; block_size < 300; block_size += 7) {
+                       "                   app-7     [001]     4.000000: ev: k=4\n"
+                       "wifi: CPU:1 [5 EVENTS DROPPED] \r\n\r\n  \n"
+                       "             app-7     [001]     5.000000: ev: k=5\n"
+                       "wifi: CPU:1 [5 EVENTS DROPPED]\nunreadable\n"
+                       "             app-7     [001]     6.000000: ev: k=6\n"
+                       "a log's prefix: CPU:1 [LOST 5 EVENTS]\n"
+                       "             app-7     [001]     7.000000: ev: k=7\n";
+    for (size_t block_size = 1; block_size < 700; block_size += 7) {
         const tt_options options = {.size = sizeof options, .block_size = block_size};
         tt_trace *trace = load_bytes(text, strlen(text), &options);
         assert_string_equal(table_csv(table_of(trace, "ev"), "__comm,k,__instance"),
-                            "app,1,\napp,2,wifi\napp,3,wifi\napp,4,\n");
+                            "app,1,\napp,2,wifi\napp,3,wifi\napp,4,\napp,5,wifi\napp,6,\napp,7,\n");
         tt_trace_free(trace);
     }
 }

@@ -8,6 +8,7 @@ enum {
     SHORT_PROBE = 2048,
     LONG_PROBE = 32 << 10, /* for deep call chains */
     HEADER_BYTES = 1024,
+    NOTICE_BYTES = 64,
     MAX_BLOCK = 64 << 20,
     MAX_PREAMBLE = 16 << 20,
 };
@@ -37,16 +38,29 @@ typedef struct {
     char plain[HEADER_BYTES];
 } event_line;
 
+static bool is_white(char c)
+{
+    return tt_is_blank(c) || c == '\r' || c == '\n';
+}
+
+/* trace-cmd's notice of lost events holds the instance name of the next line that has text. */
+static bool may_end_in_notice(tt_str text)
+{
+    while (text.len && is_white(text.ptr[text.len - 1]))
+        text.len--;
+    return tt_str_find(tt_str_from(text, whole_lines(text)), "EVENTS DROPPED") != NULL;
+}
+
 /* Finds the last whole line of text that starts an event and does not start before from. */
 static void find_last_event(tt_str text, size_t from, event_line *found)
 {
     found->start = NULL;
     for (size_t end = whole_lines(text); end > from && !found->start;) {
         const size_t start = whole_lines((tt_str){text.ptr, end - 1});
-        const tt_str before = tt_trim_line_end((tt_str){text.ptr, start - (start > 0)});
-        /* trace-cmd's notice of lost events holds the instance name of the line after it. */
-        if (start >= from && !tt_str_ends(before, "DROPPED]") &&
-            starts_event((tt_str){text.ptr + start, end - 1 - start}, found->plain, &found->header))
+        if (start >= from &&
+            starts_event((tt_str){text.ptr + start, end - 1 - start}, found->plain,
+                         &found->header) &&
+            !may_end_in_notice((tt_str){text.ptr, start}))
             found->start = text.ptr + start;
         end = start;
     }
@@ -77,7 +91,10 @@ static tt_status probe_block(tt_block_cutter *cutter, size_t *len, tt_error *err
         if (status != TT_OK)
             return status;
         /* The first line may have begun earlier, and the second may depend on it. */
-        find_last_event(probe, 64, &last);
+        size_t from = NOTICE_BYTES;
+        while (from < probe.len && is_white(bytes[from]))
+            from++;
+        find_last_event(probe, from + 1, &last);
         *len = last.start ? size - probe.len + (size_t)(last.start - bytes) : 0;
     }
     cutter->saw_event |= *len > 0;
@@ -134,7 +151,9 @@ static tt_status find_end(tt_block_cutter *cutter, tt_line_reader *reader, tt_st
         if (status != TT_OK)
             return status;
     }
-    if ((cutter->live && !s->holding) || (!*len && s->whole > 2 * (size_t)TT_MAX_LINE))
+    const bool may_end_now =
+        cutter->live && !s->holding && !may_end_in_notice((tt_str){text.ptr, s->whole});
+    if (may_end_now || (!*len && s->whole > 2 * (size_t)TT_MAX_LINE))
         *len = s->whole;
     return TT_OK;
 }

@@ -37,6 +37,8 @@ static tt_status read_other_line(tt_line_reader *reader, uint32_t number, tt_str
 {
     tt_recorder *recorder = reader->decoder->recorder;
     const tt_notice notice = tt_parse_notice(line);
+    if (tt_str_trim(line).len)
+        reader->next_instance = notice.instance;
     if (notice.kind == TT_NOTICE_NONE || notice.kind == TT_NOTICE_PROMPT) {
         const tt_diagnostic unreadable = {.line = number,
                                           .reason = "no event header",
@@ -54,7 +56,6 @@ static tt_status read_other_line(tt_line_reader *reader, uint32_t number, tt_str
         recorder->block.declared_cpus = notice.cpus;
     if (notice.kind != TT_NOTICE_LOST && notice.count.kind == TT_NULL)
         return TT_OK;
-    reader->next_instance = notice.instance;
     const tt_diagnostic lost = {.line = number, .cpu = notice.cpu, .count = notice.count};
     return tt_recorder_diagnose(recorder, &lost, err);
 }
@@ -179,6 +180,7 @@ static tt_status read_unsound_line(tt_line_reader *reader, uint32_t number, bool
 {
     const tt_str line = tt_raw_line(reader, number);
     const char *after = tt_after_nul_run(line);
+    reader->next_instance.len = 0;
     const tt_diagnostic diagnostic = {
         .line = number,
         .reason = after ? "a run of NUL bytes" : "the line is longer than 1 MiB",

@@ -48,11 +48,11 @@ static bool parse_lost(tt_str line, tt_notice *notice)
     if (!seek(&line, "CPU:"))
         return false;
     const tt_str before = tt_str_trim_end(tt_str_span(whole.ptr, line.ptr - strlen("CPU:")));
-    if (tt_str_ends(before, ":"))
-        notice->instance = (tt_str){before.ptr, before.len - 1};
     if (!tt_take_cpu(&line, &notice->cpu) || !tt_str_take(&line, " ["))
         return false;
     const bool from_kernel = tt_str_take(&line, "LOST ");
+    if (!from_kernel && tt_str_ends(before, ":"))
+        notice->instance = (tt_str){before.ptr, before.len - 1};
     int64_t count = 0;
     if (!tt_str_starts(line, "-") && tt_take_int(&line, &count) && tt_str_take(&line, " "))
         notice->count = tt_int(count);
