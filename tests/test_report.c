@@ -254,6 +254,19 @@ static void a_crowd_is_explained_in_part(void **state)
     json_object_put(data);
 }
 
+static void a_wait_keeps_the_name_that_it_was_woken_under(void **state)
+{
+    (void)state;
+    blob text = {0};
+    add_wakeup(&text, 0, 0, "sh", 5);
+    add_switch(&text, 1, 0, "swapper", 0, "R", "sh", 5);
+    add_switch(&text, 2, 0, "ls", 5, "S", "swapper", 0);
+    json_object *data = data_in(page_of(text.data));
+    assert_string_equal(member_text(data, "/wakeups/points/0/2"), "[0,1]");
+    assert_string_equal(member_text(data, "/wakeups/names"), "[\"ls\",\"sh\"]");
+    json_object_put(data);
+}
+
 /* In its slice, app runs, gives way to rival, runs, blocks, and is woken by an interrupt. */
 static blob trace_with_slices(void)
 {
@@ -381,6 +394,7 @@ int main(void)
         cmocka_unit_test(thinning_keeps_outliers),
         cmocka_unit_test(the_page_stays_under_its_limit),
         cmocka_unit_test(a_crowd_is_explained_in_part),
+        cmocka_unit_test(a_wait_keeps_the_name_that_it_was_woken_under),
         cmocka_unit_test(a_slice_tells_what_its_thread_did),
         cmocka_unit_test(a_sink_gets_the_same_page),
         cmocka_unit_test(each_allocation_may_fail),

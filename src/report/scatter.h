@@ -19,9 +19,10 @@ typedef struct {
     int64_t prio; /* or TT_UNKNOWN */
     int64_t cpu;  /* likewise */
     bool unfinished;
-    bool pinned;    /* no thinning drops it */
-    bool explained; /* the page tells what held the CPU meanwhile */
-    uint32_t place; /* of a task's worst wait: where it is in the plot, from 1; or 0 */
+    bool pinned;     /* no thinning drops it */
+    bool explained;  /* the page tells what held the CPU meanwhile */
+    uint32_t place;  /* of a task's worst wait: where it is in the plot, from 1; or 0 */
+    tt_str woken_as; /* the name in its wakeup, which a later exec may change; or empty */
 } tt_point;
 
 /* Start from zeroes and the first three members. */

@@ -14,7 +14,8 @@ static tt_status on_wait(void *user, const tt_wait *wait, tt_error *err)
     const tt_status status = self->meter ? tt_latency_meter_wait(self->meter, wait, err) : TT_OK;
     if (status != TT_OK || wait->was_running || wait->unfinished)
         return status;
-    const tt_point point = {wait->time, wait->thread, wait->prio, wait->cpu};
+    const tt_point point = {wait->time, wait->thread, wait->prio, wait->cpu,
+                            .woken_as = wait->name};
     return add_wait(self, TT_AFTER_WAKEUP, point, err);
 }
 
@@ -50,6 +51,7 @@ tt_status tt_threads_play(tt_threads *threads, tt_interval span, tt_error *err)
         .wait = on_wait,
         .queueing = threads->history ? on_queueing : NULL,
         .states = threads->details->looks.count ? TT_ALL_STATES : TT_WAITING_STATES,
+        .names_wakeups = true,
     };
     tt_status status =
         tt_has_wait_events(trace) ? tt_latency_meter_new(trace, &threads->meter, err) : TT_OK;

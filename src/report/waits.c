@@ -132,6 +132,19 @@ static void add_blame(tt_json *json, const tt_blame *blame, tt_map *names)
     }
 }
 
+/* The thread's name, or a pair of that and another one that it was woken under. */
+static void add_names(tt_json *json, const tt_point *point, tt_map *names)
+{
+    if (!point->woken_as.len || tt_str_equal(point->woken_as, point->thread->name)) {
+        tt_page_name(json, NULL, names, point->thread->name);
+        return;
+    }
+    tt_json_open(json, NULL, '[');
+    tt_page_name(json, NULL, names, point->thread->name);
+    tt_page_name(json, NULL, names, point->woken_as);
+    tt_json_close(json, ']');
+}
+
 /* With a NULL tally, no wait is explained. */
 static void add_points(tt_json *json, const tt_scatter *scatter, tt_tally *tally, tt_map *names)
 {
@@ -142,7 +155,7 @@ static void add_points(tt_json *json, const tt_scatter *scatter, tt_tally *tally
         tt_json_open(json, NULL, '[');
         tt_json_int(json, NULL, point->time.end_ns - last_ns);
         tt_json_int(json, NULL, tt_interval_length(point->time));
-        tt_page_name(json, NULL, names, point->thread->name);
+        add_names(json, point, names);
         tt_json_int(json, NULL, point->thread->tid);
         tt_page_known(json, NULL, point->prio);
         tt_page_known(json, NULL, point->cpu);

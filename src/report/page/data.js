@@ -48,8 +48,9 @@ const lanes = {
 function unpackWaits({ points: packed, names: own }, preempted) {
   const tasks = own.map(taskName);
   let end = 0;
-  return packed.map(([step, latency, name, tid, prio, cpu, unfinished, occupantCount, ...held]) => {
+  return packed.map(([step, latency, who, tid, prio, cpu, unfinished, occupantCount, ...held]) => {
     end += step;
+    const [name, wokenAs] = Array.isArray(who) ? who : [who];
     const occupants = [];
     for (let i = 0; i < held.length; i += 2)
       occupants.push({ name: held[i] === NONE ? "idle" : tasks[held[i]], time: held[i + 1] });
@@ -58,6 +59,7 @@ function unpackWaits({ points: packed, names: own }, preempted) {
       end,
       latency,
       name: tasks[name],
+      wokenAs: tasks[wokenAs],
       tid,
       prio: prio ?? undefined,
       cpu: cpu ?? undefined,

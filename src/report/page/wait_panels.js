@@ -9,12 +9,17 @@ function describeMeanwhile({ occupants, occupantCount }) {
   return listed.join(", ") + (more ? `, and ${formatCount(more)} more` : "");
 }
 
+function describeCause({ preempted, wokenAs }, [preemption, wakeup]) {
+  if (preempted) return preemption;
+  return wokenAs === undefined ? wakeup : `${wakeup} as ${wokenAs}`;
+}
+
 function describeWait(wait) {
-  const { name, tid, latency, cpu, start, prio, preempted, unfinished } = wait;
+  const { name, tid, latency, cpu, start, prio, unfinished } = wait;
   return [
     `${name}-${tid} waited ${unfinished ? "at least " : ""}${formatDuration(latency)} for ` +
       (cpu === undefined ? "a CPU" : `CPU ${cpu}`),
-    `${preempted ? "preempted" : "woken"} at ${formatTime(start)}` +
+    `${describeCause(wait, ["preempted", "woken"])} at ${formatTime(start)}` +
       (prio === undefined ? "" : `, prio ${prio}`),
     `meanwhile: ${describeMeanwhile(wait)}`,
   ];

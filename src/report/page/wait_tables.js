@@ -9,7 +9,7 @@ function showWaits() {
       (ns, { unfinished }) => (unfinished ? "≥ " : "") + formatDuration(ns),
     ),
     textColumn("Task", "name"),
-    { title: "After", value: ({ preempted }) => (preempted ? "preemption" : "wakeup") },
+    { title: "After", value: (wait) => describeCause(wait, ["preemption", "wakeup"]) },
     numberColumn("TID", "tid"),
     numberColumn("Prio", "prio"),
     numberColumn("CPU", "cpu"),
