@@ -152,12 +152,22 @@ static void vector_and_portable_scans_agree(void **state)
                     (char)(random_below(&seed, rarity) ? 11 + random_below(&seed, 245) : '\n');
                 newlines += text[i] == '\n';
             }
+            if (len && random_below(&seed, 4) == 0) {
+                char *byte = &text[random_below(&seed, len)];
+                newlines -= *byte == '\n';
+                *byte = '\0';
+            }
+            const bool is_odd = memchr(text, '\0', len) || memchr(text, '\033', len);
             uint32_t portable[LONGEST + 2];
             uint32_t vector[LONGEST + 2];
-            assert_int_equal(tt_find_newlines(TT_ISA_PORTABLE, (tt_str){text, len}, portable),
-                             newlines);
-            assert_int_equal(tt_find_newlines(tt_best_isa(), (tt_str){text, len}, vector),
-                             newlines);
+            const tt_line_scan scans[] = {
+                tt_scan_lines(TT_ISA_PORTABLE, (tt_str){text, len}, portable),
+                tt_scan_lines(tt_best_isa(), (tt_str){text, len}, vector),
+            };
+            for (size_t i = 0; i < 2; i++) {
+                assert_int_equal(scans[i].newlines, newlines);
+                assert_int_equal(scans[i].has_nul_or_escape, is_odd);
+            }
             assert_memory_equal(portable, vector, newlines * sizeof *vector);
             free(block);
         }

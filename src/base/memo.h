@@ -5,7 +5,9 @@
 #ifndef TT_BASE_MEMO_H
 #define TT_BASE_MEMO_H
 
+#include "base/bytes16.h"
 #include "base/hash.h"
+#include "base/number.h"
 #include "base/store.h"
 
 typedef struct {
@@ -21,9 +23,13 @@ typedef struct {
 
 enum {
     TT_MEMO_SLOTS = 16384,
+    TT_MEMO_STRIDE = 4 * TT_VECTOR_BYTES,
     TT_MEMO_PADDING =
         16, /* zeroes after an entry's key, so that a vector may be read anywhere in it */
+    TT_MEMO_TO_VALUE = 40, /* past the key's length; a value that is made next starts by there */
 };
+
+#define TT_MEMO_SALT 0x9e3779b97f4a7c15 /* so that zero bytes do not wipe a hash out */
 
 /* Start from zeroes, then set `off` from tt_options.no_caches. */
 typedef struct {
@@ -37,9 +43,67 @@ static inline void tt_memo_clear(tt_memo *memo)
     memset(memo->slots, 0, sizeof memo->slots);
 }
 
+/*
+ * Keys come in all lengths and in no order, so a hash or a memcmp() that branches on the length
+ * mostly guesses wrong. These take a key in strides of four words, each of sixteen bytes. In the
+ * last stride the words overlap as far as they must, so a key of 16 to 64 bytes needs no branch.
+ */
+typedef struct {
+    size_t words[4];
+} tt_memo_stride;
+
+static inline tt_memo_stride tt_memo_stride_at(size_t at)
+{
+    return (tt_memo_stride){{at, at + 16, at + 32, at + 48}};
+}
+
+static inline tt_memo_stride tt_memo_last_stride(size_t len)
+{
+    const size_t first = (len > TT_MEMO_STRIDE ? len : TT_MEMO_STRIDE) - TT_MEMO_STRIDE;
+    const size_t last = len - 16;
+    const size_t step = last < 16 ? last : 16;
+    return (tt_memo_stride){{first, first + step, last - step, last}};
+}
+
+static inline uint64_t tt_memo_mix(uint64_t hash, const char *key, tt_memo_stride stride)
+{
+    for (size_t i = 0; i < 4; i++) {
+        uint64_t halves[2];
+        memcpy(&halves[0], key + stride.words[i], sizeof *halves);
+        memcpy(&halves[1], key + stride.words[i] + sizeof *halves, sizeof *halves);
+        const tt_uint128 product = (tt_uint128)(halves[0] ^ hash) * (halves[1] ^ TT_MEMO_SALT);
+        hash = (uint64_t)product ^ (uint64_t)(product >> 64);
+    }
+    return hash;
+}
+
 static inline uint32_t tt_memo_hash(tt_str key)
 {
-    return (uint32_t)tt_hash(key, 0);
+    if (key.len < TT_VECTOR_BYTES)
+        return (uint32_t)tt_hash(key, 0);
+    uint64_t hash = TT_MEMO_SALT * key.len;
+    for (size_t at = 0; at + TT_MEMO_STRIDE < key.len; at += TT_MEMO_STRIDE)
+        hash = tt_memo_mix(hash, key.ptr, tt_memo_stride_at(at));
+    return (uint32_t)tt_memo_mix(hash, key.ptr, tt_memo_last_stride(key.len));
+}
+
+static inline tt_bytes16 tt_memo_differences(const char *a, const char *b, tt_memo_stride stride)
+{
+    tt_bytes16 differences = {0};
+    for (size_t i = 0; i < 4; i++)
+        differences |= tt_load16(a + stride.words[i]) ^ tt_load16(b + stride.words[i]);
+    return differences;
+}
+
+/* kept is as long as the key. */
+static inline bool tt_memo_keys_equal(const char *kept, tt_str key)
+{
+    if (key.len < TT_VECTOR_BYTES)
+        return memcmp(kept, key.ptr, key.len) == 0;
+    tt_bytes16 differences = tt_memo_differences(kept, key.ptr, tt_memo_last_stride(key.len));
+    for (size_t at = 0; at + TT_MEMO_STRIDE < key.len; at += TT_MEMO_STRIDE)
+        differences |= tt_memo_differences(kept, key.ptr, tt_memo_stride_at(at));
+    return tt_all_hit(differences == 0);
 }
 
 /* The same, but with no work if the memo is off. */
@@ -60,7 +124,7 @@ static inline void tt_memo_prefetch_entry(const tt_memo *memo, uint32_t hash)
     const char *entry = slot->entry ? (const char *)slot->entry : (const char *)slot;
     __builtin_prefetch(entry);
     __builtin_prefetch(entry + slot->len / 2);
-    __builtin_prefetch(entry + slot->len);
+    __builtin_prefetch(entry + slot->len + TT_MEMO_TO_VALUE);
 }
 
 /* The value, or NULL. */
@@ -69,7 +133,7 @@ static inline const void *tt_memo_find(const tt_memo *memo, tt_str key, uint32_t
     const tt_memo_slot *slot = &memo->slots[hash % TT_MEMO_SLOTS];
     if (slot->hash != hash || slot->len != key.len || !slot->entry)
         return NULL;
-    return memcmp(slot->entry->key, key.ptr, key.len) == 0 ? slot->entry->value : NULL;
+    return tt_memo_keys_equal(slot->entry->key, key) ? slot->entry->value : NULL;
 }
 
 /* Copies the key into the arena, or gives NULL. The entry counts once its value is set. */

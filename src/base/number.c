@@ -7,8 +7,6 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digits are packed lowest byte first");
 
-__extension__ typedef unsigned __int128 uint128;
-
 uint32_t tt_four_digits[10000];
 
 /* Looking digits up takes a third of the time that working them out does. */
@@ -144,16 +142,16 @@ static char *put_plain_real(char *out, double number)
     int exponent = 0;
     const uint64_t mantissa = (uint64_t)(frexp(number, &exponent) * 0x1p53);
     const unsigned shift = (unsigned)(55 - exponent);
-    const uint128 one = (uint128)1 << shift;
-    uint128 rest = (uint128)mantissa << 2;
-    uint128 margin = mantissa == 1ULL << 52 ? 1 : 2; /* doubles are denser below a power of two */
+    const tt_uint128 one = (tt_uint128)1 << shift;
+    tt_uint128 rest = (tt_uint128)mantissa << 2;
+    tt_uint128 margin = mantissa == 1ULL << 52 ? 1 : 2; /* doubles are denser below a power of two */
 
     out = tt_put_uint(out, (uint64_t)(rest >> shift));
     *out++ = '.';
     for (;;) {
         rest = (rest & (one - 1)) * 10;
         margin *= 10;
-        const uint128 below = rest & (one - 1);
+        const tt_uint128 below = rest & (one - 1);
         const bool round_up = one - below < margin && below >= one / 2;
         *out++ = (char)('0' + (unsigned)(rest >> shift) + round_up);
         if (round_up || below < margin)

@@ -11,6 +11,8 @@ enum {
     TT_NS_PER_SECOND = 1000000000,
 };
 
+__extension__ typedef unsigned __int128 tt_uint128;
+
 /* Each takes a number off the front of text. On failure or overflow, text is unchanged. */
 static inline bool tt_take_uint(tt_str *text, uint64_t *out)
 {

@@ -27,7 +27,7 @@ static bool take_items(tt_relay *relay, const char *items, size_t len)
     return relay->failure.status == TT_OK;
 }
 
-static void *take_batches(void *argument)
+static void take_batches(void *argument)
 {
     tt_relay *relay = argument;
     for (size_t number = 0;; number++) {
@@ -35,7 +35,7 @@ static void *take_batches(void *argument)
         tt_pool_await_ticket(&relay->pool, &batch->turn, turn_to_fill(number) + 1);
         batch->failed = !take_items(relay, items_at(relay, number), batch->len);
         if (batch->is_last)
-            return NULL;
+            return;
         tt_pool_next_ticket(&relay->pool, &batch->turn);
     }
 }
@@ -44,7 +44,8 @@ static void start_thread(tt_relay *relay)
 {
     relay->pool = (tt_worker_pool){.lock = PTHREAD_MUTEX_INITIALIZER,
                                    .ticket_served = PTHREAD_COND_INITIALIZER};
-    relay->has_thread = pthread_create(&relay->thread, NULL, take_batches, relay) == 0;
+    relay->start = tt_thread_start_of(take_batches, relay);
+    relay->has_thread = tt_start_thread(&relay->thread, &relay->start);
 }
 
 /* False if the second stage is known to have failed. */

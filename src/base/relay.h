@@ -38,6 +38,7 @@ typedef struct {
     size_t sent; /* batches that went to the second thread */
     bool has_thread;
     pthread_t thread;
+    tt_thread_start start;
     tt_worker_pool pool; /* for its tickets */
     tt_error failure;
     char *next;

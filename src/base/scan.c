@@ -7,11 +7,14 @@
 #endif
 
 enum {
-    STRIDE = 64
+    STRIDE = 64,
+    ESCAPE = '\033',
 };
 
-static uint32_t *find_portable(tt_str text, size_t start, uint32_t *out)
+static uint32_t *find_portable(tt_str text, size_t start, uint32_t *out, bool *is_odd)
 {
+    const tt_str rest = tt_str_from(text, start);
+    *is_odd |= rest.len && (memchr(rest.ptr, '\0', rest.len) || memchr(rest.ptr, ESCAPE, rest.len));
     for (size_t at = start; at < text.len; at++) {
         const char *found = memchr(text.ptr + at, '\n', text.len - at);
         if (!found)
@@ -34,9 +37,11 @@ static inline uint32_t *put_offsets(uint32_t *out, size_t start, uint64_t hits)
 
 #if defined(__x86_64__)
 
-__attribute__((target("avx2"))) static uint32_t *find_vector(tt_str text, uint32_t *out)
+__attribute__((target("avx2"))) static uint32_t *find_vector(tt_str text, uint32_t *out, bool *is_odd)
 {
     const __m256i newline = _mm256_set1_epi8('\n');
+    const __m256i escape = _mm256_set1_epi8(ESCAPE);
+    __m256i least = escape; /* of each byte, and of its difference from an escape */
     size_t at = 0;
     for (; at + STRIDE <= text.len; at += STRIDE) {
         const __m256i low = _mm256_loadu_si256((const void *)(text.ptr + at));
@@ -44,8 +49,11 @@ __attribute__((target("avx2"))) static uint32_t *find_vector(tt_str text, uint32
         const uint64_t low_hits = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(low, newline));
         const uint64_t high_hits = (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(high, newline));
         out = put_offsets(out, at, low_hits | high_hits << 32);
+        const __m256i apart = _mm256_min_epu8(low ^ escape, high ^ escape);
+        least = _mm256_min_epu8(least, _mm256_min_epu8(apart, _mm256_min_epu8(low, high)));
     }
-    return find_portable(text, at, out);
+    *is_odd = _mm256_movemask_epi8(_mm256_cmpeq_epi8(least, _mm256_setzero_si256())) != 0;
+    return find_portable(text, at, out, is_odd);
 }
 
 tt_isa tt_best_isa(void)
@@ -55,21 +63,26 @@ tt_isa tt_best_isa(void)
 
 #elif defined(__aarch64__)
 
-static uint32_t *find_vector(tt_str text, uint32_t *out)
+static uint32_t *find_vector(tt_str text, uint32_t *out, bool *is_odd)
 {
     /* NEON has no movemask: each hit keeps one bit, and pairwise sums pack eight into a byte. */
     const uint8x16_t bits = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201));
     const uint8x16_t newline = vdupq_n_u8('\n');
+    const uint8x16_t escape = vdupq_n_u8(ESCAPE);
+    uint8x16_t least = escape; /* of each byte, and of its difference from an escape */
     size_t at = 0;
     for (; at + STRIDE <= text.len; at += STRIDE) {
         uint8x16_t hits[4];
-        for (size_t i = 0; i < 4; i++)
-            hits[i] = vandq_u8(vceqq_u8(vld1q_u8((const uint8_t *)text.ptr + at + 16 * i), newline),
-                               bits);
+        for (size_t i = 0; i < 4; i++) {
+            const uint8x16_t bytes = vld1q_u8((const uint8_t *)text.ptr + at + 16 * i);
+            hits[i] = vandq_u8(vceqq_u8(bytes, newline), bits);
+            least = vminq_u8(least, vminq_u8(bytes, veorq_u8(bytes, escape)));
+        }
         const uint8x16_t sums = vpaddq_u8(vpaddq_u8(hits[0], hits[1]), vpaddq_u8(hits[2], hits[3]));
         out = put_offsets(out, at, vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0));
     }
-    return find_portable(text, at, out);
+    *is_odd = vminvq_u8(least) == 0;
+    return find_portable(text, at, out, is_odd);
 }
 
 tt_isa tt_best_isa(void)
@@ -79,9 +92,9 @@ tt_isa tt_best_isa(void)
 
 #else
 
-static uint32_t *find_vector(tt_str text, uint32_t *out)
+static uint32_t *find_vector(tt_str text, uint32_t *out, bool *is_odd)
 {
-    return find_portable(text, 0, out);
+    return find_portable(text, 0, out, is_odd);
 }
 
 tt_isa tt_best_isa(void)
@@ -91,9 +104,10 @@ tt_isa tt_best_isa(void)
 
 #endif
 
-size_t tt_find_newlines(tt_isa isa, tt_str text, uint32_t *offsets)
+tt_line_scan tt_scan_lines(tt_isa isa, tt_str text, uint32_t *offsets)
 {
-    const uint32_t *end =
-        isa == TT_ISA_PORTABLE ? find_portable(text, 0, offsets) : find_vector(text, offsets);
-    return (size_t)(end - offsets);
+    bool is_odd = false;
+    const uint32_t *end = isa == TT_ISA_PORTABLE ? find_portable(text, 0, offsets, &is_odd)
+                                                 : find_vector(text, offsets, &is_odd);
+    return (tt_line_scan){(size_t)(end - offsets), is_odd};
 }

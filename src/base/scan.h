@@ -15,7 +15,23 @@ typedef enum {
 /* The best that this CPU has. */
 tt_isa tt_best_isa(void);
 
-/* Writes the offset of each newline and returns their count. offsets holds text.len + 2. */
-size_t tt_find_newlines(tt_isa isa, tt_str text, uint32_t *offsets);
+typedef struct {
+    size_t newlines;
+    bool has_nul_or_escape; /* which few traces have, and which need a closer look */
+} tt_line_scan;
+
+/* Writes the offset of each newline. offsets holds text.len + 2. */
+tt_line_scan tt_scan_lines(tt_isa isa, tt_str text, uint32_t *offsets);
+
+/*
+ * Marks a hot loop. It is compiled a second time for x86-64 CPUs with AVX2 and BMI2, and the loader
+ * picks one. Sanitizers cannot run that early, so their builds have only the plain one.
+ */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 &&          \
+    !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define TT_HOT_LOOP __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define TT_HOT_LOOP
+#endif
 
 #endif

@@ -11,6 +11,11 @@ enum {
     LARGEST_PIECE = 64 << 10,
 };
 
+typedef struct {
+    char *start;
+    size_t mapped_len; /* 0 if it came from the allocator */
+} region;
+
 static size_t round_up(size_t size, size_t unit)
 {
     return (size + unit - 1) / unit * unit;
@@ -22,13 +27,21 @@ void tt_store_init(tt_store *store, const tt_allocator *alloc)
     pthread_mutex_init(&store->lock, NULL);
 }
 
+static void free_region(const tt_store *store, region freed)
+{
+    if (freed.mapped_len)
+        munmap(freed.start, freed.mapped_len);
+    else
+        tt_free(store->alloc, freed.start);
+}
+
 void tt_store_rewind(tt_store *store)
 {
     if (!store->regions.count)
         return;
-    void **regions = store->regions.items;
+    region *regions = store->regions.items;
     for (size_t i = 0; i + 1 < store->regions.count; i++)
-        tt_free(store->alloc, regions[i]);
+        free_region(store, regions[i]);
     regions[0] = regions[store->regions.count - 1];
     store->regions.count = 1;
     store->free_start -= store->region_len - store->free_len;
@@ -44,10 +57,19 @@ void tt_store_free(tt_store *store)
         return;
     tt_store_rewind(store);
     if (store->regions.count)
-        tt_free(store->alloc, *(void **)store->regions.items);
+        free_region(store, *(region *)store->regions.items);
     tt_vector_free(&store->regions, store->alloc);
     pthread_mutex_destroy(&store->lock);
     store->alloc = NULL;
+}
+
+/* Its start is NULL when out of memory. A mapping goes back to the system as soon as it is freed. */
+static region new_region(const tt_store *store, size_t size, bool is_mapped)
+{
+    if (!is_mapped)
+        return (region){tt_alloc(store->alloc, size)};
+    char *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return start == MAP_FAILED ? (region){NULL} : (region){start, size};
 }
 
 static bool add_region(tt_store *store, size_t size)
@@ -59,11 +81,14 @@ static bool add_region(tt_store *store, size_t size)
     const bool huge = len >= HUGE_PAGE && !store->alloc->resize;
     const size_t alignment = huge ? HUGE_PAGE : CACHE_LINE;
     len = round_up(len, alignment);
-    char *start = tt_alloc(store->alloc, len + alignment);
-    if (!start || !tt_vector_push_pointer(&store->regions, store->alloc, start)) {
-        tt_free(store->alloc, start);
+    const region made = new_region(store, len + alignment, huge);
+    region *added = made.start ? tt_vector_push(&store->regions, store->alloc, sizeof made) : NULL;
+    if (!added) {
+        free_region(store, made);
         return false;
     }
+    *added = made;
+    char *const start = made.start;
     store->free_start = start + (round_up((uintptr_t)start, alignment) - (uintptr_t)start);
     store->free_len = store->region_len = len;
     if (huge)

@@ -2,8 +2,6 @@
 
 #include "base/error.h"
 
-#include <sched.h>
-
 typedef struct {
     tt_worker_pool pool;
     tt_work work;
@@ -20,21 +18,56 @@ unsigned tt_default_threads(void)
     return count < 32 ? (unsigned)count : 32;
 }
 
-static void *run_worker(void *argument)
+tt_thread_start tt_thread_start_of(void (*run)(void *argument), void *argument)
+{
+    tt_thread_start start = {run, argument};
+    sched_getaffinity(0, sizeof start.allowed, &start.allowed);
+    return start;
+}
+
+static void *run_thread(void *argument)
+{
+    const tt_thread_start *start = argument;
+    if (CPU_COUNT(&start->allowed) > 1)
+        sched_setaffinity(0, sizeof start->allowed, &start->allowed);
+    start->run(start->argument);
+    return NULL;
+}
+
+bool tt_start_thread(pthread_t *thread, tt_thread_start *start)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    /*
+     * Linux often queues a new thread behind its maker, and takes milliseconds to move it. So it is
+     * born on another CPU, and then may use them all again.
+     */
+    cpu_set_t others = start->allowed;
+    const int own = sched_getcpu();
+    if (own >= 0 && CPU_COUNT(&others) > 1) {
+        CPU_CLR((size_t)own, &others);
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+    }
+    const bool started = pthread_create(thread, &attributes, run_thread, start) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+static void run_worker(void *argument)
 {
     shared_job *shared = argument;
     tt_worker_pool *pool = &shared->pool;
     tt_error failure = {0};
     failure.status = shared->work(pool, shared->job, &failure);
     if (failure.status == TT_OK)
-        return NULL;
+        return;
 
     pthread_mutex_lock(&pool->lock);
     if (!atomic_exchange(&pool->failed, true))
         pool->failure = failure;
     pthread_cond_broadcast(&pool->ticket_served);
     pthread_mutex_unlock(&pool->lock);
-    return NULL;
 }
 
 tt_status tt_run_workers(size_t threads, tt_work work, void *job, tt_error *err)
@@ -45,9 +78,10 @@ tt_status tt_run_workers(size_t threads, tt_work work, void *job, tt_error *err)
         .job = job,
     };
     pthread_t others[TT_MAX_THREADS];
+    tt_thread_start start = tt_thread_start_of(run_worker, &shared);
     size_t started = 0;
     while (started + 1 < threads && started < TT_MAX_THREADS &&
-           pthread_create(&others[started], NULL, run_worker, &shared) == 0)
+           tt_start_thread(&others[started], &start))
         started++;
     run_worker(&shared);
     for (size_t i = 0; i < started; i++)

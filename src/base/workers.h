@@ -3,6 +3,7 @@
 #define TT_BASE_WORKERS_H
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <tracetab/base.h>
 
@@ -21,8 +22,20 @@ typedef struct {
 
 typedef tt_status (*tt_work)(tt_worker_pool *pool, void *job, tt_error *err);
 
+/* What new threads are to do. It must last until they have been joined. */
+typedef struct {
+    void (*run)(void *argument);
+    void *argument;
+    cpu_set_t allowed;
+} tt_thread_start;
+
 /* The CPUs that this process may use. */
 unsigned tt_default_threads(void);
+
+tt_thread_start tt_thread_start_of(void (*run)(void *argument), void *argument);
+
+/* pthread_create(), for a thread that is to run beside the caller. False if it could not start. */
+bool tt_start_thread(pthread_t *thread, tt_thread_start *start);
 
 /*
  * Runs work on the calling thread and up to threads - 1 others, and returns the first failure.

@@ -44,7 +44,7 @@ void tt_decoder_free(tt_decoder *decoder)
 /* Where almost no payload repeats, the memo only costs time. It rests, then tries another block. */
 static void rest_memo_if_idle(tt_decoder *decoder)
 {
-    const size_t rows = decoder->recorder->rows.len / sizeof(tt_row);
+    const size_t rows = decoder->recorder->block.rows.count;
     if (decoder->blocks_to_rest)
         decoder->blocks_to_rest--;
     else if (rows >= TRIAL_ROWS && decoder->misses > rows - rows / ROWS_PER_HIT)

@@ -4,7 +4,7 @@
  */
 #include "import/decoder.h"
 
-#include "fields/bytes16.h"
+#include "base/bytes16.h"
 
 /* The "sched_switch" of "sched_switch: ...", or empty. */
 static inline tt_str first_word(tt_str text)

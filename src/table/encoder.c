@@ -1,5 +1,7 @@
 #include "table/encoder.h"
 
+#include "base/scan.h"
+
 tt_encoder *tt_encoder_new(const tt_allocator *alloc)
 {
     tt_encoder *encoder = tt_alloc(alloc, sizeof *encoder);
@@ -54,7 +56,7 @@ void tt_encoder_start(tt_encoder *encoder, size_t rows, size_t columns)
     tt_buffer_add(&encoder->string_ends, (tt_str){(const char *)&zero, sizeof zero});
 }
 
-static void narrow(const int64_t *restrict numbers, size_t count, uint64_t base, unsigned width,
+static inline void narrow(const int64_t *restrict numbers, size_t count, uint64_t base, unsigned width,
                    void *restrict out)
 {
     for (size_t i = 0; width == 1 && i < count; i++)
@@ -68,7 +70,7 @@ static void narrow(const int64_t *restrict numbers, size_t count, uint64_t base,
 }
 
 /* Adds the numbers, and the column's header. */
-static void add_column(tt_encoder *encoder, const int64_t *numbers, tt_chunk_column column)
+TT_HOT_LOOP static void add_column(tt_encoder *encoder, const int64_t *numbers, tt_chunk_column column)
 {
     /* How far any number lies from the first. Unlike min and max, this is vector code on any CPU.
      */

@@ -12,8 +12,8 @@
 enum {
     LEAST_STRETCH_ROWS = 16384,
     FIRST_OPEN_ROWS = 8,          /* grows fourfold, up to TT_CHUNK_ROWS */
-    MOST_OPEN_BYTES = 1792 << 10, /* of all a worker's tables */
-    HUGE_PAGE = 2 << 20,
+    MOST_OPEN_BYTES = 1536 << 10, /* of all a worker's tables */
+    OPEN_REGION_BYTES = 1920 << 10, /* below a huge page, so it reuses what the parser has freed */
     COLUMN_GAP = 8, /* so that a row's parts do not fall into one set of the CPU's cache */
 };
 
@@ -126,7 +126,7 @@ static tt_status deal_rows(dealer *self, tt_merger *merger, size_t index, size_t
         const tt_staged_row *row = tt_merger_next(merger);
         if (!row)
             return tt_fail_memory(err);
-        const uint32_t id = pages[row->record_page].shape->table_id;
+        const uint32_t id = pages[tt_staged_record_key(row) >> TT_PAGE_BITS].shape->table_id;
         open_chunk *open = &self->open[id];
         const tt_status status = open->count == open->capacity ? make_room(self, id, err) : TT_OK;
         if (status != TT_OK)
@@ -137,7 +137,7 @@ static tt_status deal_rows(dealer *self, tt_merger *merger, size_t index, size_t
         part_of(open, TT_ROW_TS)[at] = row->ts_ns;
         part_of(open, TT_ROW_LINE)[at] =
             is_binary ? (uint32_t)(index + i) : row->line + merger->tag;
-        part_of(open, TT_ROW_CPU)[at] = row->cpu;
+        part_of(open, TT_ROW_CPU)[at] = tt_staged_cpu(row);
         part_of(open, TT_ROW_STEPS)[at] = tt_step_time(row->ts_ns - origin_ns, &time);
         table_ids[i] = id;
     }
@@ -174,7 +174,7 @@ static tt_status deal_stretch(const order_job *job, size_t number, tt_error *err
                    tt_alloc_zeroed(trace->alloc, trace->tables.count, sizeof(open_chunk))};
     tt_store_init(&self.store, trace->alloc);
     if (end - index >= LEAST_STRETCH_ROWS)
-        self.store.first_region_len = HUGE_PAGE;
+        self.store.first_region_len = OPEN_REGION_BYTES;
     tt_status status = self.encoder && self.open ? TT_OK : tt_fail_memory(err);
     for (; index < end && status == TT_OK; index += TT_CHUNK_ROWS) {
         const size_t count = end - index < TT_CHUNK_ROWS ? end - index : TT_CHUNK_ROWS;

@@ -14,7 +14,6 @@ static void free_scratch(tt_recorder *recorder)
     tt_vector_free(&recorder->pinned, recorder->trace->alloc);
     tt_store_free(&recorder->scratch);
     tt_buffer_free(&recorder->rows);
-    tt_buffer_free(&recorder->staged_rows);
     tt_buffer_free(&recorder->diagnostics);
     tt_map_free(&recorder->shape_keys);
 }
@@ -40,7 +39,6 @@ tt_status tt_recorder_new(tt_trace *trace, tt_recorder **recorder, tt_error *err
         .rows = {alloc},
         .shape_keys = {alloc},
         .context_shape = {.count = TT_CONTEXT_COUNT, .traits = made->context_traits},
-        .staged_rows = {alloc},
         .diagnostics = {alloc},
     };
     tt_store_init(&made->scratch, alloc);
@@ -57,58 +55,43 @@ void tt_recorder_begin(tt_recorder *recorder, uint32_t block_number)
     recorder->rows.len = recorder->diagnostics.len = 0;
 }
 
-static void measure_rows(tt_block *block, const tt_row *rows, size_t count)
+/* Rows of either kind start with their time. */
+static void measure_rows(tt_block *block, tt_str rows, size_t size)
 {
-    int64_t least = rows[0].ts_ns;
-    int64_t most = least;
+    int64_t last = block->first_ns = tt_item_key(rows.ptr);
+    int64_t least = last;
+    int64_t most = last;
     uint64_t descents = 0;
-    for (size_t i = 1; i < count; i++) {
-        descents += rows[i].ts_ns < rows[i - 1].ts_ns;
-        least = rows[i].ts_ns < least ? rows[i].ts_ns : least;
-        most = rows[i].ts_ns > most ? rows[i].ts_ns : most;
+    for (size_t at = size; at < rows.len; at += size) {
+        const int64_t ts_ns = tt_item_key(rows.ptr + at);
+        descents += ts_ns < last;
+        least = ts_ns < least ? ts_ns : least;
+        most = ts_ns > most ? ts_ns : most;
+        last = ts_ns;
     }
     block->descents = descents;
-    block->first_row_line = rows[0].line;
-    block->first_ns = rows[0].ts_ns;
-    block->last_ns = rows[count - 1].ts_ns;
-    block->rows = (tt_sorted_run){.count = (uint32_t)count, .first_key = least, .last_key = most};
-}
-
-static tt_status seal_rows(tt_recorder *recorder, const tt_row *rows, size_t count, tt_error *err)
-{
-    tt_staged_row *staged =
-        (void *)tt_buffer_reserve(&recorder->staged_rows, count * sizeof *staged);
-    if (!staged)
-        return tt_fail_memory(err);
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t key = rows[i].record->key;
-        staged[i] = (tt_staged_row){rows[i].ts_ns,
-                                    (uint32_t)(key >> TT_PAGE_BITS),
-                                    (uint16_t)(key % TT_PAGE_ENTRIES),
-                                    rows[i].context->cpu,
-                                    rows[i].context->key,
-                                    rows[i].line};
-    }
-    recorder->staged_rows.len = count * sizeof *staged;
-    tt_trace *trace = recorder->trace;
-    return tt_seal_run(&trace->spill, &trace->staging, &recorder->staged_rows, sizeof *staged,
-                       &recorder->block.rows, err);
+    block->last_ns = last;
+    block->rows =
+        (tt_sorted_run){.count = (uint32_t)(rows.len / size), .first_key = least, .last_key = most};
 }
 
 tt_status tt_recorder_end(tt_recorder *recorder, tt_error *err)
 {
     tt_trace *trace = recorder->trace;
     tt_block *block = &recorder->block;
-    const tt_row *rows = (const void *)recorder->rows.data;
-    const size_t count = recorder->rows.len / sizeof *rows;
+    const tt_str rows = tt_buffer_str(&recorder->rows);
     const tt_str diagnostics = tt_buffer_str(&recorder->diagnostics);
-    if (count)
-        measure_rows(block, rows, count);
+    if (rows.len) {
+        const void *first = rows.ptr;
+        measure_rows(block, rows, trace->streams_rows ? sizeof(tt_row) : sizeof(tt_staged_row));
+        block->first_row_line = trace->streams_rows ? ((const tt_row *)first)->line
+                                                    : ((const tt_staged_row *)first)->line;
+    }
     block->diagnostics = (tt_sealed){diagnostics.ptr, (uint32_t)diagnostics.len};
     if (trace->streams_rows)
         return TT_OK;
 
-    tt_status status = count ? seal_rows(recorder, rows, count, err) : TT_OK;
+    tt_status status = rows.len ? tt_seal_run(&trace->spill, &trace->staging, &recorder->rows, sizeof(tt_staged_row), &block->rows, err) : TT_OK;
     if (status == TT_OK && diagnostics.len)
         status =
             tt_spill_keep(&trace->spill, &trace->staging, diagnostics, &block->diagnostics, err);

@@ -28,19 +28,26 @@ typedef struct {
 /* Takes the first of a block's diagnostics off the front of their bytes. */
 bool tt_take_diagnostic(tt_str *bytes, tt_diagnostic *diagnostic);
 
+enum {
+    TT_CPU_BITS = 16
+};
+
 /* A row that waits for its place in time order. */
 typedef struct {
     int64_t ts_ns;
-    uint32_t record_page;
-    uint16_t record_entry;
-    uint16_t cpu;
+    uint64_t record_and_cpu; /* the record's key, then TT_CPU_BITS */
     uint32_t context_key;
     uint32_t line;
 } tt_staged_row;
 
+static inline uint16_t tt_staged_cpu(const tt_staged_row *row)
+{
+    return (uint16_t)row->record_and_cpu;
+}
+
 static inline uint64_t tt_staged_record_key(const tt_staged_row *row)
 {
-    return (uint64_t)row->record_page << TT_PAGE_BITS | row->record_entry;
+    return row->record_and_cpu >> TT_CPU_BITS;
 }
 
 typedef struct {
@@ -67,7 +74,7 @@ typedef struct {
     tt_arena arena; /* for this generation's records, contexts and their text */
     tt_arena names; /* for what must outlast the generation */
     tt_block block; /* the one being recorded */
-    tt_buffer rows; /* tt_row, of that block */
+    tt_buffer rows; /* of that block: tt_staged_row, or in a stream tt_row */
     /* Rises when tt_recorder_end() frees the arena, with every record and context in it. */
     uint32_t generation;
     uint32_t cpus; /* the highest seen, plus one */
@@ -83,7 +90,6 @@ typedef struct {
     tt_vector pinned; /* tt_context *, which are appended at the end */
     uint64_t streamed_keys;
     void *stream_state; /* what a stream keeps for this worker */
-    tt_buffer staged_rows;
     tt_buffer diagnostics;
     tt_vector blocks; /* tt_block */
 } tt_recorder;
@@ -100,11 +106,16 @@ static inline tt_status tt_recorder_add(tt_recorder *recorder, int64_t ts_ns, ui
                                         const tt_context *context, const tt_record *record,
                                         tt_error *err)
 {
-    tt_row *row = (void *)tt_buffer_reserve(&recorder->rows, sizeof *row);
-    if (!row)
+    char *room = tt_buffer_reserve(&recorder->rows, sizeof(tt_row));
+    if (!room)
         return tt_fail_memory(err);
-    *row = (tt_row){ts_ns, context, record, line};
-    recorder->rows.len += sizeof *row;
+    if (recorder->trace->streams_rows) {
+        *(tt_row *)(void *)room = (tt_row){ts_ns, context, record, line};
+        recorder->rows.len += sizeof(tt_row);
+    } else {
+        *(tt_staged_row *)(void *)room = (tt_staged_row){ts_ns, record->key << TT_CPU_BITS | context->cpu, context->key, line};
+        recorder->rows.len += sizeof(tt_staged_row);
+    }
     return TT_OK;
 }
 

@@ -26,9 +26,9 @@ typedef enum {
 
 /* Where an event happened: its line header, less the time. Unknown parts are null. */
 typedef struct {
-    tt_value values[TT_CONTEXT_COUNT];
     uint32_t key; /* the recorder sets these two */
     uint16_t cpu;
+    tt_value values[TT_CONTEXT_COUNT];
 } tt_context;
 
 /* How a payload became fields. */

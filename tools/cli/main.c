@@ -1,3 +1,4 @@
+#include "heap.h"
 #include "help.h"
 #include "outputs.h"
 #include "terminal.h"
@@ -28,6 +29,7 @@ static exit_status dispatch(invocation *call)
 
 int main(int argc, char **argv)
 {
+    put_heap_on_huge_pages();
     /* These come back as errors instead, so that half-written files are removed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

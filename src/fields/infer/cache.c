@@ -3,7 +3,7 @@
  * learned layout matches only payloads with the same kinds of token, and the same text in each
  * token that inference read. tokens.h says why that is enough.
  */
-#include "fields/bytes16.h"
+#include "base/bytes16.h"
 #include "fields/infer/infer.h"
 #include "fields/infer/plan.h"
 #include "fields/match.h"

@@ -88,21 +88,22 @@ static bool is_unprintable(tt_str text)
            tt_str_starts(text, "[UNKNOWN EVENT]");
 }
 
-tt_status tt_read_new_event(tt_line_reader *reader, tt_text_event event, uint32_t hash,
+tt_status tt_read_new_event(tt_line_reader *reader, const tt_text_event *event, uint32_t hash,
                             tt_error *err)
 {
-    if (is_unprintable(event.text) || !event.text.len)
-        return tt_report_line(reader, event.line, "the event was not printed", err);
+    tt_str text = event->text;
+    if (is_unprintable(text) || !text.len)
+        return tt_report_line(reader, event->line, "the event was not printed", err);
     tt_str payload;
     tt_event_kind *kind = NULL;
     const tt_record *record = NULL;
-    tt_status status = tt_decoder_route(reader->decoder, event.text, &kind, &payload, err);
+    tt_status status = tt_decoder_route(reader->decoder, text, &kind, &payload, err);
     if (status == TT_OK && kind->extra_lines) {
-        status = tt_take_extra_lines(reader, kind, &event.text, &payload, err);
-        hash = tt_memo_hash(event.text);
-        record = tt_memo_find(&reader->decoder->records, event.text, hash);
+        status = tt_take_extra_lines(reader, kind, &text, &payload, err);
+        hash = tt_memo_hash(text);
+        record = tt_memo_find(&reader->decoder->records, text, hash);
     }
     if (status == TT_OK && !record)
-        status = tt_decode_payload(reader->decoder, kind, event.text, hash, payload, &record, err);
-    return status == TT_OK ? tt_add_row(reader, &event, record, err) : status;
+        status = tt_decode_payload(reader->decoder, kind, text, hash, payload, &record, err);
+    return status == TT_OK ? tt_add_row(reader, event, record, err) : status;
 }

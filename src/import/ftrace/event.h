@@ -57,7 +57,7 @@ tt_status tt_add_any_row(tt_line_reader *reader, const tt_text_event *event,
 static inline tt_status tt_add_timed_row(tt_line_reader *reader, const tt_text_event *event,
                                          int64_t ts_ns, const tt_record *record, tt_error *err)
 {
-    tt_cpu_runs_add_event(&reader->runs, (uint32_t)event->context->values[TT_CONTEXT_CPU].u, ts_ns);
+    tt_cpu_runs_add_event(&reader->runs, event->context->cpu, ts_ns);
     return tt_recorder_add(reader->decoder->recorder, ts_ns, event->line, event->context, record,
                            err);
 }
@@ -72,7 +72,7 @@ static inline tt_status tt_add_row(tt_line_reader *reader, const tt_text_event *
 }
 
 /* For an event of the kernel or trace-cmd that decoder->records does not have under hash. */
-tt_status tt_read_new_event(tt_line_reader *reader, tt_text_event event, uint32_t hash,
+tt_status tt_read_new_event(tt_line_reader *reader, const tt_text_event *event, uint32_t hash,
                             tt_error *err);
 
 /* Also takes the call chain below the event. */

@@ -78,7 +78,7 @@ static inline tt_status read_event(tt_line_reader *reader, const tt_text_event *
 {
     const tt_record *record = tt_memo_find(&reader->decoder->records, event->text, hash);
     return record ? tt_add_row(reader, event, record, err)
-                  : tt_read_new_event(reader, *event, hash, err);
+                  : tt_read_new_event(reader, event, hash, err);
 }
 
 /* Gives the event its context, and remembers that for later lines that start the same. */
@@ -210,9 +210,8 @@ typedef struct {
     uint32_t event_hash;
 } guess;
 
-static inline bool split_line(tt_line_reader *reader, uint32_t number, guess *g)
+static inline bool split_line(tt_line_reader *reader, tt_str line, guess *g)
 {
-    tt_str line = tt_raw_line(reader, number);
     g->prefix.len = 0;
     if (line.len > TT_MAX_LINE)
         return false;
@@ -220,35 +219,44 @@ static inline bool split_line(tt_line_reader *reader, uint32_t number, guess *g)
     g->prefix = tt_find_time(&reader->last_time, line, &g->event.time);
     if (!g->prefix.len)
         return false;
-    g->event.line = number;
     g->event.text = tt_event_after_time(tt_str_from(line, reader->last_time.colon + 1));
     return true;
 }
 
 /* Most of a line's time would go in waiting for the memos, so lines wait for them together. */
-static tt_status read_batch(tt_line_reader *reader, uint32_t count, tt_error *err)
+TT_HOT_LOOP static void guess_lines(tt_line_reader *reader, guess *restrict guesses, uint32_t count)
+{
+    const tt_decoder *decoder = reader->decoder;
+    const uint32_t *ends = (const uint32_t *)(void *)reader->line_ends.data + reader->next_line;
+    const char *const text = reader->text.ptr;
+    const char *start = tt_raw_line(reader, reader->next_line).ptr;
+    for (guess *g = guesses; g != guesses + count; g++, start = text + *ends++ + 1)
+        if (!split_line(reader, tt_trim_line_end(tt_str_span(start, text + *ends)), g))
+            g->event.text = g->prefix = (tt_str){start, 0};
+    for (guess *g = guesses; g != guesses + count; g++) {
+        g->prefix_hash = tt_memo_hash(g->prefix);
+        g->event_hash = tt_memo_hash_for(&decoder->records, g->event.text);
+        tt_memo_prefetch_slot(&decoder->contexts, g->prefix_hash);
+        tt_memo_prefetch_slot(&decoder->records, g->event_hash);
+    }
+    for (const guess *g = guesses; g != guesses + count; g++) {
+        tt_memo_prefetch_entry(&decoder->contexts, g->prefix_hash);
+        tt_memo_prefetch_entry(&decoder->records, g->event_hash);
+    }
+}
+
+TT_HOT_LOOP static tt_status read_batch(tt_line_reader *reader, uint32_t count, tt_error *err)
 {
     const tt_decoder *decoder = reader->decoder;
     const uint32_t first = reader->next_line;
     guess guesses[BATCH_LINES];
-    for (uint32_t i = 0; i < count; i++) {
-        guess *g = &guesses[i];
-        const bool split = split_line(reader, first + i, g);
-        g->prefix_hash = split ? tt_memo_hash(g->prefix) : 0;
-        g->event_hash = split ? tt_memo_hash_for(&decoder->records, g->event.text) : 0;
-        tt_memo_prefetch_slot(&decoder->contexts, g->prefix_hash);
-        tt_memo_prefetch_slot(&decoder->records, g->event_hash);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        tt_memo_prefetch_entry(&decoder->contexts, guesses[i].prefix_hash);
-        tt_memo_prefetch_entry(&decoder->records, guesses[i].event_hash);
-    }
-
+    guess_lines(reader, guesses, count);
     tt_status status = TT_OK;
     while (status == TT_OK && reader->next_line < first + count &&
            reader->dialect == TT_DIALECT_FTRACE) {
         const uint32_t number = reader->next_line++;
         guess *g = &guesses[number - first];
+        g->event.line = number;
         g->event.context = g->prefix.len && !reader->next_instance.len
                                ? tt_memo_find(&decoder->contexts, g->prefix, g->prefix_hash)
                                : NULL;
@@ -263,8 +271,9 @@ static tt_status read_perf_line(tt_line_reader *reader, tt_error *err)
 {
     const uint32_t number = reader->next_line++;
     guess g;
+    g.event.line = number;
     g.event.context = NULL;
-    if (split_line(reader, number, &g) && g.event.time.form == TT_TIME_PRECISE &&
+    if (split_line(reader, tt_raw_line(reader, number), &g) && g.event.time.form == TT_TIME_PRECISE &&
         !reader->next_instance.len)
         g.event.context = tt_memo_find(&reader->decoder->contexts, g.prefix,
                                        tt_dialect_hash(TT_DIALECT_PERF, g.prefix));
@@ -298,13 +307,16 @@ static tt_status find_lines(tt_line_reader *reader, tt_buffer *block, uint32_t *
     uint32_t *ends = (void *)tt_buffer_reserve(&reader->line_ends, (block->len + 2) * sizeof *ends);
     if (!ends)
         return tt_fail_memory(err);
-    if (memchr(block->data, '\033', block->len))
+    tt_line_scan scan = tt_scan_lines(reader->isa, tt_buffer_str(block), ends);
+    if (scan.has_nul_or_escape && memchr(block->data, '\033', block->len)) {
         tt_remove_added_colours(block);
+        scan = tt_scan_lines(reader->isa, tt_buffer_str(block), ends);
+    }
     const tt_str text = tt_buffer_str(block);
-    *ended_lines = (uint32_t)tt_find_newlines(reader->isa, text, ends);
+    *ended_lines = (uint32_t)scan.newlines;
     ends[*ended_lines] = (uint32_t)text.len;
     reader->text = text;
-    reader->has_nul = memchr(text.ptr, '\0', text.len) != NULL;
+    reader->has_nul = scan.has_nul_or_escape && memchr(text.ptr, '\0', text.len);
     reader->line_count = *ended_lines + (text.len && !tt_str_ends(text, "\n"));
     return TT_OK;
 }

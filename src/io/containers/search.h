@@ -2,7 +2,7 @@
 #ifndef TT_IO_CONTAINERS_SEARCH_H
 #define TT_IO_CONTAINERS_SEARCH_H
 
-#include "fields/bytes16.h"
+#include "base/bytes16.h"
 
 /* The offset of the first byte that is one or other, or text.len. */
 static inline size_t tt_find_either(tt_str text, char one, char other)

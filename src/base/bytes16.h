@@ -1,9 +1,9 @@
 /*
- * Sixteen bytes of a payload, tested at once. The compiler turns the comparisons into SSE2 or NEON,
- * which every x86-64 and arm64 CPU has. Only tt_first_hit() differs by CPU.
+ * Sixteen bytes of text, tested at once. The compiler turns the comparisons into SSE2 or NEON,
+ * which every x86-64 and arm64 CPU has. Only the reading of hits differs by CPU.
  */
-#ifndef TT_FIELDS_BYTES16_H
-#define TT_FIELDS_BYTES16_H
+#ifndef TT_BASE_BYTES16_H
+#define TT_BASE_BYTES16_H
 
 #include "base/str.h"
 
@@ -64,6 +64,15 @@ static inline size_t tt_first_hit(tt_hits hits)
     return nibbles ? (size_t)__builtin_ctzll(nibbles) / 4 : TT_VECTOR_BYTES;
 #else
     return tt_first_hit_portable(hits);
+#endif
+}
+
+static inline bool tt_all_hit(tt_hits hits)
+{
+#if defined(__SSE2__)
+    return _mm_movemask_epi8((__m128i)hits) == 0xffff;
+#else
+    return tt_first_hit(~hits) == TT_VECTOR_BYTES;
 #endif
 }
 
