@@ -161,8 +161,8 @@ static void vector_and_portable_scans_agree(void **state)
             uint32_t portable[LONGEST + 2];
             uint32_t vector[LONGEST + 2];
             const tt_line_scan scans[] = {
-                tt_scan_lines(TT_ISA_PORTABLE, (tt_str){text, len}, portable),
-                tt_scan_lines(tt_best_isa(), (tt_str){text, len}, vector),
+                tt_scan_lines(TT_ISA_PORTABLE, (tt_str){text, len}, 0, portable),
+                tt_scan_lines(tt_best_isa(), (tt_str){text, len}, 0, vector),
             };
             for (size_t i = 0; i < 2; i++) {
                 assert_int_equal(scans[i].newlines, newlines);

@@ -37,12 +37,11 @@ static inline uint32_t *put_offsets(uint32_t *out, size_t start, uint64_t hits)
 
 #if defined(__x86_64__)
 
-__attribute__((target("avx2"))) static uint32_t *find_vector(tt_str text, uint32_t *out, bool *is_odd)
+__attribute__((target("avx2"))) static uint32_t *find_vector(tt_str text, size_t at, uint32_t *out, bool *is_odd)
 {
     const __m256i newline = _mm256_set1_epi8('\n');
     const __m256i escape = _mm256_set1_epi8(ESCAPE);
     __m256i least = escape; /* of each byte, and of its difference from an escape */
-    size_t at = 0;
     for (; at + STRIDE <= text.len; at += STRIDE) {
         const __m256i low = _mm256_loadu_si256((const void *)(text.ptr + at));
         const __m256i high = _mm256_loadu_si256((const void *)(text.ptr + at + STRIDE / 2));
@@ -63,14 +62,13 @@ tt_isa tt_best_isa(void)
 
 #elif defined(__aarch64__)
 
-static uint32_t *find_vector(tt_str text, uint32_t *out, bool *is_odd)
+static uint32_t *find_vector(tt_str text, size_t at, uint32_t *out, bool *is_odd)
 {
     /* NEON has no movemask: each hit keeps one bit, and pairwise sums pack eight into a byte. */
     const uint8x16_t bits = vreinterpretq_u8_u64(vdupq_n_u64(0x8040201008040201));
     const uint8x16_t newline = vdupq_n_u8('\n');
     const uint8x16_t escape = vdupq_n_u8(ESCAPE);
     uint8x16_t least = escape; /* of each byte, and of its difference from an escape */
-    size_t at = 0;
     for (; at + STRIDE <= text.len; at += STRIDE) {
         uint8x16_t hits[4];
         for (size_t i = 0; i < 4; i++) {
@@ -92,9 +90,9 @@ tt_isa tt_best_isa(void)
 
 #else
 
-static uint32_t *find_vector(tt_str text, uint32_t *out, bool *is_odd)
+static uint32_t *find_vector(tt_str text, size_t at, uint32_t *out, bool *is_odd)
 {
-    return find_portable(text, 0, out, is_odd);
+    return find_portable(text, at, out, is_odd);
 }
 
 tt_isa tt_best_isa(void)
@@ -104,10 +102,10 @@ tt_isa tt_best_isa(void)
 
 #endif
 
-tt_line_scan tt_scan_lines(tt_isa isa, tt_str text, uint32_t *offsets)
+tt_line_scan tt_scan_lines(tt_isa isa, tt_str text, size_t start, uint32_t *offsets)
 {
     bool is_odd = false;
-    const uint32_t *end = isa == TT_ISA_PORTABLE ? find_portable(text, 0, offsets, &is_odd)
-                                                 : find_vector(text, offsets, &is_odd);
+    const uint32_t *end = isa == TT_ISA_PORTABLE ? find_portable(text, start, offsets, &is_odd)
+                                                 : find_vector(text, start, offsets, &is_odd);
     return (tt_line_scan){(size_t)(end - offsets), is_odd};
 }

@@ -20,8 +20,8 @@ typedef struct {
     bool has_nul_or_escape; /* which few traces have, and which need a closer look */
 } tt_line_scan;
 
-/* Writes the offset of each newline. offsets holds text.len + 2. */
-tt_line_scan tt_scan_lines(tt_isa isa, tt_str text, uint32_t *offsets);
+/* Writes the offset of each newline from start on. offsets holds text.len - start + 2. */
+tt_line_scan tt_scan_lines(tt_isa isa, tt_str text, size_t start, uint32_t *offsets);
 
 /*
  * Marks a hot loop. It is compiled a second time for x86-64 CPUs with AVX2 and BMI2, and the loader

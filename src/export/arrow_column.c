@@ -126,8 +126,9 @@ static void read_indexes(filler *self)
     tt_value cells[TT_READ_ROWS];
     for (size_t i = 0; i < missing_count; i++)
         missing_keys[i] = keys[missing[i]];
-    if (missing_count)
-        tt_gather_cells(out->table, out->column, missing_keys, missing_count, cells);
+    tt_gather gather;
+    tt_gather_start(&gather, tt_dictionary_of(out->table, out->column->source), missing_keys, missing_count);
+    tt_gather_cells(&gather, out->column, cells);
     for (size_t i = 0; i < missing_count; i++) {
         const uint64_t key = (uint64_t)missing_keys[i];
         indexes[missing[i]] = index_of(self, cells[i], caches);

@@ -55,8 +55,11 @@ static void format_cells(tt_row_printer *printer, tt_missing_texts *missing)
     tt_value *cells = tt_missing_cells(printer, missing);
     if (!cells)
         return;
+    tt_gather gather;
+    tt_gather_start(&gather, tt_dictionary_of(worker->file->table, missing->piece->source),
+                    missing->keys, missing->count);
     for (size_t i = missing->piece->first; i < missing->piece->end; i++, cells += missing->count)
-        tt_gather_cells(worker->file->table, &columns[i], missing->keys, missing->count, cells);
+        tt_gather_cells(&gather, &columns[i], cells);
     tt_format_csv_cells(printer, missing, &worker->job->options, true);
 }
 

@@ -1,9 +1,11 @@
 #include "table/chunk.h"
 
-void tt_chunk_read_numbers(const tt_chunk *chunk, size_t column, size_t first, size_t count,
-                           int64_t *restrict numbers)
+#include "base/scan.h"
+
+TT_HOT_LOOP void tt_view_read_numbers(const tt_column_view *column, size_t first, size_t count,
+                                      int64_t *restrict numbers)
 {
-    const tt_column_view view = tt_chunk_view(chunk, column);
+    const tt_column_view view = *column;
     const void *narrow = view.numbers + first * view.width;
     /* A loop for each width, which the compiler turns into vector code. */
     switch (view.width) {

@@ -55,10 +55,9 @@ typedef struct {
     const uint8_t *validity;
     const char *strings;
     const uint32_t *string_ends;
-    uint8_t width;
+    uint32_t width;
     uint8_t form;
-    bool is_uniform;       /* every cell has that form */
-    bool is_plain_integer; /* and it is TT_INT */
+    bool is_uniform; /* every cell has that form */
 } tt_column_view;
 
 static inline tt_column_view tt_chunk_view(const tt_chunk *chunk, size_t index)
@@ -76,14 +75,13 @@ static inline tt_column_view tt_chunk_view(const tt_chunk *chunk, size_t index)
         .width = column->width,
         .form = column->form,
         .is_uniform = !column->forms_at && !column->validity_at,
-        .is_plain_integer = !column->forms_at && !column->validity_at && column->form == TT_INT,
     };
 }
 
 static inline uint64_t tt_view_number(const tt_column_view *view, size_t row)
 {
     uint64_t word = 0;
-    memcpy(&word, view->numbers + row * view->width, sizeof word);
+    memcpy(&word, view->numbers + (size_t)((uint32_t)row * view->width), sizeof word);
     return view->base + (word & view->mask);
 }
 
@@ -95,17 +93,23 @@ static inline unsigned tt_view_form(const tt_column_view *view, size_t row)
                        : view->form * ((unsigned)view->validity[row / 8] >> row % 8 & 1U);
 }
 
-static inline tt_value tt_view_cell(const tt_column_view *view, size_t row)
+/* For a form with text, the text is still to be set. */
+static inline tt_value tt_cell_of_form(unsigned form, uint64_t number)
 {
-    const unsigned form = tt_view_form(view, row);
-    const uint64_t number = tt_view_number(view, row);
-    if (form < TT_DECIMAL)
-        return (tt_value){.u = form == TT_NULL ? 0 : number, .kind = (uint8_t)form};
     if (form & TT_FORM_HEX)
         return (tt_value){.u = number,
                           .len = form & TT_FORM_DIGITS,
                           .kind = TT_HEX,
                           .upper_case = form & TT_FORM_UPPER_CASE};
+    return (tt_value){.u = form == TT_NULL ? 0 : number, .kind = (uint8_t)form};
+}
+
+static inline tt_value tt_view_cell(const tt_column_view *view, size_t row)
+{
+    const unsigned form = tt_view_form(view, row);
+    const uint64_t number = tt_view_number(view, row);
+    if (form != TT_TEXT && form != TT_DECIMAL)
+        return tt_cell_of_form(form, number);
     const uint32_t *ends = &view->string_ends[number];
     return (tt_value){
         .text = view->strings + ends[0], .len = ends[1] - ends[0], .kind = (uint8_t)form};
@@ -118,7 +122,13 @@ static inline tt_value tt_chunk_cell(const tt_chunk *chunk, size_t column, size_
 }
 
 /* Widens the numbers of count cells, from row first on. */
-void tt_chunk_read_numbers(const tt_chunk *chunk, size_t column, size_t first, size_t count,
-                           int64_t *numbers);
+void tt_view_read_numbers(const tt_column_view *column, size_t first, size_t count, int64_t *numbers);
+
+static inline void tt_chunk_read_numbers(const tt_chunk *chunk, size_t column, size_t first,
+                                         size_t count, int64_t *numbers)
+{
+    const tt_column_view view = tt_chunk_view(chunk, column);
+    tt_view_read_numbers(&view, first, count, numbers);
+}
 
 #endif

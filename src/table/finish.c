@@ -27,6 +27,7 @@ static bool gather_recorders(tt_trace *trace, tt_vector *placed)
     for (size_t r = 0; r < trace->recorders.count; r++) {
         trace->has_instances |= recorders[r]->context_traits[TT_CONTEXT_INSTANCE] != 0;
         trace->has_tgids |= recorders[r]->context_traits[TT_CONTEXT_TGID] != 0;
+        trace->lacks_cpus |= recorders[r]->lacks_cpus;
         if (recorders[r]->cpus > trace->summary.cpus)
             trace->summary.cpus = recorders[r]->cpus;
         for (size_t b = 0; b < recorders[r]->blocks.count; b++) {

@@ -6,10 +6,7 @@
 #define TT_TABLE_READ_H
 
 #include "table/batch.h"
-
-enum {
-    TT_READ_ROWS = 2048 /* at a time, so that they stay in the CPU's cache */
-};
+#include "table/gather.h"
 
 /* A derived table has only the first. */
 typedef enum {
@@ -36,8 +33,11 @@ typedef struct {
     const tt_table *table;
     size_t first;
     size_t count; /* up to TT_READ_ROWS */
+    /* These are by tt_row_part, and are filled on first use. */
     bool has_keys[2];
-    int64_t keys[2][TT_READ_ROWS]; /* by tt_row_part, read on first use */
+    bool has_gather[2];
+    int64_t keys[2][TT_READ_ROWS];
+    tt_gather gathers[2];
 } tt_stripe;
 
 static inline void tt_stripe_start(tt_stripe *stripe, const tt_table *table, size_t first,
@@ -47,6 +47,7 @@ static inline void tt_stripe_start(tt_stripe *stripe, const tt_table *table, siz
     stripe->first = first;
     stripe->count = count;
     stripe->has_keys[TT_ROW_RECORD] = stripe->has_keys[TT_ROW_CONTEXT] = false;
+    stripe->has_gather[TT_ROW_RECORD] = stripe->has_gather[TT_ROW_CONTEXT] = false;
 }
 
 /* Rows with equal keys have equal cells in this column, which is a context's or a field. */
@@ -75,9 +76,5 @@ static inline size_t tt_cell_size(tt_read_as as)
 
 /* Reads the column into room, and returns the room that follows it. */
 char *tt_stripe_read_bound(tt_stripe *stripe, tt_bound_column bound, char *room, tt_array *array);
-
-/* The cells of a context's column or a field, for these keys. */
-void tt_gather_cells(const tt_table *table, const tt_column *column, const int64_t *keys,
-                     size_t count, tt_value *cells);
 
 #endif

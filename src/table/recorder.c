@@ -186,6 +186,7 @@ static tt_context *copy_context(tt_recorder *recorder, const tt_context *context
         return NULL;
     *copy = *context;
     copy->cpu = (uint16_t)context->values[TT_CONTEXT_CPU].u;
+    recorder->lacks_cpus |= context->values[TT_CONTEXT_CPU].kind != TT_INT;
     if (context->values[TT_CONTEXT_CPU].kind != TT_NULL && copy->cpu >= recorder->cpus)
         recorder->cpus = copy->cpu + 1U;
     for (tt_value *cell = copy->values; cell != copy->values + TT_CONTEXT_COUNT; cell++)

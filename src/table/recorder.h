@@ -78,6 +78,7 @@ typedef struct {
     /* Rises when tt_recorder_end() frees the arena, with every record and context in it. */
     uint32_t generation;
     uint32_t cpus; /* the highest seen, plus one */
+    bool lacks_cpus; /* some context has none */
     bool is_closed;
     tt_map shape_keys;
     tt_vector shapes; /* tt_shape *, numbered as in shape_keys */

@@ -35,6 +35,7 @@ struct tt_trace {
     bool has_nameless_events; /* kernel events that were counted, but of which kind is not known */
     bool has_instances;
     bool has_tgids;            /* most traces have none, and readers then need not look */
+    bool lacks_cpus; /* some event has none, so the CPU in a row chunk may stand for a null */
     bool streams_rows;         /* they go to a stream, and the tables stay empty */
     bool has_header;           /* so it is a trace, though it may have no events */
     bool ends_open;            /* its last line is an event with no newline */

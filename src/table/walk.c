@@ -1,45 +1,46 @@
 /*
  * The timeline says which table each event is in, and each table is in time order. So a walk takes
- * a chunk of the timeline, reads as many rows from each table as it has there, and deals them out.
+ * the next row of the table that the timeline names, and reads each table some rows ahead.
  */
 #include "table/walk.h"
 
 #include "table/read.h"
 
+enum {
+    /* Tables share this many rows by their size, so that all stay in the CPU's cache. */
+    ROWS_AHEAD = 4096,
+    LEAST_ROWS_AHEAD = 32,
+    MOST_ROWS_AHEAD = 512,
+};
+
 typedef struct {
     tt_walk_source source;
     const tt_bound_column *bound;
     size_t count;
-    size_t first_row; /* of the table, in this chunk of the timeline */
-    uint32_t rows;    /* there */
-    const int64_t *ts_ns;
-    const int64_t *cpus;
+    size_t capacity; /* of rows ahead */
 } walked_table;
 
 typedef struct {
     tt_walk walk;
     const tt_trace *trace;
     size_t next_chunk;
+    bool has_tables;
     tt_store store;
     tt_arena arena;
-    tt_buffer cells;
-    size_t met_count;
-    walked_table *met[TT_CHUNK_ROWS]; /* those with rows in this chunk */
-    tt_step steps[TT_CHUNK_ROWS];
-    walked_table *by_id[];
+    tt_walk_source *coming[TT_CHUNK_ROWS];
+    tt_walk_source *by_id[];
 } walker;
 
 tt_status tt_walk_new(const tt_trace *trace, tt_walk **walk, tt_error *err)
 {
-    const size_t index_size = trace->tables.count * sizeof(walked_table *);
+    const size_t index_size = trace->tables.count * sizeof(tt_walk_source *);
     walker *made = tt_alloc(trace->alloc, sizeof *made + index_size);
     *walk = (tt_walk *)made;
     if (!made)
         return tt_fail_memory(err);
-    memset(made, 0, offsetof(walker, met));
+    memset(made, 0, offsetof(walker, coming));
     memset((void *)made->by_id, 0, index_size);
     made->trace = trace;
-    made->cells.alloc = trace->alloc;
     tt_store_init(&made->store, trace->alloc);
     made->arena.store = &made->store;
     return TT_OK;
@@ -50,9 +51,16 @@ void tt_walk_free(tt_walk *walk)
     walker *self = (walker *)walk;
     if (!self)
         return;
-    tt_buffer_free(&self->cells);
     tt_store_free(&self->store);
     tt_free(self->trace->alloc, self);
+}
+
+static size_t rows_ahead(const tt_table *table)
+{
+    const size_t events = table->trace->root->timeline.count * TT_CHUNK_ROWS;
+    const size_t share = LEAST_ROWS_AHEAD + ROWS_AHEAD * table->event_count / events;
+    const size_t rows = share < MOST_ROWS_AHEAD ? share : MOST_ROWS_AHEAD;
+    return rows < table->event_count ? rows : table->event_count;
 }
 
 tt_status tt_walk_add(tt_walk *walk, const tt_table *table, const tt_binding *bindings,
@@ -61,19 +69,22 @@ tt_status tt_walk_add(tt_walk *walk, const tt_table *table, const tt_binding *bi
     walker *self = (walker *)walk;
     if (!table || !table->holds_events || !table->event_count)
         return TT_OK;
+    size_t row_size = 2 * sizeof(int64_t); /* its time and CPU */
+    for (size_t i = 0; i < count; i++)
+        row_size += tt_cell_size(bindings[i].as);
+    const size_t capacity = rows_ahead(table);
     walked_table *added = tt_arena_take(&self->arena, sizeof *added);
     tt_array *arrays = tt_arena_take(&self->arena, count * sizeof *arrays);
     tt_bound_column *bound = tt_arena_take(&self->arena, count * sizeof *bound);
-    if (!added || !arrays || !bound)
+    int64_t *room = tt_arena_take(&self->arena, capacity * row_size);
+    if (!added || !arrays || !bound || !room)
         return tt_fail_memory(err);
-    size_t row_size = 2 * sizeof(int64_t); /* its time and CPU */
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         bound[i] = tt_bind(table, bindings[i]);
-        row_size += tt_cell_size(bindings[i].as);
-    }
-    *added = (walked_table){{table, tag, arrays}, bound, count};
-    self->by_id[table->id] = added;
-    return tt_buffer_reserve(&self->cells, TT_CHUNK_ROWS * row_size) ? TT_OK : tt_fail_memory(err);
+    *added = (walked_table){{table, tag, arrays, room, room + capacity}, bound, count, capacity};
+    self->by_id[table->id] = &added->source;
+    self->has_tables = true;
+    return TT_OK;
 }
 
 tt_status tt_walk_add_rest(tt_walk *walk, const tt_binding *bindings, size_t count, const void *tag,
@@ -88,49 +99,37 @@ tt_status tt_walk_add_rest(tt_walk *walk, const tt_binding *bindings, size_t cou
     return status;
 }
 
-/* Gives each event of a walked table a step, with its source and row. Returns how many. */
-static size_t deal_steps(walker *self, const tt_chunk *timeline)
+void tt_walk_read_ahead(tt_walk_source *source)
 {
-    for (size_t i = 0; i < self->met_count; i++) {
-        self->met[i]->first_row += self->met[i]->rows;
-        self->met[i]->rows = 0;
-    }
-    int64_t ids[TT_CHUNK_ROWS];
-    walked_table *tables[TT_CHUNK_ROWS];
-    size_t count = 0;
-    tt_chunk_read_numbers(timeline, 0, 0, timeline->rows, ids);
-    for (size_t i = 0; i < timeline->rows; i++) {
-        tables[count] = self->by_id[ids[i]];
-        count += tables[count] != NULL;
-    }
-    size_t met_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (!tables[i]->rows)
-            self->met[met_count++] = tables[i];
-        self->steps[i].source = &tables[i]->source;
-        self->steps[i].row = tables[i]->rows++;
-    }
-    self->met_count = met_count;
-    return count;
-}
-
-static char *read_rows(walked_table *walked, char *room)
-{
-    const tt_table *table = walked->source.table;
-    int64_t *ts_ns = (void *)room;
-    int64_t *cpus = ts_ns + walked->rows;
-    tt_read_row_part(table, TT_ROW_TS, walked->first_row, walked->rows, ts_ns);
-    tt_read_row_part(table, TT_ROW_CPU, walked->first_row, walked->rows, cpus);
-    walked->ts_ns = ts_ns;
-    walked->cpus = cpus;
-    room = (char *)(cpus + walked->rows);
+    const walked_table *walked = (const walked_table *)source;
+    const tt_table *table = source->table;
+    source->first_row += source->rows;
+    const size_t left = table->event_count - source->first_row;
+    source->rows = (uint32_t)(left < walked->capacity ? left : walked->capacity);
+    source->next_row = 0;
+    tt_read_row_part(table, TT_ROW_TS, source->first_row, source->rows, source->ts_ns);
+    tt_read_row_part(table, TT_ROW_CPU, source->first_row, source->rows, source->cpus);
 
     tt_stripe stripe;
-    tt_stripe_start(&stripe, table, walked->first_row, walked->rows);
-    tt_array *arrays = (tt_array *)walked->source.columns;
+    tt_stripe_start(&stripe, table, source->first_row, source->rows);
+    char *room = (char *)(source->cpus + walked->capacity);
     for (size_t i = 0; i < walked->count; i++)
-        room = tt_stripe_read_bound(&stripe, walked->bound[i], room, &arrays[i]);
-    return room;
+        room = tt_stripe_read_bound(&stripe, walked->bound[i], room, &source->columns[i]);
+}
+
+/* Lists the sources of those events of a chunk of the timeline that are walked. */
+static size_t list_sources(walker *self, const tt_chunk *timeline)
+{
+    int64_t ids[TT_CHUNK_ROWS];
+    tt_chunk_read_numbers(timeline, 0, 0, timeline->rows, ids);
+    size_t count = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0, rows = timeline->rows; i < rows; i++) {
+        tt_walk_source *source = self->by_id[ids[i]];
+        self->coming[count] = source;
+        count += source != NULL;
+    }
+    return count;
 }
 
 bool tt_walk_refill(tt_walk *walk)
@@ -139,26 +138,11 @@ bool tt_walk_refill(tt_walk *walk)
     tt_trace *root = self->trace->root;
     const tt_sealed *timeline = root->timeline.items;
     size_t count = 0;
-    while (!count && self->cells.data && self->next_chunk < root->timeline.count)
-        count = deal_steps(self, tt_spill_open(&root->spill, &timeline[self->next_chunk++]));
-    if (!count)
-        return false;
-
-    char *room = self->cells.data;
-    for (size_t i = 0; i < self->met_count; i++)
-        room = read_rows(self->met[i], room);
-    for (tt_step *step = self->steps; step != self->steps + count; step++) {
-        const walked_table *walked = (const walked_table *)step->source;
-        step->ts_ns = walked->ts_ns[step->row];
-        step->cpu = (uint32_t)walked->cpus[step->row];
-    }
-    *walk = (tt_walk){self->steps, self->steps + count};
-    return true;
-}
-
-size_t tt_step_table_row(const tt_step *step)
-{
-    return ((const walked_table *)step->source)->first_row + step->row;
+    while (!count && self->has_tables && self->next_chunk < root->timeline.count)
+        count = list_sources(self, tt_spill_open(&root->spill, &timeline[self->next_chunk++]));
+    walk->next = self->coming;
+    walk->end = self->coming + count;
+    return count > 0;
 }
 
 static tt_status call_back(const tt_trace *trace, tt_walk *walk, tt_row_callback callback,

@@ -15,7 +15,13 @@
 typedef struct {
     const tt_table *table;
     const void *tag; /* the caller's */
-    const tt_array *columns;
+    /* The rest is the walk's: some rows of the table, read ahead. */
+    tt_array *columns;
+    int64_t *ts_ns;
+    int64_t *cpus;
+    size_t first_row;
+    uint32_t rows;
+    uint32_t next_row;
 } tt_walk_source;
 
 /* One event. */
@@ -27,8 +33,9 @@ typedef struct {
 } tt_step;
 
 typedef struct {
-    const tt_step *next;
-    const tt_step *end;
+    tt_walk_source *const *next; /* the source of each coming event */
+    tt_walk_source *const *end;
+    tt_step step;
 } tt_walk;
 
 tt_status tt_walk_new(const tt_trace *trace, tt_walk **walk, tt_error *err);
@@ -48,15 +55,26 @@ tt_status tt_walk_add_rest(tt_walk *walk, const tt_binding *bindings, size_t cou
                            tt_error *err);
 
 bool tt_walk_refill(tt_walk *walk);
+void tt_walk_read_ahead(tt_walk_source *source);
 
 /* NULL after the last event. The step lasts until the next call, and its text with the trace. */
 static inline const tt_step *tt_walk_next(tt_walk *walk)
 {
-    return walk->next != walk->end || tt_walk_refill(walk) ? walk->next++ : NULL;
+    if (walk->next == walk->end && !tt_walk_refill(walk))
+        return NULL;
+    tt_walk_source *source = *walk->next++;
+    if (source->next_row == source->rows)
+        tt_walk_read_ahead(source);
+    const uint32_t row = source->next_row++;
+    walk->step = (tt_step){source->ts_ns[row], source, (uint32_t)source->cpus[row], row};
+    return &walk->step;
 }
 
 /* The event's row in its table, counted whatever the window. */
-size_t tt_step_table_row(const tt_step *step);
+static inline size_t tt_step_table_row(const tt_step *step)
+{
+    return step->source->first_row + step->row;
+}
 
 /* Each takes the index of a binding, which must be of its type. */
 static inline int64_t tt_step_int(const tt_step *step, size_t binding)

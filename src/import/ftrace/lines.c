@@ -7,6 +7,7 @@
 
 enum {
     BATCH_LINES = 32,
+    SCANNED_BYTES = 8 << 10,
     QUOTED_BYTES = 256, /* of a line that is too long to keep */
 };
 
@@ -301,20 +302,39 @@ static tt_status read_lines(tt_line_reader *reader, uint32_t ended_lines, tt_err
     return status;
 }
 
+/* Fills reader->line_ends a piece at a time, so that it needs no room for a line in each byte. */
+static tt_line_scan scan_lines(tt_line_reader *reader, tt_str text)
+{
+    tt_buffer *ends = &reader->line_ends;
+    tt_line_scan all = {0};
+    ends->len = 0;
+    for (size_t start = 0; start < text.len; start += SCANNED_BYTES) {
+        const size_t end = text.len - start < SCANNED_BYTES ? text.len : start + SCANNED_BYTES;
+        uint32_t *room = (void *)tt_buffer_reserve(ends, (end - start + 2) * sizeof *room);
+        if (!room)
+            break;
+        const tt_line_scan piece = tt_scan_lines(reader->isa, (tt_str){text.ptr, end}, start, room);
+        ends->len += piece.newlines * sizeof *room;
+        all.newlines += piece.newlines;
+        all.has_nul_or_escape |= piece.has_nul_or_escape;
+    }
+    const uint32_t last_end = (uint32_t)text.len;
+    tt_buffer_add(ends, tt_bytes_of(&last_end, sizeof last_end));
+    return all;
+}
+
 static tt_status find_lines(tt_line_reader *reader, tt_buffer *block, uint32_t *ended_lines,
                             tt_error *err)
 {
-    uint32_t *ends = (void *)tt_buffer_reserve(&reader->line_ends, (block->len + 2) * sizeof *ends);
-    if (!ends)
-        return tt_fail_memory(err);
-    tt_line_scan scan = tt_scan_lines(reader->isa, tt_buffer_str(block), ends);
+    tt_line_scan scan = scan_lines(reader, tt_buffer_str(block));
     if (scan.has_nul_or_escape && memchr(block->data, '\033', block->len)) {
         tt_remove_added_colours(block);
-        scan = tt_scan_lines(reader->isa, tt_buffer_str(block), ends);
+        scan = scan_lines(reader, tt_buffer_str(block));
     }
+    if (reader->line_ends.failed)
+        return tt_fail_memory(err);
     const tt_str text = tt_buffer_str(block);
     *ended_lines = (uint32_t)scan.newlines;
-    ends[*ended_lines] = (uint32_t)text.len;
     reader->text = text;
     reader->has_nul = scan.has_nul_or_escape && memchr(text.ptr, '\0', text.len);
     reader->line_count = *ended_lines + (text.len && !tt_str_ends(text, "\n"));
