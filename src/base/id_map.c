@@ -1,8 +1,18 @@
 #include "base/id_map.h"
 
+enum {
+    /* A collision costs a branch that is guessed wrong, so a map is sparse while that is cheap. */
+    MOST_SPARSE_SLOTS = 4096
+};
+
+static bool is_full(const tt_id_map *map)
+{
+    return (map->slot_count < MOST_SPARSE_SLOTS ? 8 : 2) * map->count >= map->slot_count;
+}
+
 static bool grow(tt_id_map *map, const tt_allocator *alloc)
 {
-    tt_id_map grown = {.slot_count = map->slot_count ? 2 * map->slot_count : 8,
+    tt_id_map grown = {.slot_count = map->slot_count ? 2 * map->slot_count : 16,
                        .count = map->count};
     grown.slots = tt_alloc_zeroed(alloc, grown.slot_count, sizeof *grown.slots);
     if (!grown.slots)
@@ -17,7 +27,7 @@ static bool grow(tt_id_map *map, const tt_allocator *alloc)
 
 bool tt_id_map_set(tt_id_map *map, const tt_allocator *alloc, uint64_t id, void *value)
 {
-    if (2 * map->count >= map->slot_count && !grow(map, alloc))
+    if (is_full(map) && !grow(map, alloc))
         return false;
     tt_id_slot *slot = tt_id_map_slot(map, id);
     map->count += !slot->value;

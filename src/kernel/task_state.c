@@ -27,27 +27,10 @@ static size_t find_raw(tt_value state)
     return i;
 }
 
-tt_leaving tt_state_leaving(tt_value state)
+tt_leaving tt_numbered_state_leaving(tt_value state)
 {
-    const tt_str letters = tt_value_str(state);
-    if (!letters.len) {
-        const size_t i = find_raw(state);
-        return i < RAW_STATES ? raw_states[i].leaving : TT_LEAVES_ASLEEP;
-    }
-    const char last = letters.ptr[letters.len - 1];
-    if (letters.ptr[0] == 'R' || last == '+')
-        return TT_LEAVES_RUNNABLE;
-    switch (letters.ptr[0]) {
-    case 'D': /* "D|N" is how kernels before 4.14 print an idle kernel thread */
-        return last == 'N' ? TT_LEAVES_ASLEEP : TT_LEAVES_BLOCKED;
-    case 'X':
-    case 'Z':
-        return TT_LEAVES_DEAD;
-    case 'x':
-        return TT_LEAVES_DEAD_OR_PARKED;
-    default:
-        return TT_LEAVES_ASLEEP;
-    }
+    const size_t i = find_raw(state);
+    return i < RAW_STATES ? raw_states[i].leaving : TT_LEAVES_ASLEEP;
 }
 
 tt_value tt_state_letters(tt_value state)

@@ -30,3 +30,18 @@ TT_HOT_LOOP void tt_view_read_numbers(const tt_column_view *column, size_t first
             numbers[i] = (int64_t)(view.base + ((const uint64_t *)narrow)[i]);
     }
 }
+
+size_t tt_pack_bits(const void *flags, size_t count, uint8_t *bits)
+{
+    size_t ones = 0;
+    for (size_t i = 0; i < count; i += 8) {
+        uint64_t eight = 0;
+        if (count - i >= sizeof eight)
+            memcpy(&eight, (const char *)flags + i, sizeof eight);
+        else
+            memcpy(&eight, (const char *)flags + i, count - i);
+        bits[i / 8] = (uint8_t)(eight * 0x0102040810204080 >> 56); /* gathers each byte's low bit */
+        ones += eight * 0x0101010101010101 >> 56;                  /* adds the bytes up */
+    }
+    return ones;
+}

@@ -121,6 +121,9 @@ static inline tt_value tt_chunk_cell(const tt_chunk *chunk, size_t column, size_
     return tt_view_cell(&view, row);
 }
 
+/* Makes a validity mask of flags that are 0 or 1, and returns how many are 1. */
+size_t tt_pack_bits(const void *flags, size_t count, uint8_t *bits);
+
 /* Widens the numbers of count cells, from row first on. */
 void tt_view_read_numbers(const tt_column_view *column, size_t first, size_t count, int64_t *numbers);
 

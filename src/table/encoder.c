@@ -112,65 +112,92 @@ static inline uint32_t add_string(tt_encoder *encoder, tt_string_pool *pool, uin
     return place->index;
 }
 
-/* For a column with nulls or several forms. A null gets a neighbour's number, to keep it narrow. */
-static tt_chunk_column add_forms(tt_encoder *encoder)
-{
-    const size_t rows = encoder->rows;
-    size_t first_valid = 0;
-    while (encoder->forms[first_valid] == TT_NULL)
-        first_valid++;
-    tt_chunk_column column = {.form = encoder->forms[first_valid]};
-    const int64_t filler = encoder->numbers[first_valid];
-    uint8_t validity[TT_CHUNK_ROWS / 8] = {0};
-    bool is_mixed = false;
-    for (size_t i = 0; i < rows; i++) {
-        const bool is_valid = encoder->forms[i] != TT_NULL;
-        is_mixed |= is_valid & (encoder->forms[i] != column.form);
-        validity[i / 8] |= (uint8_t)((unsigned)is_valid << i % 8);
-        encoder->numbers[i] = is_valid ? encoder->numbers[i] : filler;
-    }
-    if (is_mixed)
-        copy_part(encoder, (tt_str){(const char *)encoder->forms, rows}, &column.forms_at);
-    else
-        copy_part(encoder, (tt_str){(const char *)validity, (rows + 7) / 8}, &column.validity_at);
-    return column;
-}
-
 static unsigned traits_of(unsigned form, int64_t number)
 {
     return tt_value_traits(
         (tt_value){.i = number, .kind = form & TT_FORM_HEX ? TT_HEX : (uint8_t)form});
 }
 
-unsigned tt_encode_cells(tt_encoder *encoder, tt_staged_column cells)
+static bool has_text(unsigned form)
+{
+    return form == TT_TEXT || form == TT_DECIMAL;
+}
+
+/* Gives each null the number of a cell that is not, to keep the column narrow. */
+static inline void fill_nulls(tt_encoder *encoder, size_t first_valid)
+{
+    const int64_t filler = encoder->numbers[first_valid];
+    for (size_t i = 0, rows = encoder->rows; i < rows; i++) {
+        const int64_t is_null = -(int64_t)(encoder->forms[i] == TT_NULL);
+        encoder->numbers[i] = (encoder->numbers[i] & ~is_null) | (filler & is_null);
+    }
+}
+
+static inline void add_validity(tt_encoder *encoder, uint32_t *offset)
+{
+    uint8_t *bits = add_part(encoder, (encoder->rows + 7) / 8, offset);
+    for (size_t i = 0, rows = encoder->rows; i < rows; i++)
+        encoder->forms[i] = encoder->forms[i] != TT_NULL;
+    if (bits)
+        tt_pack_bits(encoder->forms, encoder->rows, bits);
+}
+
+static unsigned add_mixed_column(tt_encoder *encoder, tt_string_pool *pool, size_t first_valid)
+{
+    unsigned traits = 0;
+    for (size_t i = 0; i < encoder->rows; i++) {
+        traits |= traits_of(encoder->forms[i], encoder->numbers[i]);
+        if (has_text(encoder->forms[i]))
+            encoder->numbers[i] = add_string(encoder, pool, (uint64_t)encoder->numbers[i]);
+    }
+    fill_nulls(encoder, first_valid);
+    tt_chunk_column column = {.form = encoder->forms[first_valid]};
+    copy_part(encoder, (tt_str){(const char *)encoder->forms, encoder->rows}, &column.forms_at);
+    add_column(encoder, encoder->numbers, column);
+    return traits;
+}
+
+/* Each loop but the first and that of texts is vector code. */
+TT_HOT_LOOP unsigned tt_encode_cells(tt_encoder *restrict encoder, tt_staged_column cells)
 {
     const size_t rows = encoder->rows;
-    const uint8_t first_form = cells.forms[0];
-    int64_t *restrict numbers = encoder->numbers;
-    unsigned other_forms = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < rows; i++) {
+        encoder->numbers[i] = cells.numbers[i * cells.stride];
+        encoder->forms[i] = cells.forms[i * cells.stride];
+    }
+    uint8_t highest = 0;
+    uint8_t lowest = UINT8_MAX;
+    uint8_t below_lowest_valid = UINT8_MAX; /* a null, less one, wraps round to the top */
+    for (size_t i = 0; i < rows; i++) {
+        const uint8_t form = encoder->forms[i];
+        const uint8_t below = (uint8_t)(form - 1);
+        highest = form > highest ? form : highest;
+        lowest = form < lowest ? form : lowest;
+        below_lowest_valid = below < below_lowest_valid ? below : below_lowest_valid;
+    }
+    size_t first_valid = 0;
+    while (highest != TT_NULL && encoder->forms[first_valid] == TT_NULL)
+        first_valid++;
+    if ((uint8_t)(below_lowest_valid + 1) != highest)
+        return add_mixed_column(encoder, cells.pool, first_valid);
+
+    tt_chunk_column column = {.form = highest};
+    if (lowest != highest) {
+        fill_nulls(encoder, first_valid);
+        add_validity(encoder, &column.validity_at);
+    }
     int64_t any_bits = 0;
     int64_t all_bits = -1;
     for (size_t i = 0; i < rows; i++) {
-        numbers[i] = cells.numbers[i * cells.stride];
-        other_forms |= cells.forms[i * cells.stride] ^ first_form;
-        any_bits |= numbers[i];
-        all_bits &= numbers[i];
+        any_bits |= encoder->numbers[i];
+        all_bits &= encoder->numbers[i];
     }
-    if (!other_forms) { /* as in most columns, whose traits then follow from their signs */
-        for (size_t i = 0; (first_form == TT_TEXT || first_form == TT_DECIMAL) && i < rows; i++)
-            numbers[i] = add_string(encoder, cells.pool, (uint64_t)numbers[i]);
-        add_column(encoder, numbers, (tt_chunk_column){.form = first_form});
-        return traits_of(first_form, any_bits) | traits_of(first_form, all_bits);
-    }
-    unsigned traits = 0;
-    for (size_t i = 0; i < rows; i++) {
-        const uint8_t form = encoder->forms[i] = cells.forms[i * cells.stride];
-        traits |= traits_of(form, numbers[i]);
-        if (form == TT_TEXT || form == TT_DECIMAL)
-            numbers[i] = add_string(encoder, cells.pool, (uint64_t)numbers[i]);
-    }
-    add_column(encoder, numbers, add_forms(encoder));
-    return traits;
+    for (size_t i = 0; has_text(highest) && i < rows; i++)
+        encoder->numbers[i] = add_string(encoder, cells.pool, (uint64_t)encoder->numbers[i]);
+    add_column(encoder, encoder->numbers, column);
+    /* With one form, the traits follow from the signs. */
+    return traits_of(highest, any_bits) | traits_of(highest, all_bits);
 }
 
 tt_status tt_encoder_seal(tt_encoder *encoder, tt_spill *spill, tt_store *store, tt_sealed *sealed,

@@ -14,6 +14,14 @@ bool tt_log_seal(tt_log *log)
     return false;
 }
 
+size_t tt_log_count(const tt_log *log)
+{
+    size_t count = log->open.len / log->item_size;
+    for (size_t i = 0; i < log->runs.count; i++)
+        count += ((const tt_sorted_run *)log->runs.items)[i].count;
+    return count;
+}
+
 tt_merger tt_log_read(tt_log *log)
 {
     tt_merger merger = {.spill = log->spill, .item_size = log->item_size};

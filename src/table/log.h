@@ -44,6 +44,8 @@ static inline void *tt_log_add(tt_log *log, int64_t key)
     return item;
 }
 
+size_t tt_log_count(const tt_log *log);
+
 /* Reads what was added so far, as often as wanted. End with tt_merger_free() before adding more. */
 tt_merger tt_log_read(tt_log *log);
 

@@ -42,8 +42,6 @@ tt_status tt_cpus_start(tt_cpu_sums *sums, const tt_probe *probe, tt_error *err)
     for (size_t i = 0; i <= TT_SIGNAL_USER; i++)
         sums->levels[i].keys.alloc = probe->trace->alloc;
     if (!tt_vector_extend(&sums->cpus, probe->trace->alloc, sizeof(cpu_times),
-                          probe->model->cpu_count) ||
-        !tt_vector_extend(&sums->idle_cpus, probe->trace->alloc, sizeof(cpu_times),
                           probe->model->cpu_count))
         return tt_fail_memory(err);
     for (uint32_t cpu = 0; cpu < probe->model->cpu_count; cpu++) {
@@ -63,7 +61,6 @@ tt_status tt_cpus_start(tt_cpu_sums *sums, const tt_probe *probe, tt_error *err)
 void tt_cpus_free(tt_cpu_sums *sums, const tt_allocator *alloc)
 {
     tt_vector_free(&sums->cpus, alloc);
-    tt_vector_free(&sums->idle_cpus, alloc);
     tt_vector_free(&sums->slots, alloc);
     for (size_t i = 0; i <= TT_SIGNAL_USER; i++)
         tt_levels_free(&sums->levels[i]);
@@ -72,7 +69,7 @@ void tt_cpus_free(tt_cpu_sums *sums, const tt_allocator *alloc)
 static void add_time(tt_cpu_sums *sums, const tt_probe *probe, uint64_t cpu, cpu_time which,
                      tt_interval time)
 {
-    const tt_vector *cpus = which < IDLE_UNSURE ? &sums->cpus : &sums->idle_cpus;
+    const tt_vector *cpus = &sums->cpus;
     if (cpu < cpus->count)
         tt_series_add_time(&((cpu_times *)cpus->items)[cpu].of[which], probe->ruler, time, 1);
 }
@@ -216,14 +213,12 @@ void tt_add_cpus(const tt_cpu_sums *sums, const tt_probe *probe)
 {
     cpu_times all = {0};
     for (size_t i = 0; i < sums->cpus.count; i++) {
-        cpu_times cpu = ((const cpu_times *)sums->cpus.items)[i];
-        for (cpu_time which = IDLE_UNSURE; which < CPU_TIMES; which++)
-            cpu.of[which] = ((const cpu_times *)sums->idle_cpus.items)[i].of[which];
+        const cpu_times *cpu = (const cpu_times *)sums->cpus.items + i;
         char key[TT_NUMBER_ROOM];
         add_cpu(probe, tt_metrics_keep(probe->metrics, tt_str_span(key, tt_put_uint(key, i))),
-                &cpu);
+                cpu);
         for (cpu_time which = 0; which < CPU_TIMES; which++)
-            tt_series_add_series(&all.of[which], &cpu.of[which]);
+            tt_series_add_series(&all.of[which], &cpu->of[which]);
     }
     add_cpu(probe, "", &all);
     for (size_t i = 0; i <= TT_SIGNAL_USER; i++)

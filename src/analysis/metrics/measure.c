@@ -8,14 +8,14 @@
 
 /* What workers share out, the longest first. */
 enum {
-    TASK_PLAY,
-    SIGNAL_PLAY,
-    SLICES,
+    WAIT_PLAY,
+    CPU_PLAY,
+    TABLES,
     JOBS,
 };
 
 enum {
-    PLAYS = SIGNAL_PLAY + 1,
+    PLAYS = CPU_PLAY + 1,
     CACHE_LINE = 64,
 };
 
@@ -68,12 +68,23 @@ static tt_status on_level(void *user, const tt_level *level, tt_error *err)
     return tt_cpus_on_level(&to->cpus, to->probe, level, err);
 }
 
+/* No other job adds readings. */
+static tt_status read_tables(listening *to, tt_error *err)
+{
+    static tt_status (*const steps[])(const tt_probe *, tt_error *) = {tt_add_events, tt_add_frames,
+                                                                       tt_add_counters};
+    tt_status status = tt_collect_slices(&to->slices, to->probe, err);
+    for (size_t i = 0; i < sizeof steps / sizeof *steps && status == TT_OK; i++)
+        status = steps[i](to->probe, err);
+    return status;
+}
+
 static tt_status take_job(listening *to, size_t job, tt_error *err)
 {
-    if (job == SLICES)
-        return tt_collect_slices(&to->slices, to->probe, err);
+    if (job == TABLES)
+        return read_tables(to, err);
     const tt_status status = tt_player_play(to->players[job], err);
-    return status == TT_OK && job == TASK_PLAY ? tt_tasks_sort(&to->tasks, err) : status;
+    return status == TT_OK && job == WAIT_PLAY ? tt_tasks_sort(&to->tasks, err) : status;
 }
 
 static tt_status play(tt_worker_pool *pool, void *user, tt_error *err)
@@ -84,14 +95,13 @@ static tt_status play(tt_worker_pool *pool, void *user, tt_error *err)
     return status;
 }
 
-/* Tasks and signals share no sums, so each may have a thread and a play of its own. */
+/* Waits take about as long as all the rest and share no sums with it, so they have their own play. */
 static tt_status play_all(listening *to, tt_error *err)
 {
     tt_trace *trace = to->probe->trace;
     const tt_listener listeners[PLAYS] = {
-        [TASK_PLAY] = {to, on_run, on_state, on_wait, .interrupt = on_interrupt,
-                       .states = TT_WAITING_STATES},
-        [SIGNAL_PLAY] = {to, .level = on_level,
+        [WAIT_PLAY] = {to, .state = on_state, .wait = on_wait, .states = TT_WAITING_STATES},
+        [CPU_PLAY] = {to, on_run, .interrupt = on_interrupt, .level = on_level,
                          .signals = TT_ALL_SIGNALS & ~(1U << TT_SIGNAL_CLUSTER_IDLE)},
     };
     tt_status status = TT_OK;
@@ -121,7 +131,7 @@ static tt_status add_played(tt_probe *probe, tt_error *err)
         tt_add_slices(&to.slices);
     }
     tt_slices_free(&to.slices);
-    tt_tasks_free(&to.tasks, probe->trace->alloc);
+    tt_tasks_free(&to.tasks);
     tt_cpus_free(&to.cpus, probe->trace->alloc);
     return status;
 }
@@ -165,8 +175,6 @@ static tt_trouble find_trouble(const tt_summary *summary, tt_metrics *metrics)
 
 static tt_status take_readings(tt_trace *trace, tt_metrics *metrics, tt_error *err)
 {
-    static tt_status (*const from_tables[])(const tt_probe *, tt_error *) = {
-        tt_add_events, tt_add_frames, tt_add_counters};
     tt_probe probe = {trace, .metrics = metrics, .span = tt_trace_span(trace)};
     probe.ruler = tt_ruler_over(probe.span);
     tt_status status = tt_model_and_tracks(trace, &probe.model, err);
@@ -179,8 +187,6 @@ static tt_status take_readings(tt_trace *trace, tt_metrics *metrics, tt_error *e
     tt_probe_add(&probe, TT_METRIC_DURATION, "",
                  tt_estimate_constant((double)tt_interval_length(probe.span)));
     status = add_played(&probe, err);
-    for (size_t i = 0; i < sizeof from_tables / sizeof *from_tables && status == TT_OK; i++)
-        status = from_tables[i](&probe, err);
     metrics->trouble = find_trouble(tt_trace_summary(trace), metrics);
     return status;
 }

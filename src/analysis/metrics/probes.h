@@ -81,10 +81,13 @@ typedef struct {
 void tt_add_levels(const tt_probe *probe, const tt_levels *levels, tt_level_metrics wanted);
 void tt_levels_free(tt_levels *levels);
 
-/* The listeners of the one pass over the model. Start from zeroes; each add is followed by free. */
+/* The listeners of the plays. Start from zeroes; each add is followed by free. */
 
+/* Runs may come from another thread than waits. Both arrays are by the number of the name. */
 typedef struct {
-    tt_vector tasks; /* by the number of the name */
+    tt_store store; /* it counts toward the memory budget */
+    struct tt_task_runs *runs;
+    struct tt_task_waits *task_waits;
     tt_samples waits;
     tt_samples preemptions;
 } tt_task_sums;
@@ -95,12 +98,10 @@ void tt_tasks_on_wait(tt_task_sums *sums, const tt_wait *wait);
 void tt_tasks_on_state(tt_task_sums *sums, const tt_probe *probe, const tt_state *state);
 tt_status tt_tasks_sort(tt_task_sums *sums, tt_error *err); /* after the play */
 void tt_add_tasks(tt_task_sums *sums, tt_probe *probe);
-void tt_tasks_free(tt_task_sums *sums, const tt_allocator *alloc);
+void tt_tasks_free(tt_task_sums *sums);
 
-/* Levels may come from another thread than runs and interrupts, so they have sums of their own. */
 typedef struct {
     tt_vector cpus;
-    tt_vector idle_cpus;
     tt_vector slots; /* in levels, plus 1, by the number of the signal */
     tt_levels levels[TT_SIGNAL_USER + 1];
     tt_series overutilized;
@@ -123,6 +124,7 @@ typedef struct {
     tt_vector groups; /* numbered as in names */
     tt_samples samples;
     tt_samples pooled; /* those of them that have a pool */
+    tt_vector estimates; /* tt_durations: of all slices, then of the groups that show */
 } tt_slice_sums;
 
 /* Whether or not this succeeds, end with tt_slices_free(), which also takes zeroed sums. */

@@ -1,14 +1,15 @@
 /* The metrics of slices. */
 #include "analysis/metrics/probes.h"
 #include "analysis/names.h"
+#include "analysis/tracks/assemble.h"
 #include "base/error.h"
-#include "table/batch.h"
 
 #include <math.h>
 
 enum {
     LEAST_VARIANTS = 20,
     NO_GROUP = -1,
+    RECENT_NAMES = 256,
 };
 
 /* A name, or a pool of the names that differ only in a final number, such as "doFrame *". */
@@ -17,6 +18,7 @@ typedef struct {
     size_t variants; /* of a pool */
     int64_t pool;    /* of a name, or NO_GROUP */
     bool is_hidden;
+    size_t estimate; /* in all->estimates, or 0 if it has none */
 } group;
 
 static bool is_chosen(const tt_slice_sums *all, int64_t track, int64_t start_ns)
@@ -38,39 +40,42 @@ static group *add_group(tt_slice_sums *all, tt_str name, size_t *number)
     return (group *)all->groups.items + *number;
 }
 
-/* A slice that never ends has no duration, and is left out. */
-static tt_status collect(tt_slice_sums *all, const tt_table *slices, tt_error *err)
+/* A name's number by its address, which slices of one name often share. */
+typedef struct {
+    tt_str name;
+    size_t number;
+} recent_name;
+
+static tt_status add_slice(tt_slice_sums *all, const tt_slice *slice, recent_name *recent,
+                           tt_error *err)
 {
-    enum {
-        START,
-        DURATION,
-        TRACK,
-        NAME,
-        COLUMNS
-    };
-    static const tt_binding bindings[] = {{"start_ns", TT_AS_INT},
-                                          {"dur_ns", TT_AS_INT},
-                                          {"track_id", TT_AS_INT},
-                                          {"name", TT_AS_VALUE}};
-    tt_batch_reader *reader = NULL;
-    tt_status status = tt_batch_reader_new(slices, bindings, COLUMNS, &reader, err);
-    for (const tt_batch *batch; status == TT_OK && (batch = tt_batch_next(reader));) {
-        for (size_t i = 0; i < batch->rows && status == TT_OK; i++) {
-            const int64_t ns = batch->columns[DURATION].ints[i];
-            const int64_t start_ns = batch->columns[START].ints[i];
-            if (ns < 0 || !is_chosen(all, batch->columns[TRACK].ints[i], start_ns))
-                continue;
-            size_t number = 0;
-            group *own = add_group(all, tt_value_str(batch->columns[NAME].values[i]), &number);
-            if (own) {
-                own->slices++;
-                tt_samples_add(&all->samples, (tt_sample){ns, start_ns, (uint32_t)number});
-            } else {
-                status = tt_fail_memory(err);
-            }
-        }
+    const tt_str name = tt_value_str(slice->name);
+    recent += (uintptr_t)name.ptr % RECENT_NAMES;
+    if (recent->name.ptr != name.ptr || recent->name.len != name.len ||
+        all->probe->trace->options.no_caches) {
+        recent->name = name;
+        if (!add_group(all, name, &recent->number))
+            return tt_fail_memory(err);
     }
-    tt_batch_reader_free(reader);
+    ((group *)all->groups.items)[recent->number].slices++;
+    tt_samples_add(&all->samples,
+                   (tt_sample){slice->dur_ns, slice->start_ns, (uint32_t)recent->number});
+    return TT_OK;
+}
+
+/* These are the rows of `slice`. One that never ends has no duration, and is left out. */
+static tt_status collect(tt_slice_sums *all, tt_tracks *tracks, tt_error *err)
+{
+    recent_name recent[RECENT_NAMES] = {0};
+    tt_status status = TT_OK;
+    tt_merger slices = tt_log_read(&tracks->slices);
+    for (const tt_slice *slice; status == TT_OK && (slice = tt_merger_next(&slices));)
+        if (slice->dur_ns >= 0 && tt_trace_in_window(all->probe->trace, slice->start_ns) &&
+            is_chosen(all, slice->track_id, slice->start_ns))
+            status = add_slice(all, slice, recent, err);
+    if (status == TT_OK && slices.failed)
+        status = tt_fail_memory(err);
+    tt_merger_free(&slices);
     return status;
 }
 
@@ -146,51 +151,78 @@ static tt_status fill_pools(tt_slice_sums *all, tt_error *err)
     return status == TT_OK ? tt_samples_sort(&all->pooled, err) : status;
 }
 
-static void add_slice_metrics(const tt_probe *probe, tt_str name, tt_sorted sorted)
+static bool add_estimate(tt_slice_sums *all, tt_sorted sorted)
 {
-    if (!sorted.count)
+    tt_durations *added = tt_vector_push(&all->estimates, all->names.alloc, sizeof *added);
+    if (added)
+        *added = tt_estimate_durations(sorted, all->probe->ruler);
+    return added != NULL;
+}
+
+static bool estimate_groups(tt_slice_sums *all)
+{
+    bool ok = add_estimate(all, tt_samples_all(&all->samples));
+    for (size_t i = 0; i < all->groups.count && ok; i++) {
+        group *own = (group *)all->groups.items + i;
+        if (own->is_hidden)
+            continue;
+        own->estimate = all->estimates.count;
+        ok = add_estimate(all, tt_samples_or_none(own->variants ? &all->pooled : &all->samples, i));
+    }
+    return ok;
+}
+
+static void add_slice_metrics(const tt_probe *probe, tt_str name, tt_durations all)
+{
+    const uint64_t count = all.statistics.count;
+    if (!count)
         return;
     const char *key = tt_metrics_keep(probe->metrics, name);
-    const tt_durations all = tt_estimate_durations(sorted, probe->ruler);
     const tt_worst worst = {all.statistics.max_ns, all.statistics.max_at_ns};
     const double stall_ns =
         TT_STALLS * fmax(probe->stall_ns, (double)(worst.ns - all.statistics.p50_ns));
     tt_probe_add(probe, TT_METRIC_SLICE_COUNT, key, all.count);
-    tt_add_duration(probe, TT_METRIC_SLICE_TOTAL, key, all.total, sorted.count, stall_ns, worst);
-    tt_add_duration(probe, TT_METRIC_SLICE_P50, key, all.p50, sorted.count, stall_ns, worst);
-    tt_add_duration(probe, TT_METRIC_SLICE_P99, key, all.p99, sorted.count, stall_ns, worst);
+    tt_add_duration(probe, TT_METRIC_SLICE_TOTAL, key, all.total, count, stall_ns, worst);
+    tt_add_duration(probe, TT_METRIC_SLICE_P50, key, all.p50, count, stall_ns, worst);
+    tt_add_duration(probe, TT_METRIC_SLICE_P99, key, all.p99, count, stall_ns, worst);
     tt_add_duration(probe, TT_METRIC_SLICE_MAX, key, tt_estimate_constant((double)worst.ns),
-                    sorted.count, stall_ns, worst);
+                    count, stall_ns, worst);
 }
 
 void tt_add_slices(tt_slice_sums *all)
 {
     if (!all->probe)
         return;
-    add_slice_metrics(all->probe, tt_str_of(""), tt_samples_all(&all->samples));
+    const tt_durations *estimates = all->estimates.items;
+    add_slice_metrics(all->probe, tt_str_of(""), estimates[0]);
     for (size_t i = 0; i < all->groups.count; i++) {
         const group *own = (const group *)all->groups.items + i;
-        if (!own->is_hidden)
-            add_slice_metrics(all->probe, tt_map_key(&all->names, i),
-                              tt_samples_or_none(own->variants ? &all->pooled : &all->samples, i));
+        if (own->estimate)
+            add_slice_metrics(all->probe, tt_map_key(&all->names, i), estimates[own->estimate]);
     }
 }
 
 tt_status tt_collect_slices(tt_slice_sums *all, const tt_probe *probe, tt_error *err)
 {
-    const tt_table *slices = NULL;
-    tt_status status = tt_trace_table(probe->trace, "slice", &slices, err);
-    if (status != TT_OK || !slices->row_count)
+    /* This table is wanted later. Building it now says if the markers were not selected. */
+    const tt_table *counters = NULL;
+    tt_tracks *tracks = NULL;
+    tt_status status = tt_trace_table(probe->trace, "counter", &counters, err);
+    if (status == TT_OK)
+        status = tt_assemble_tracks(probe->trace, &tracks, err);
+    if (status != TT_OK || !tt_log_count(&tracks->slices))
         return status;
     *all = (tt_slice_sums){probe, .names.alloc = probe->trace->alloc};
-    status = tt_samples_start(&all->samples, probe->trace, slices->row_count, err);
+    status = tt_samples_start(&all->samples, probe->trace, tt_log_count(&tracks->slices), err);
     if (status == TT_OK && probe->trace->options.process)
         status = tt_read_track_facts(probe, &all->owners, err);
     if (status == TT_OK)
-        status = collect(all, slices, err);
+        status = collect(all, tracks, err);
     if (status == TT_OK)
         status = fill_pools(all, err);
-    return status == TT_OK ? tt_samples_sort(&all->samples, err) : status;
+    if (status == TT_OK)
+        status = tt_samples_sort(&all->samples, err);
+    return status == TT_OK && !estimate_groups(all) ? tt_fail_memory(err) : status;
 }
 
 void tt_slices_free(tt_slice_sums *all)
@@ -201,5 +233,6 @@ void tt_slices_free(tt_slice_sums *all)
     tt_samples_free(&all->pooled);
     tt_vector_free(&all->owners, all->names.alloc);
     tt_vector_free(&all->groups, all->names.alloc);
+    tt_vector_free(&all->estimates, all->names.alloc);
     tt_map_free(&all->names);
 }

@@ -7,64 +7,88 @@
 /* Where a task lands decides whether some of its turns end in preemption. */
 static const double chance_preemptions = 0.05;
 
-/* All the threads of one name. */
-typedef struct {
-    tt_series run_time;
+/* These two are of all the threads of one name. */
+typedef struct tt_task_runs {
+    tt_series time;
     tt_series switches;
     tt_series migrations;
+    tt_worst longest;
+    bool seen;
+} task_runs;
+
+typedef struct tt_task_waits {
     tt_series contention;
-    tt_worst longest_run;
     tt_worst longest_wait; /* from a wakeup, finished or not */
     tt_worst longest_runnable;
     tt_worst longest_preemption;
     tt_worst most_contended;
     bool seen;
+} task_waits;
+
+typedef struct {
+    task_runs runs;
+    task_waits waits;
 } task;
+
+static void *take_zeroed(tt_store *store, size_t size)
+{
+    void *block = tt_store_take(store, size);
+    return block ? memset(block, 0, size) : NULL;
+}
 
 tt_status tt_tasks_start(tt_task_sums *sums, const tt_probe *probe, tt_error *err)
 {
+    const size_t names = probe->model->names.count;
+    tt_spill_init_store(&probe->trace->root->spill, &sums->store);
+    sums->runs = take_zeroed(&sums->store, names * sizeof *sums->runs);
+    sums->task_waits = take_zeroed(&sums->store, names * sizeof *sums->task_waits);
+    if (!sums->runs || !sums->task_waits)
+        return tt_fail_memory(err);
     /* A switch ends each finished wait, and begins each preemption. */
     const size_t switches = tt_count_events(probe->trace, "sched_switch");
-    if (!tt_vector_extend(&sums->tasks, probe->trace->alloc, sizeof(task),
-                          probe->model->names.count))
-        return tt_fail_memory(err);
     const tt_status status = tt_samples_start(&sums->waits, probe->trace, switches, err);
     return status == TT_OK ? tt_samples_start(&sums->preemptions, probe->trace, switches, err)
                            : status;
 }
 
-void tt_tasks_free(tt_task_sums *sums, const tt_allocator *alloc)
+void tt_tasks_free(tt_task_sums *sums)
 {
-    tt_vector_free(&sums->tasks, alloc);
+    tt_store_free(&sums->store);
     tt_samples_free(&sums->waits);
     tt_samples_free(&sums->preemptions);
 }
 
-/* NULL for a thread that statistics leave out. */
-static task *task_of(tt_task_sums *sums, const tt_thread *thread)
+static bool is_counted(const tt_thread *thread)
 {
-    if (thread->tid == TT_IDLE_TID || !thread->chosen)
+    return thread->tid != TT_IDLE_TID && thread->chosen;
+}
+
+/* NULL for a thread that statistics leave out. */
+static task_waits *waits_of(tt_task_sums *sums, const tt_thread *thread)
+{
+    if (!is_counted(thread))
         return NULL;
-    task *own = (task *)sums->tasks.items + thread->name_number;
+    task_waits *own = &sums->task_waits[thread->name_number];
     own->seen = true;
     return own;
 }
 
 void tt_tasks_on_run(tt_task_sums *sums, const tt_probe *probe, const tt_run *run)
 {
-    task *own = task_of(sums, run->thread);
-    if (!own)
+    if (!is_counted(run->thread))
         return;
+    task_runs *own = &sums->runs[run->thread->name_number];
+    own->seen = true;
     const size_t part = tt_part_at(probe->ruler, run->time.start_ns);
-    tt_series_add_time(&own->run_time, probe->ruler, run->time, 1);
+    tt_series_add_time(&own->time, probe->ruler, run->time, 1);
     tt_series_add(&own->switches, part, run->switched_in);
     tt_series_add(&own->migrations, part, run->migrated);
-    tt_note_worst(&own->longest_run, (tt_worst){tt_interval_length(run->time), run->time.start_ns});
+    tt_note_worst(&own->longest, (tt_worst){tt_interval_length(run->time), run->time.start_ns});
 }
 
 void tt_tasks_on_wait(tt_task_sums *sums, const tt_wait *wait)
 {
-    task *own = wait->was_running ? NULL : task_of(sums, wait->thread);
+    task_waits *own = wait->was_running ? NULL : waits_of(sums, wait->thread);
     if (!own)
         return;
     const int64_t ns = tt_interval_length(wait->time);
@@ -76,7 +100,7 @@ void tt_tasks_on_wait(tt_task_sums *sums, const tt_wait *wait)
 
 void tt_tasks_on_state(tt_task_sums *sums, const tt_probe *probe, const tt_state *state)
 {
-    task *own = task_of(sums, state->thread);
+    task_waits *own = waits_of(sums, state->thread);
     if (!own)
         return;
     const tt_worst wait = {tt_interval_length(state->time), state->time.start_ns,
@@ -97,8 +121,8 @@ static void add_waits(const tt_probe *probe, const char *key, const task *own, t
 {
     const tt_durations all = tt_estimate_durations(waits, probe->ruler);
     const double stall_ns = TT_STALLS * probe->stall_ns;
-    tt_worst worst = own->longest_wait;
-    worst.blocker = own->longest_runnable.blocker;
+    tt_worst worst = own->waits.longest_wait;
+    worst.blocker = own->waits.longest_runnable.blocker;
     if (waits.count || worst.ns || !key[0])
         tt_probe_add(probe, TT_METRIC_LATENCY_COUNT, key, all.count);
     if (waits.count) {
@@ -118,7 +142,7 @@ static void add_waits(const tt_probe *probe, const char *key, const task *own, t
 static double summed_stall(const tt_probe *probe, const char *key, const task *own, double stall_ns)
 {
     const double least_ns = TT_LEAST_SHARE_OF_LENGTH * (double)tt_interval_length(probe->span);
-    return key[0] && own->run_time.total < least_ns ? INFINITY : stall_ns;
+    return key[0] && own->runs.time.total < least_ns ? INFINITY : stall_ns;
 }
 
 /* A task that was never preempted has zeroes, so that a rule about it can pass. */
@@ -127,10 +151,10 @@ static void add_preemptions(const tt_probe *probe, const char *key, const task *
 {
     const tt_durations all = tt_estimate_durations(sorted, probe->ruler);
     const double stall_ns = TT_STALLS * probe->stall_ns;
-    const tt_worst worst = own->longest_preemption;
+    const tt_worst worst = own->waits.longest_preemption;
     const size_t count = sorted.count;
     tt_add_duration(probe, TT_METRIC_PREEMPTION_COUNT, key, all.count, count,
-                    chance_preemptions * own->switches.total, worst);
+                    chance_preemptions * own->runs.switches.total, worst);
     tt_add_duration(probe, TT_METRIC_PREEMPTION_TOTAL, key, all.total, count,
                     summed_stall(probe, key, own, probe->stall_ns), worst);
     tt_add_duration(probe, TT_METRIC_PREEMPTION_P99, key, all.p99, count, stall_ns, worst);
@@ -144,28 +168,28 @@ static void add_task(const tt_probe *probe, const char *key, const task *own, tt
     if (tt_has_wait_events(probe->trace))
         add_waits(probe, key, own, waits);
     add_preemptions(probe, key, own, preemptions);
-    tt_add_duration(probe, TT_METRIC_CONTENTION, key, tt_estimate_sum(&own->contention), 0,
-                    summed_stall(probe, key, own, 0), own->most_contended);
-    tt_add_duration(probe, TT_METRIC_RUN_TIME, key, tt_estimate_sum(&own->run_time), 0, 0,
-                    own->longest_run);
-    tt_probe_add(probe, TT_METRIC_SWITCHES, key, tt_estimate_sum(&own->switches));
-    tt_probe_add(probe, TT_METRIC_MIGRATIONS, key, tt_estimate_sum(&own->migrations));
+    tt_add_duration(probe, TT_METRIC_CONTENTION, key, tt_estimate_sum(&own->waits.contention), 0,
+                    summed_stall(probe, key, own, 0), own->waits.most_contended);
+    tt_add_duration(probe, TT_METRIC_RUN_TIME, key, tt_estimate_sum(&own->runs.time), 0, 0,
+                    own->runs.longest);
+    tt_probe_add(probe, TT_METRIC_SWITCHES, key, tt_estimate_sum(&own->runs.switches));
+    tt_probe_add(probe, TT_METRIC_MIGRATIONS, key, tt_estimate_sum(&own->runs.migrations));
 }
 
-static task all_tasks(const tt_task_sums *sums)
+static task all_tasks(const tt_task_sums *sums, size_t names)
 {
     task all = {0};
-    for (size_t i = 0; i < sums->tasks.count; i++) {
-        const task *own = (const task *)sums->tasks.items + i;
-        tt_series_add_series(&all.run_time, &own->run_time);
-        tt_series_add_series(&all.switches, &own->switches);
-        tt_series_add_series(&all.migrations, &own->migrations);
-        tt_series_add_series(&all.contention, &own->contention);
-        tt_note_worst(&all.longest_run, own->longest_run);
-        tt_note_worst(&all.longest_wait, own->longest_wait);
-        tt_note_worst(&all.longest_runnable, own->longest_runnable);
-        tt_note_worst(&all.longest_preemption, own->longest_preemption);
-        tt_note_worst(&all.most_contended, own->most_contended);
+    for (size_t i = 0; i < names; i++) {
+        const task *own = &(task){sums->runs[i], sums->task_waits[i]};
+        tt_series_add_series(&all.runs.time, &own->runs.time);
+        tt_series_add_series(&all.runs.switches, &own->runs.switches);
+        tt_series_add_series(&all.runs.migrations, &own->runs.migrations);
+        tt_series_add_series(&all.waits.contention, &own->waits.contention);
+        tt_note_worst(&all.runs.longest, own->runs.longest);
+        tt_note_worst(&all.waits.longest_wait, own->waits.longest_wait);
+        tt_note_worst(&all.waits.longest_runnable, own->waits.longest_runnable);
+        tt_note_worst(&all.waits.longest_preemption, own->waits.longest_preemption);
+        tt_note_worst(&all.waits.most_contended, own->waits.most_contended);
     }
     return all;
 }
@@ -192,10 +216,9 @@ static int by_key(const void *left, const void *right)
 /* In order of name, so that one sort serves every metric. */
 static void add_each_task(tt_task_sums *sums, const tt_probe *probe)
 {
-    const task *tasks = sums->tasks.items;
     tt_vector names = {0};
-    for (size_t i = 0; i < sums->tasks.count && !probe->metrics->failed; i++) {
-        if (!tasks[i].seen)
+    for (size_t i = 0; i < probe->model->names.count && !probe->metrics->failed; i++) {
+        if (!sums->runs[i].seen && !sums->task_waits[i].seen)
             continue;
         task_name *name = tt_vector_push(&names, probe->trace->alloc, sizeof *name);
         probe->metrics->failed = !name;
@@ -206,7 +229,7 @@ static void add_each_task(tt_task_sums *sums, const tt_probe *probe)
     tt_vector_sort(&names, sizeof(task_name), by_key);
     for (size_t i = 0; i < names.count; i++) {
         const task_name name = ((const task_name *)names.items)[i];
-        add_task(probe, name.key, &tasks[name.number],
+        add_task(probe, name.key, &(task){sums->runs[name.number], sums->task_waits[name.number]},
                  tt_samples_or_none(&sums->waits, name.number),
                  tt_samples_or_none(&sums->preemptions, name.number));
     }
@@ -227,7 +250,7 @@ void tt_add_tasks(tt_task_sums *sums, tt_probe *probe)
     const tt_sorted preemptions = tt_samples_all(&sums->preemptions);
     /* What held one task up by chance may hold up any. */
     probe->stall_ns = fmax(excess_of(waits), excess_of(preemptions));
-    const task all = all_tasks(sums);
+    const task all = all_tasks(sums, probe->model->names.count);
     add_task(probe, "", &all, waits, preemptions);
     add_each_task(sums, probe);
 }

@@ -119,6 +119,7 @@ typedef struct {
     bool markers_are_plain;   /* none of them can stand for a signal's event */
     bool process_found;
     bool process_guessed; /* only a thread of unknown process has that name or id */
+    tt_life **recent_lives; /* the walk's cache by the low bits of an id, then each idle task */
 } tt_census;
 
 static inline const tt_census *tt_census_of(const tt_model *model)
@@ -140,7 +141,12 @@ static inline bool tt_has_shifted_states(const tt_census *census)
 
 /* Allows for that. The "R+" of such a kernel may also be a preemption, but counts as asleep here.
  */
-tt_leaving tt_true_leaving(const tt_census *census, tt_value state);
+tt_leaving tt_shifted_leaving(tt_value state);
+
+static inline tt_leaving tt_true_leaving(const tt_census *census, tt_value state)
+{
+    return tt_has_shifted_states(census) ? tt_shifted_leaving(state) : tt_state_leaving(state);
+}
 
 /* lives.c */
 
@@ -155,8 +161,14 @@ static inline bool tt_is_thread_name(tt_str name)
 
 tt_status tt_index_threads(tt_census *census, tt_error *err);
 
+tt_life *tt_life_of_reused_id(const tt_census *census, const tt_life *first, int64_t ts_ns);
+
 /* tt_model_thread() from the inside. */
-tt_life *tt_life_at(const tt_census *census, int64_t tid, int64_t ts_ns);
+static inline tt_life *tt_life_at(const tt_census *census, int64_t tid, int64_t ts_ns)
+{
+    tt_life *first = tt_id_map_find(&census->lives_by_id, (uint64_t)tid);
+    return !first || first->lives == 1 ? first : tt_life_of_reused_id(census, first, ts_ns);
+}
 
 /* A list of processes that has no time is taken to be from the trace's end. */
 static inline int64_t tt_fact_time(int64_t ts_ns)
@@ -188,11 +200,11 @@ static inline tt_stretch *tt_current_stretch(tt_census *census, tt_census_cpu *c
 static inline void tt_stretch_add_event(tt_stretch *stretch, const tt_life *writer, int64_t ts_ns)
 {
     stretch->has_events = true;
-    if (writer && stretch->writer && writer != stretch->writer) {
-        stretch->changes++;
-        stretch->changed_ns = ts_ns;
+    if (writer != stretch->writer && writer) {
+        stretch->changes += stretch->writer != NULL;
+        stretch->changed_ns = stretch->writer ? ts_ns : stretch->changed_ns;
+        stretch->writer = writer;
     }
-    stretch->writer = writer ? writer : stretch->writer;
     stretch->steady_ns = stretch->changes ? stretch->steady_ns : ts_ns;
 }
 

@@ -111,11 +111,8 @@ tt_status tt_index_threads(tt_census *census, tt_error *err)
     return ok ? TT_OK : tt_fail_memory(err);
 }
 
-tt_life *tt_life_at(const tt_census *census, int64_t tid, int64_t ts_ns)
+tt_life *tt_life_of_reused_id(const tt_census *census, const tt_life *first, int64_t ts_ns)
 {
-    tt_life *first = tt_id_map_find(&census->lives_by_id, (uint64_t)tid);
-    if (!first || first->lives == 1)
-        return first;
     tt_life *const *lives = (tt_life *const *)census->lives.items + first->thread.number;
     size_t low = 0;
     for (size_t high = first->lives; high - low > 1;) {

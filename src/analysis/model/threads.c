@@ -6,6 +6,7 @@ enum {
     CLONE_THREAD_FLAG = 0x10000,
     ECHO_NS = 100000,
     MOST_FIELDS = 3,
+    RECENT_LIVES = 1024,
 };
 
 /* Every event has this binding, and its own come after it. */
@@ -74,6 +75,8 @@ static tt_life *find_life(tt_mention sign, int64_t tid, int64_t ts_ns, int64_t d
     tt_life *life = tt_id_map_find(&census->lives_by_id, (uint64_t)tid);
     if (!life)
         return tt_add_life(census, tid, ts_ns);
+    if (!census->trace->options.no_caches)
+        census->recent_lives[tid % RECENT_LIVES] = life;
     if (life->fate < TT_DEAD_OR_PARKED || life->thread.end_ns > died_before_ns)
         return life;
     if (life->fate == TT_DEAD || !tt_str_equal(last_name(life), name_in(sign)))
@@ -89,25 +92,39 @@ static int64_t before_echo(const tt_census *census, int64_t ts_ns)
     return census->trace->has_instances ? ts_ns - ECHO_NS : ts_ns - 1;
 }
 
+static size_t cpu_number(const tt_census *census, const tt_step *step)
+{
+    return step->cpu < census->model.cpu_count ? step->cpu : census->model.cpu_count;
+}
+
 static tt_census_cpu *cpu_of(tt_census *census, const tt_step *step)
 {
-    return &census->cpus[step->cpu < census->model.cpu_count ? step->cpu : census->model.cpu_count];
+    return &census->cpus[cpu_number(census, step)];
+}
+
+/*
+ * The living thread with this id if it was met lately, or for 0 the CPU's idle task. Else NULL.
+ * Idle tasks come and go in no order, so they take the same path as threads, with no branch.
+ */
+static inline tt_life *recent_life(const tt_census *census, const tt_step *step, int64_t tid)
+{
+    const size_t idle_slot = RECENT_LIVES + cpu_number(census, step);
+    tt_life *life =
+        census->recent_lives[(uint64_t)tid % RECENT_LIVES + (tid == TT_IDLE_TID) * idle_slot];
+    return life->thread.tid == tid && life->fate < TT_DEAD_OR_PARKED ? life : NULL;
 }
 
 /* Leaves the event's thread, or NULL, in its CPU's `current`. False when out of memory. */
-static bool read_header(tt_census *census, const naming_table *names, const tt_step *step)
+static inline bool read_header(tt_census *census, const naming_table *names, const tt_step *step)
 {
     tt_census_cpu *cpu = cpu_of(census, step);
     const int64_t tid = tt_step_int(step, HEADER_TID);
-    tt_life *life = cpu->current;
-    if (tid <= TT_IDLE_TID) {
-        life = tid == TT_IDLE_TID ? &cpu->idle_task : NULL;
-    } else {
-        const tt_mention header = mention_in(names, step);
-        if (!life || life->thread.tid != tid || life->fate >= TT_DEAD_OR_PARKED)
-            life = find_life(header, tid, step->ts_ns, before_echo(census, step->ts_ns));
-        if (!life)
-            return false;
+    const tt_mention header = mention_in(names, step);
+    tt_life *life = recent_life(census, step, tid);
+    if (!life && tid > TT_IDLE_TID &&
+        !(life = find_life(header, tid, step->ts_ns, before_echo(census, step->ts_ns))))
+        return false;
+    if (life) {
         life->has_lived = true;
         life->header = header;
         if (!life->first_header.table)
@@ -121,11 +138,9 @@ static bool read_header(tt_census *census, const naming_table *names, const tt_s
     return true;
 }
 
-tt_leaving tt_true_leaving(const tt_census *census, tt_value state)
+tt_leaving tt_shifted_leaving(tt_value state)
 {
     const tt_leaving printed = tt_state_leaving(state);
-    if (!tt_has_shifted_states(census))
-        return printed;
     const tt_str letters = tt_value_str(tt_state_letters(state));
     if (tt_str_is(letters, "S"))
         return TT_LEAVES_RUNNABLE;
@@ -138,6 +153,9 @@ tt_leaving tt_true_leaving(const tt_census *census, tt_value state)
 
 static void note_leaving(tt_census *census, tt_life *life, tt_value state, int64_t ts_ns)
 {
+    if (census->idle_was_runnable && life->fate == TT_ALIVE &&
+        tt_state_leaving(state) < TT_LEAVES_DEAD) /* as nearly always */
+        return;
     if (life->thread.tid == TT_IDLE_TID) {
         census->idle_was_runnable =
             census->idle_was_runnable || !tt_str_is(tt_value_str(tt_state_letters(state)), "S");
@@ -155,17 +173,16 @@ static void note_leaving(tt_census *census, tt_life *life, tt_value state, int64
 }
 
 /* Finds and names one side of a switch. It is NULL if its tid is missing. */
-static bool find_side(const naming_table *names, const tt_step *step, int64_t tid,
-                      int64_t died_before_ns, tt_life **life)
+static inline bool find_side(const naming_table *names, const tt_step *step, int64_t tid,
+                             int64_t died_before_ns, tt_life **life)
 {
     tt_census_cpu *cpu = cpu_of(names->census, step);
     const tt_mention name = mention_in(names, step);
-    if (tid <= TT_IDLE_TID)
-        *life = tid == TT_IDLE_TID ? &cpu->idle_task : NULL;
-    else if (cpu->current && cpu->current->thread.tid == tid) /* the header has found it */
-        *life = cpu->current;
-    else
-        *life = find_life(name, tid, step->ts_ns, died_before_ns);
+    *life = recent_life(names->census, step, tid);
+    if (!*life && tid > TT_IDLE_TID)
+        *life = cpu->current && cpu->current->thread.tid == tid /* the header has found it */
+                    ? cpu->current
+                    : find_life(name, tid, step->ts_ns, died_before_ns);
     if (*life) {
         rename_life(*life, name);
         (*life)->has_lived = true;
@@ -216,15 +233,15 @@ enum {
 };
 
 /* Finds and names the thread that an event is about. It is NULL if the event lacks a tid. */
-static tt_status find_subject(const naming_table *names, const tt_step *step,
+static inline tt_status find_subject(const naming_table *names, const tt_step *step,
                               int64_t died_before_ns, tt_life **life, tt_error *err)
 {
     const int64_t tid = tt_step_int(step, TID);
     *life = NULL;
     if (tid <= TT_IDLE_TID)
         return TT_OK;
-    *life = find_life(mention_in(names, step), tid, step->ts_ns, died_before_ns);
-    if (!*life)
+    *life = recent_life(names->census, step, tid);
+    if (!*life && !(*life = find_life(mention_in(names, step), tid, step->ts_ns, died_before_ns)))
         return tt_fail_memory(err);
     if (names->column != TT_NO_COLUMN)
         rename_life(*life, mention_in(names, step));
@@ -471,12 +488,21 @@ static void read_mentions(tt_life *life)
 
 tt_status tt_find_threads(tt_census *census, tt_error *err)
 {
+    const size_t slots = RECENT_LIVES + census->model.cpu_count + 1;
+    census->recent_lives = (tt_life **)tt_arena_take(&census->arena, slots * sizeof(tt_life *));
+    if (!census->recent_lives)
+        return tt_fail_memory(err);
+    for (size_t i = 0; i < slots; i++) /* an idle task is also what no other id matches */
+        census->recent_lives[i] = &census->cpus[i < RECENT_LIVES ? 0 : i - RECENT_LIVES].idle_task;
     const tt_status status = walk_events(census, err);
     if (status != TT_OK)
         return status;
     for (size_t i = 0; i < census->lives.count; i++)
         read_mentions(((tt_life **)census->lives.items)[i]);
-    for (uint32_t cpu = 0; cpu < census->model.cpu_count; cpu++)
-        read_mentions(&census->cpus[cpu].idle_task);
+    for (uint32_t cpu = 0; cpu < census->model.cpu_count; cpu++) {
+        tt_life *idle = &census->cpus[cpu].idle_task; /* its headers only say "<idle>" */
+        idle->header = idle->first_header = idle->earlier_header = (tt_mention){0};
+        read_mentions(idle);
+    }
     return TT_OK;
 }

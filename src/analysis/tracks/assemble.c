@@ -46,14 +46,15 @@ static tt_str part_text(const tt_step *step, size_t column, tt_number_text *digi
     return text;
 }
 
-static tt_marker read_marker(assembler *a, const tt_step *step)
+static void read_marker(assembler *a, const tt_step *step, tt_marker *marker)
 {
     const tt_str letter = tt_value_str(tt_step_value(step, LETTER));
-    if (letter.len != 1)
-        return tt_parse_marker(tt_value_str(tt_step_value(step, STRING)));
-    return tt_marker_of_parts(letter.ptr[0], tt_step_int(step, PID),
-                              (tt_marker_parts){part_text(step, FIRST, &a->digits[0]),
+    if (letter.len == 1)
+        tt_read_marker_parts(marker, letter.ptr[0], tt_step_int(step, PID),
+                             &(tt_marker_parts){part_text(step, FIRST, &a->digits[0]),
                                                 part_text(step, REST, &a->digits[1])});
+    else
+        *marker = tt_parse_marker(tt_value_str(tt_step_value(step, STRING)));
 }
 
 /* A table's text lasts as long as the trace, so most names need no copy. */
@@ -147,7 +148,8 @@ static void on_marker(assembler *a, const tt_step *step)
     if (step->ts_ns < a->tracks->trace->capture_start_ns)
         return;
     add_track_events_until(a, step->ts_ns);
-    const tt_marker marker = read_marker(a, step);
+    tt_marker marker;
+    read_marker(a, step, &marker);
     if (marker.kind == TT_MARKER_TEXT)
         return;
     if (marker.kind == TT_MARKER_MALFORMED) {

@@ -2,14 +2,13 @@
 
 #include "base/number.h"
 
-/* What follows the pid, a letter for each part: t track, n name, c cookie, v value. */
+/* Markers but B and E. After the pid, a letter for each part: t track, n name, c cookie, v value. */
 static const struct {
     char letter;
     tt_marker_kind kind;
     tt_slice_phase phase;
     const char *parts;
 } spellings[] = {
-    {'B', TT_MARKER_THREAD, TT_SLICE_BEGIN, ""},
     {'I', TT_MARKER_THREAD, TT_SLICE_INSTANT, "n"},
     {'C', TT_MARKER_COUNTER, TT_SLICE_INSTANT, "nv"},
     {'S', TT_MARKER_ASYNC, TT_SLICE_BEGIN, "nc"},
@@ -87,13 +86,13 @@ static bool parse_parts(tt_marker *marker, const char *letters, tt_marker_parts 
 }
 
 /* A begin's name may hold bars, but OpenHarmony ends it with a blank, or a bar and a level. */
-static void name_begin(tt_marker *marker, tt_marker_parts parts)
+static void name_begin(tt_marker *marker, const tt_marker_parts *parts)
 {
-    marker->name = parts.first;
-    if (parts.first.len && tt_str_starts(parts.first, "H:"))
-        marker->name = tt_str_trim_end(parts.first);
+    marker->name = parts->first;
+    if (parts->first.len && tt_str_starts(parts->first, "H:"))
+        marker->name = tt_str_trim_end(parts->first);
     else
-        marker->name_rest = parts.rest;
+        marker->name_rest = parts->rest;
 }
 
 /* OpenHarmony's level and tags, as in "E|412|M62". */
@@ -106,30 +105,40 @@ static bool is_level(tt_str text)
     return !text.len;
 }
 
-tt_marker tt_marker_of_parts(char letter, int64_t pid, tt_marker_parts parts)
+static void read_spelling(tt_marker *marker, char letter, bool has_pid, const tt_marker_parts *parts)
 {
-    tt_marker marker = {.kind = TT_MARKER_TEXT, .pid = pid};
-    if (letter == 'E') {
-        marker.kind = TT_MARKER_THREAD;
-        marker.phase = TT_SLICE_END;
-        if (parts.first.len && !is_level(parts.first))
-            marker.name = tt_str_trim(parts.first);
-        return marker;
-    }
-    const bool has_pid = pid >= INT32_MIN && pid <= UINT32_MAX;
+    marker->kind = TT_MARKER_TEXT;
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
         if (spellings[i].letter != letter)
             continue;
-        marker.kind = TT_MARKER_MALFORMED;
-        if (has_pid && parse_parts(&marker, spellings[i].parts, parts)) {
-            marker.kind = spellings[i].kind;
-            marker.phase = spellings[i].phase;
-            break;
+        marker->kind = TT_MARKER_MALFORMED;
+        if (has_pid && parse_parts(marker, spellings[i].parts, *parts)) {
+            marker->kind = spellings[i].kind;
+            marker->phase = spellings[i].phase;
+            return;
         }
     }
-    if (letter == 'B')
-        name_begin(&marker, parts);
-    return marker;
+}
+
+void tt_read_marker_parts(tt_marker *marker, char letter, int64_t pid, const tt_marker_parts *parts)
+{
+    const bool has_pid = pid >= INT32_MIN && pid <= UINT32_MAX;
+    marker->pid = pid;
+    marker->name = marker->name_rest = (tt_str){0};
+    marker->has_cookie = false;
+    marker->cookie = 0;
+    if (letter == 'E') {
+        marker->kind = TT_MARKER_THREAD;
+        marker->phase = TT_SLICE_END;
+        if (parts->first.len && !is_level(parts->first))
+            marker->name = tt_str_trim(parts->first);
+    } else if (letter == 'B') {
+        marker->kind = has_pid ? TT_MARKER_THREAD : TT_MARKER_MALFORMED;
+        marker->phase = TT_SLICE_BEGIN;
+        name_begin(marker, parts);
+    } else {
+        read_spelling(marker, letter, has_pid, parts);
+    }
 }
 
 tt_marker tt_parse_marker(tt_str text)
@@ -142,8 +151,10 @@ tt_marker tt_parse_marker(tt_str text)
         pid = TT_UNKNOWN;
     const bool has_rest = memchr(rest.ptr, '|', rest.len) != NULL;
     const tt_str first = tt_str_take_until(&rest, '|');
-    return tt_marker_of_parts(text.ptr[0], pid,
-                              (tt_marker_parts){first, has_rest ? rest : (tt_str){0}});
+    tt_marker marker = {0};
+    tt_read_marker_parts(&marker, text.ptr[0], pid,
+                         &(tt_marker_parts){first, has_rest ? rest : (tt_str){0}});
+    return marker;
 }
 
 tt_str tt_marker_short_name(tt_str name)
