@@ -9,6 +9,7 @@
 enum {
     TT_NUMBER_ROOM = 64, /* every tt_put_* needs this much, and may scribble on all of it */
     TT_NS_PER_SECOND = 1000000000,
+    TT_EIGHT_DIGITS_END = 100000000,
 };
 
 __extension__ typedef unsigned __int128 tt_uint128;
@@ -60,7 +61,7 @@ char *tt_put_long_uint(char *out, uint64_t number);
 
 static inline char *tt_put_uint(char *out, uint64_t number)
 {
-    if (number >= 100000000)
+    if (number >= TT_EIGHT_DIGITS_END)
         return tt_put_long_uint(out, number);
     const uint64_t digits = tt_eight_digits(number);
     const unsigned zeros = (unsigned)__builtin_ctzll(digits | 1ULL << 56) / 8;

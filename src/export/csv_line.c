@@ -1,11 +1,14 @@
 #include "export/csv_line.h"
 
+#include "base/bytes16.h"
+#include "base/scan.h"
 #include "base/text.h"
 
 #include <csv.h>
 
 enum {
-    LONGEST_PLAIN_TEXT = 128 /* a longer one is likely a call stack, which needs quotes */
+    LONGEST_PLAIN_TEXT = 128, /* a longer one is likely a call stack, which needs quotes */
+    CELL_ROOM = LONGEST_PLAIN_TEXT + TT_VECTOR_BYTES, /* for a number or such a text, and a comma */
 };
 
 tt_status tt_read_csv_options(tt_csv_options *out, const tt_csv_options *options, tt_error *err)
@@ -109,33 +112,22 @@ void tt_add_csv_header(tt_buffer *out, const tt_vector *columns, const tt_csv_op
     }
 }
 
-/* Compiles to SSE2 or NEON. */
-typedef int8_t byte_lanes __attribute__((vector_size(TT_CHUNK_PADDING)));
-
 /* Copies text that every option leaves as it is, and returns false for any other. */
 static inline bool put_plain_text(char *out, tt_str text, bool is_padded)
 {
-    const byte_lanes places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     if (!text.len || text.len > LONGEST_PLAIN_TEXT)
         return false;
-    byte_lanes special = {0};
-    for (size_t done = 0; done < text.len; done += sizeof special) {
-        const size_t left = text.len - done < sizeof special ? text.len - done : sizeof special;
-        byte_lanes bytes = {0};
-        if (is_padded)
-            memcpy(&bytes, text.ptr + done, sizeof bytes);
-        else
-            memcpy(&bytes, text.ptr + done, left);
-        memcpy(out + done, &bytes, sizeof bytes);
-        /* The lanes are signed, so what is not ASCII is below a blank. */
-        special |= ((bytes < ' ') | (bytes == 0x7f) | (bytes == ',') | (bytes == '"')) &
-                   (places < (int8_t)left);
+    size_t plain = 0;
+    for (size_t run = TT_VECTOR_BYTES; run == TT_VECTOR_BYTES && plain < text.len; plain += run) {
+        const tt_bytes16 bytes = is_padded ? tt_load16(text.ptr + plain)
+                                           : tt_load_before(text.ptr + plain, tt_str_end(text));
+        memcpy(out + plain, &bytes, sizeof bytes);
+        run = tt_first_hit(~tt_hits_between(bytes, ' ', '~') | tt_hits_of(bytes, ',') |
+                           tt_hits_of(bytes, '"'));
     }
-    uint64_t halves[2];
-    memcpy(halves, &special, sizeof halves);
     const char first = text.ptr[0];
-    return !((halves[0] | halves[1]) || first <= '-' || first == '=' || first == '@' ||
-             tt_str_end(text)[-1] == ' ');
+    return (plain >= text.len) & (first > '-') & (first != '=') & (first != '@') &
+           (tt_str_end(text)[-1] != ' ');
 }
 
 tt_value *tt_missing_cells(tt_row_printer *printer, const tt_missing_texts *missing)
@@ -146,37 +138,38 @@ tt_value *tt_missing_cells(tt_row_printer *printer, const tt_missing_texts *miss
     return cells;
 }
 
-/* Makes room for these cells, if none needs quotes. Returns the end of the texts, or NULL. */
-static char *make_room(tt_buffer *texts, size_t cells, size_t text_bytes)
+/* Makes room for a row's cells, if none needs quotes. Returns the end of the texts, or NULL. */
+static inline char *make_room(tt_buffer *texts, const char *end, size_t columns)
 {
-    return texts->failed ? NULL
-                         : tt_buffer_reserve(texts, cells * (TT_NUMBER_ROOM + 1) + text_bytes);
+    if (end)
+        tt_buffer_commit(texts, end);
+    return tt_buffer_reserve(texts, columns * CELL_ROOM);
 }
 
-void tt_format_csv_cells(tt_row_printer *printer, tt_missing_texts *missing,
-                         const tt_csv_options *options, bool is_padded)
+TT_HOT_LOOP void tt_format_csv_cells(tt_row_printer *printer, tt_missing_texts *missing,
+                                     const tt_csv_options *options, bool is_padded)
 {
     tt_buffer *texts = &printer->texts;
     const size_t rows = missing->count;
-    const size_t count = (missing->piece->end - missing->piece->first) * rows;
-    const tt_value *cells = (const void *)printer->cells.data;
-    size_t text_bytes = 0;
-    for (size_t i = 0; i < count; i++)
-        text_bytes += cells[i].len;
-    char *out = make_room(texts, count, text_bytes);
-    for (size_t row = 0; out && row < rows; row++) {
-        for (size_t i = row; i < count; i += rows) {
+    const size_t columns = missing->piece->end - missing->piece->first;
+    const tt_value *const cells = (const void *)printer->cells.data;
+    char *out = NULL;
+    for (size_t row = 0; row < rows && (out = make_room(texts, out, columns)); row++) {
+        for (size_t i = row; i < columns * rows; i += rows) {
             const tt_value *cell = &cells[i];
-            if (cell->kind == TT_INT) {
-                out = tt_put_int(out, cell->i);
+            if (cell->kind <= TT_INT && cell->u < TT_EIGHT_DIGITS_END) {
+                /* Nulls come in no order, so they are printed too, and then written over. */
+                out += (tt_put_uint(out, cell->u) - out) & -(ptrdiff_t)cell->kind;
+            } else if (cell->kind <= TT_INT) {
+                out = cell->kind == TT_NULL ? out : tt_put_int(out, cell->i);
             } else if (!tt_value_has_text(*cell)) {
-                out = cell->kind == TT_NULL ? out : tt_put_number(out, *cell);
+                out = tt_put_number(out, *cell);
             } else if (put_plain_text(out, tt_value_str(*cell), is_padded)) {
                 out += cell->len;
             } else {
                 tt_buffer_commit(texts, out);
                 add_text(texts, tt_value_str(*cell), options);
-                if (!(out = make_room(texts, count, text_bytes)))
+                if (!(out = make_room(texts, NULL, columns)))
                     return;
             }
             *out++ = ',';

@@ -40,10 +40,15 @@ typedef struct {
     size_t ends[TT_GROUP_ROWS]; /* to be set to texts.len after each */
 } tt_missing_texts;
 
+/* A part of the printer's texts. */
 typedef struct {
-    uint64_t tag; /* the key and the piece, or 0 */
     uint32_t start;
     uint32_t len;
+} tt_text_span;
+
+typedef struct {
+    uint64_t tag; /* the key and the piece, or 0 */
+    tt_text_span span;
 } tt_cached_text;
 
 typedef struct tt_row_printer tt_row_printer;

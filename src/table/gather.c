@@ -4,6 +4,7 @@
 
 enum {
     MOST_PAGES = TT_GATHER_PLACES / 2, /* so that a search for a place is short */
+    PREFETCH_STEP = 16,
     NO_PAGE = -1,
     SEVERAL_FORMS = -1,
 };
@@ -137,6 +138,11 @@ static void open_views(const tt_gather *gather, const tt_column *column, column_
             all->form = !view->forms && (all->form == TT_NULL || all->form == view->form)
                             ? view->form
                             : SEVERAL_FORMS;
+    }
+    /* Neighbouring cells share a line of the cache, so a loop alone would wait for each in turn. */
+    for (size_t i = 0; !all->is_constant && i < gather->placed; i += PREFETCH_STEP) {
+        const tt_column_view *view = &all->views[gather->places[i]];
+        __builtin_prefetch(view->numbers + entry_of(gather->keys[i]) * view->width);
     }
     /* So that one loop reads the validity of all. */
     static const uint64_t ones[TT_PAGE_ENTRIES / 64] = {
