@@ -32,10 +32,10 @@ static inline tt_bytes16 tt_load16(const char *at)
     return vector;
 }
 
-/* Nothing is read from limit on: those bytes are 0. */
+/* Nothing is read from limit on: those bytes are 0. A NULL limit is for text that is padded. */
 static inline tt_bytes16 tt_load_before(const char *at, const char *limit)
 {
-    if (__builtin_expect(limit - at >= TT_VECTOR_BYTES, 1))
+    if (__builtin_expect(!limit || limit - at >= TT_VECTOR_BYTES, 1))
         return tt_load16(at);
     char padded[TT_VECTOR_BYTES] = {0};
     for (size_t i = 0; at + i < limit; i++)

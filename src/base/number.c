@@ -114,16 +114,27 @@ char *tt_put_long_uint(char *out, uint64_t number)
     return tt_put_digits(out, tt_eight_digits(number % 100000000), 8);
 }
 
+/* The eight hex digits of a number, the first in the lowest byte. */
+static uint64_t eight_hex_digits(uint32_t number, bool upper_case)
+{
+    uint64_t digits = ((uint64_t)number << 16 | number) & 0x0000ffff0000ffff;
+    digits = (digits << 8 | digits) & 0x00ff00ff00ff00ff;
+    digits = __builtin_bswap64((digits << 4 | digits) & 0x0f0f0f0f0f0f0f0f);
+    const uint64_t letters = (digits + 0x0606060606060606) >> 4 & 0x0101010101010101;
+    return digits + 0x3030303030303030 + letters * (upper_case ? 'A' - '9' - 1 : 'a' - '9' - 1);
+}
+
 char *tt_put_hex(char *out, uint64_t number, unsigned min_digits, bool upper_case)
 {
-    const char *const alphabet = upper_case ? "0123456789ABCDEF" : "0123456789abcdef";
     const unsigned needed = (unsigned)(67 - __builtin_clzll(number | 1)) / 4;
-    const unsigned digits = needed > min_digits ? needed : min_digits;
-    *out++ = '0';
-    *out++ = 'x';
-    for (unsigned i = digits; i-- > 0; number >>= 4)
-        out[i] = alphabet[number & 0xf];
-    return out + digits;
+    const unsigned zeroes = min_digits > needed ? min_digits - needed : 0;
+    number <<= 4 * (16 - needed);
+    const uint64_t digits[] = {eight_hex_digits((uint32_t)(number >> 32), upper_case),
+                               eight_hex_digits((uint32_t)number, upper_case)};
+    memset(out, '0', 2 + 32);
+    out[1] = 'x';
+    memcpy(out + 2 + zeroes, digits, sizeof digits);
+    return out + 2 + zeroes + needed;
 }
 
 char *tt_put_seconds(char *out, int64_t ns)

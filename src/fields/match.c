@@ -7,6 +7,7 @@
  */
 #include "fields/match.h"
 
+#include "base/scan.h"
 #include "fields/field_types.h"
 #include "fields/plain_number.h"
 #include "fields/token.h"
@@ -22,7 +23,7 @@ typedef struct {
 } bounds;
 
 /* An editor may have trimmed the line, as when its last value is empty. */
-static const char *after_trimmed_literal(tt_str text, tt_str literal)
+__attribute__((noinline)) static const char *after_trimmed_literal(tt_str text, tt_str literal)
 {
     const bool matches = tt_str_trim_end(literal).len <= text.len &&
                          tt_str_equal(text, (tt_str){literal.ptr, text.len});
@@ -72,7 +73,7 @@ static inline const char *find_literal(bounds b, const char *start, const char *
     return NULL;
 }
 
-static const char *read_any_field(const tt_layout_field *field, tt_str text, tt_fields *fields,
+__attribute__((noinline)) static const char *read_any_field(const tt_layout_field *field, tt_str text, tt_fields *fields,
                                   tt_value *value)
 {
     const char *start = text.ptr;
@@ -168,17 +169,15 @@ typedef struct {
     const char *stop;
 } choice;
 
-bool tt_layout_read(const tt_layout *layout, const tt_subject *subject, tt_value *values,
-                    tt_str *rest)
+static inline bool read_layout(const tt_layout *layout, const char *start, bounds b, tt_value *values, tt_str *rest)
 {
-    const bounds b = {tt_str_end(subject->text), subject->limit, subject->fields};
     const tt_layout_field *const end = layout->fields + layout->count;
     const tt_layout_field *field = layout->fields;
     choice choices[TT_MAX_FIELDS];
     choice *next_choice = choices;
     unsigned retries_left = MAX_RETRIES;
 
-    const char *at = after_literal(b, subject->text.ptr, layout->prefix);
+    const char *at = after_literal(b, start, layout->prefix);
     for (const char *shortest = at; at;) {
         const char *next = NULL;
         if (field == end) {
@@ -210,6 +209,17 @@ bool tt_layout_read(const tt_layout *layout, const tt_subject *subject, tt_value
         }
     }
     return false;
+}
+
+/* The matcher is compiled twice, since most text is padded, and then no load needs a check. */
+TT_HOT_LOOP __attribute__((flatten)) bool
+tt_layout_read(const tt_layout *layout, const tt_subject *subject, tt_value *values, tt_str *rest)
+{
+    const char *const start = subject->text.ptr;
+    const char *const end = tt_str_end(subject->text);
+    if (subject->limit - end >= TT_VECTOR_BYTES)
+        return read_layout(layout, start, (bounds){end, NULL, subject->fields}, values, rest);
+    return read_layout(layout, start, (bounds){end, subject->limit, subject->fields}, values, rest);
 }
 
 void tt_layout_add_fields(const tt_layout *layout, const tt_value *values, tt_fields *fields)

@@ -37,6 +37,7 @@ typedef struct {
     const char *const *needs; /* as in tt_builtin; NULL if its class names none */
     unsigned reported_needs;  /* a bit for each that a row was found to lack */
     tt_shape *last_shape;     /* that was looked up by its fields' names */
+    const tt_shape *last_made;  /* that of the last payload that the memo lacked */
     const tt_record *skipped; /* stands for all its events if it is not needed */
 } tt_event_kind;
 
@@ -55,6 +56,7 @@ typedef struct {
     tt_buffer key;
     tt_pattern_scratch pattern_scratch;
     tt_fields fields;
+    tt_record_room passing; /* for a record that no later row will share */
 } tt_decoder;
 
 /* Thread-safe. It comes with a recorder of its own. */
@@ -89,7 +91,15 @@ tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str tex
                             tt_str payload, const tt_record **record, tt_error *err);
 
 /*
- * The same, with more fields after the payload's own, such as a call stack. Their text is copied.
+ * The same, or sooner where the memo would not pay: the payload is then read where it stands, with
+ * the bytes up to limit, and the record lasts only until the next call.
+ */
+tt_status tt_decode_payload_once(tt_decoder *decoder, tt_event_kind *kind, tt_str text,
+                                 uint32_t hash, const tt_subject *payload, const tt_record **record,
+                                 tt_error *err);
+
+/*
+ * As tt_decode_payload(), with more fields after the payload's own, such as a call stack. Their text is copied.
  * text is the memo's key, so it must hold all that they came from.
  */
 tt_status tt_decode_payload_with(tt_decoder *decoder, tt_event_kind *kind, tt_str text,

@@ -3,6 +3,12 @@
 #include "import/shortcut.h"
 #include "import/split.h"
 
+enum {
+    FREE_MISSES = 256,
+    MISSES_PER_HIT = 8,
+    SAMPLE_EVERY = 16,
+};
+
 /* One record with no fields stands for all events of a kind that nobody asked for. */
 static tt_status skip(tt_decoder *decoder, tt_event_kind *kind, const tt_record **record,
                       tt_error *err)
@@ -82,13 +88,11 @@ static tt_status decode_by_names(tt_decoder *decoder, tt_event_kind *kind, tt_st
     return tt_make_record(decoder, kind, hint, payload, record, err);
 }
 
+/* made is room for the record, or NULL if there was no memory for it. */
 static tt_status decode_by_shortcut(tt_decoder *decoder, tt_event_kind *kind,
-                                    const tt_subject *payload, const tt_record **record,
-                                    tt_error *err)
+                                    const tt_subject *payload, tt_record *made,
+                                    const tt_record **record, tt_error *err)
 {
-    tt_arena *arena = &decoder->recorder->arena;
-    tt_record *made =
-        tt_arena_take(arena, sizeof *made + (kind->most_values + 1) * sizeof(tt_value));
     const tt_shortcut *shortcut = made ? tt_take_shortcut(kind, payload, made->values) : NULL;
     if (!made || decoder->fields.arena_failed)
         return tt_fail_memory(err);
@@ -115,7 +119,7 @@ tt_status tt_decode_payload_with(tt_decoder *decoder, tt_event_kind *kind, tt_st
     if (!kind->needed)
         status = decode_unneeded(decoder, kind, &subject, record, err);
     else if (kind->has_shortcuts && !more_count)
-        status = decode_by_shortcut(decoder, kind, &subject, record, err);
+        status = decode_by_shortcut(decoder, kind, &subject, tt_arena_take(arena, sizeof(tt_record) + (kind->most_values + 1) * sizeof(tt_value)), record, err);
     else
         status = decode_by_names(decoder, kind, payload, more, more_count, record, err);
     if (status == TT_OK)
@@ -127,6 +131,31 @@ tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str tex
                             tt_str payload, const tt_record **record, tt_error *err)
 {
     return tt_decode_payload_with(decoder, kind, text, hash, payload, NULL, 0, record, err);
+}
+
+/* A shape whose payloads seldom repeat uses the memo only now and then, in case that changes. */
+static bool memo_pays(const tt_decoder *decoder, const tt_shape *shape)
+{
+    return !decoder->records.off && (shape->misses < FREE_MISSES + MISSES_PER_HIT * shape->hits ||
+                                     shape->misses % SAMPLE_EVERY == 0);
+}
+
+tt_status tt_decode_payload_once(tt_decoder *decoder, tt_event_kind *kind, tt_str text,
+                                 uint32_t hash, const tt_subject *payload, const tt_record **record,
+                                 tt_error *err)
+{
+    const bool passes = kind->last_made && !memo_pays(decoder, kind->last_made) &&
+                        kind->has_shortcuts && kind->needed &&
+                        !decoder->recorder->trace->streams_rows; /* which keeps a block's records */
+    decoder->misses += passes;
+    const tt_status status =
+        passes ? decode_by_shortcut(decoder, kind, payload, (tt_record *)&decoder->passing, record, err)
+               : tt_decode_payload(decoder, kind, text, hash, payload->text, record, err);
+    if (status == TT_OK) {
+        kind->last_made = (*record)->shape;
+        ((tt_shape *)kind->last_made)->misses++;
+    }
+    return status;
 }
 
 tt_status tt_decode_text(tt_decoder *decoder, tt_str text, const tt_record **record, tt_error *err)

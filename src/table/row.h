@@ -53,6 +53,9 @@ typedef struct {
     bool mismatch;      /* the event's format file did not fit the payload */
     bool keeps_payload; /* so that `tracetab classes` can work out layouts for it */
 
+    uint64_t hits; /* these two count how the memo of the worker that made it has done */
+    uint64_t misses;
+
     /* The rest belongs to the store. */
     uint64_t first_seen;
     struct tt_open_page *open_page;

@@ -11,6 +11,12 @@ enum {
     TT_STRING_SAMPLE_BITS = 10,
 };
 
+/* A text's number, with bits of its hash that spare a look at most texts that differ. */
+typedef struct {
+    uint32_t tag;
+    uint32_t number;
+} tt_string_slot;
+
 /*
  * Start from zeroes, with the allocator in both buffers. A text is now and then kept twice, which
  * costs only room. In return the slots need no clearing: a stale one is just a guess that fails.
@@ -19,8 +25,8 @@ typedef struct {
     tt_buffer bytes;
     tt_buffer places; /* tt_string_place */
     uint32_t count;
-    uint32_t by_hash[TT_STRING_HASH_SLOTS];
-    uint32_t by_sample[1 << TT_STRING_SAMPLE_BITS];
+    tt_string_slot by_hash[TT_STRING_HASH_SLOTS];
+    tt_string_slot by_sample[1 << TT_STRING_SAMPLE_BITS];
 } tt_string_pool;
 
 typedef struct {
@@ -41,6 +47,13 @@ static inline tt_str tt_pooled_string(const tt_string_pool *pool, uint64_t numbe
     return (tt_str){pool->bytes.data + place->start, place->len};
 }
 
+static inline bool tt_slot_has_string(const tt_string_pool *pool, tt_string_slot slot, uint32_t tag,
+                                      tt_str text)
+{
+    return slot.tag == tag && slot.number < pool->count &&
+           tt_str_equal(text, tt_pooled_string(pool, slot.number));
+}
+
 uint32_t tt_string_pool_add(tt_string_pool *pool, tt_str text);
 
 /* The text's number. If memory runs out, one of the buffers says so. */
@@ -54,10 +67,11 @@ static inline uint32_t tt_string_number(tt_string_pool *pool, tt_str text)
     const uint64_t sample = last << 32 | (uint64_t)bytes[0] << 24 |
                             (uint64_t)bytes[last * 3 / 4] << 16 |
                             (uint64_t)bytes[last - (last > 0)] << 8 | bytes[last];
-    uint32_t *guess = &pool->by_sample[sample * 0x9e3779b97f4a7c15 >> (64 - TT_STRING_SAMPLE_BITS)];
-    if (*guess >= pool->count || !tt_str_equal(text, tt_pooled_string(pool, *guess)))
-        *guess = tt_string_pool_add(pool, text);
-    return *guess;
+    const uint32_t tag = (uint32_t)(sample * 0x9e3779b97f4a7c15 >> 32);
+    tt_string_slot *guess = &pool->by_sample[tag >> (32 - TT_STRING_SAMPLE_BITS)];
+    if (!tt_slot_has_string(pool, *guess, tag, text))
+        *guess = (tt_string_slot){tag, tt_string_pool_add(pool, text)};
+    return guess->number;
 }
 
 void tt_string_pool_clear(tt_string_pool *pool);

@@ -84,17 +84,17 @@ tt_status tt_add_any_row(tt_line_reader *reader, const tt_text_event *event,
 
 static bool is_unprintable(tt_str text)
 {
-    return tt_str_starts(text, "UNKNOWN TYPE ") || tt_str_starts(text, "Unknown type ") ||
-           tt_str_starts(text, "[UNKNOWN EVENT]");
+    return !text.len || ((*text.ptr == 'U' || *text.ptr == '[') && (tt_str_starts(text, "UNKNOWN TYPE ") || tt_str_starts(text, "Unknown type ") ||
+           tt_str_starts(text, "[UNKNOWN EVENT]")));
 }
 
 tt_status tt_read_new_event(tt_line_reader *reader, const tt_text_event *event, uint32_t hash,
                             tt_error *err)
 {
     tt_str text = event->text;
-    if (is_unprintable(text) || !text.len)
+    if (is_unprintable(text))
         return tt_report_line(reader, event->line, "the event was not printed", err);
-    tt_str payload;
+    tt_str payload = {0};
     tt_event_kind *kind = NULL;
     const tt_record *record = NULL;
     tt_status status = tt_decoder_route(reader->decoder, text, &kind, &payload, err);
@@ -103,7 +103,10 @@ tt_status tt_read_new_event(tt_line_reader *reader, const tt_text_event *event, 
         hash = tt_memo_hash(text);
         record = tt_memo_find(&reader->decoder->records, text, hash);
     }
+    const bool is_in_block = (uintptr_t)text.ptr - (uintptr_t)reader->text.ptr < reader->text.len;
+    const tt_subject subject = {payload, tt_str_end(is_in_block ? reader->text : text),
+                                &reader->decoder->fields};
     if (status == TT_OK && !record)
-        status = tt_decode_payload(reader->decoder, kind, text, hash, payload, &record, err);
+        status = tt_decode_payload_once(reader->decoder, kind, text, hash, &subject, &record, err);
     return status == TT_OK ? tt_add_row(reader, event, record, err) : status;
 }

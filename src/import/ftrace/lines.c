@@ -78,8 +78,10 @@ static inline tt_status read_event(tt_line_reader *reader, const tt_text_event *
                                    uint32_t hash, tt_error *err)
 {
     const tt_record *record = tt_memo_find(&reader->decoder->records, event->text, hash);
-    return record ? tt_add_row(reader, event, record, err)
-                  : tt_read_new_event(reader, event, hash, err);
+    if (!record)
+        return tt_read_new_event(reader, event, hash, err);
+    ((tt_shape *)record->shape)->hits++;
+    return tt_add_row(reader, event, record, err);
 }
 
 /* Gives the event its context, and remembers that for later lines that start the same. */
