@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/bytes16.h"
+
 #include <stdio.h>
 #include <utf8proc.h>
 
@@ -30,15 +32,15 @@ bool tt_is_control(int32_t code)
     return reorders_line || (code >= 0 && utf8proc_category(code) == UTF8PROC_CATEGORY_CC);
 }
 
-/* Takes the ASCII at the front of text, eight bytes at a time while it can. */
-static tt_str take_ascii(tt_str *text)
+/* Takes the ASCII at the front of text, sixteen bytes at a time while it can. */
+static inline tt_str take_ascii(tt_str *text)
 {
     tt_str taken = {text->ptr, 0};
-    for (uint64_t word = 0; taken.len + sizeof word <= text->len; taken.len += sizeof word) {
-        memcpy(&word, text->ptr + taken.len, sizeof word);
-        if (word & 0x8080808080808080)
+    size_t run = TT_VECTOR_BYTES;
+    for (; taken.len + TT_VECTOR_BYTES <= text->len; taken.len += TT_VECTOR_BYTES)
+        if ((run = tt_first_hit(tt_load16(text->ptr + taken.len) >= 0x80)) < TT_VECTOR_BYTES)
             break;
-    }
+    taken.len += run % TT_VECTOR_BYTES;
     while (taken.len < text->len && !(text->ptr[taken.len] & 0x80))
         taken.len++;
     *text = tt_str_from(*text, taken.len);

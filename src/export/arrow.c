@@ -1,7 +1,9 @@
 /* A table as a stream of Arrow record batches. */
+#include "base/hash.h"
 #include "base/text.h"
 #include "base/workers.h"
-#include "export/arrow_column.h"
+#include "export/arrow_rows.h"
+#include "table/read.h"
 #include "table/trace.h"
 
 #include <errno.h>
@@ -10,14 +12,19 @@
 enum {
     BATCH_ROWS = 65536,
     BATCH_CELLS = 1 << 20,
-    CELLS_PER_THREAD = 1 << 15,
+    LEAST_SHARED_CELLS = 1 << 16, /* a table with so many has batches for two threads */
+    MOST_AHEAD = 8, /* batches that are made at once */
     SAMPLE_ROWS = 1024, /* that tell whether a column's texts repeat */
 };
 
 typedef struct {
     tt_allocator alloc;
     const tt_table *table;
-    size_t next_row;
+    size_t batch_rows;
+    size_t next_row; /* past the batches that are ready */
+    struct ArrowArray ready[MOST_AHEAD];
+    size_t ready_count;
+    size_t taken; /* of those */
     bool failed;
     bool as_dictionary[]; /* for each column */
 } stream_state;
@@ -31,7 +38,6 @@ typedef struct {
 } schema_state;
 
 typedef struct {
-    tt_arrow_column data;
     const void *buffers[3];
     const void *dictionary_buffers[3];
     struct ArrowArray array;
@@ -44,8 +50,7 @@ typedef struct {
     atomic_size_t arrays;
     tt_store store;
     const void *no_validity;
-    size_t count;
-    batch_column columns[];
+    batch_column columns[]; /* then as many tt_arrow_column, and pointers to the arrays */
 } batch_state;
 
 /* Frees a block that holds its own allocator. */
@@ -117,10 +122,6 @@ static int get_schema(struct ArrowArrayStream *stream, struct ArrowSchema *out)
 
 static void free_batch(batch_state *batch)
 {
-    for (size_t i = 0; i < batch->count; i++) {
-        tt_buffer_free(&batch->columns[i].data.texts);
-        tt_buffer_free(&batch->columns[i].data.ends);
-    }
     tt_store_free(&batch->store);
     free_state(batch->alloc, batch);
 }
@@ -149,58 +150,22 @@ static struct ArrowArray array_of(batch_state *batch, size_t length, const void 
                                .private_data = batch};
 }
 
-static struct ArrowArray *describe_column(batch_state *batch, batch_column *column)
+static struct ArrowArray *describe_column(batch_state *batch, const tt_arrow_rows *rows, size_t i)
 {
-    const tt_arrow_column *data = &column->data;
-    const bool has_offsets = data->column->type == TT_TYPE_TEXT && !data->as_dictionary;
+    const tt_arrow_column *data = &rows->columns[i];
+    batch_column *column = &batch->columns[i];
+    const bool has_offsets = rows->table->columns[i].type == TT_TYPE_TEXT && !data->as_dictionary;
     column->buffers[0] = data->null_count ? data->validity : NULL;
     column->buffers[1] = data->values;
-    column->buffers[2] = column->dictionary_buffers[2] = data->texts.data;
-    column->dictionary_buffers[1] = data->ends.data;
-    column->array = array_of(batch, data->rows, column->buffers, has_offsets ? 3 : 2);
+    column->buffers[2] = column->dictionary_buffers[2] = data->texts;
+    column->dictionary_buffers[1] = data->entry_ends;
+    column->array = array_of(batch, rows->count, column->buffers, has_offsets ? 3 : 2);
     column->array.null_count = (int64_t)data->null_count;
     if (data->as_dictionary) {
-        column->dictionary =
-            array_of(batch, data->ends.len / sizeof(int64_t) - 1, column->dictionary_buffers, 3);
+        column->dictionary = array_of(batch, data->entry_count, column->dictionary_buffers, 3);
         column->array.dictionary = &column->dictionary;
     }
     return &column->array;
-}
-
-static tt_status fill_columns(tt_worker_pool *pool, void *job, tt_error *err)
-{
-    batch_state *batch = job;
-    for (size_t i = 0; tt_pool_next_task(pool, batch->count, &i);)
-        if (!tt_fill_arrow_column(&batch->columns[i].data))
-            return tt_fail_memory(err);
-    return TT_OK;
-}
-
-static bool fill_batch(batch_state *batch, const stream_state *stream, size_t rows,
-                       struct ArrowArray *out)
-{
-    const tt_table *table = stream->table;
-    const size_t values_size = (rows + 8) / 8 * 64;
-    const size_t column_size = values_size + (rows + 511) / 512 * 64;
-    char *room = tt_store_take(&batch->store, batch->count * (column_size + sizeof(void *)));
-    if (!room)
-        return false;
-    for (size_t i = 0; i < batch->count; i++, room += column_size)
-        batch->columns[i].data =
-            (tt_arrow_column){table, &table->columns[i],       stream->next_row,
-                              rows,  stream->as_dictionary[i], (uint8_t *)room + values_size,
-                              room,  .texts = {&batch->alloc}, .ends = {&batch->alloc}};
-    const size_t useful = rows * batch->count / CELLS_PER_THREAD + 1;
-    const size_t threads = table->trace->options.threads;
-    if (tt_run_workers(useful < threads ? useful : threads, fill_columns, batch, NULL) != TT_OK)
-        return false;
-
-    *out = array_of(batch, rows, &batch->no_validity, 1);
-    out->n_children = (int64_t)batch->count;
-    out->children = (struct ArrowArray **)(void *)room;
-    for (size_t i = 0; i < batch->count; i++)
-        out->children[i] = describe_column(batch, &batch->columns[i]);
-    return true;
 }
 
 static size_t at_most(size_t count, size_t limit)
@@ -208,32 +173,74 @@ static size_t at_most(size_t count, size_t limit)
     return count < limit ? count : limit;
 }
 
+static bool make_batch(const stream_state *stream, size_t first_row, struct ArrowArray *out)
+{
+    const size_t count = stream->table->column_count;
+    const size_t column_size = sizeof(batch_column) + sizeof(tt_arrow_column) + sizeof(void *);
+    batch_state *batch = tt_alloc_zeroed(&stream->alloc, 1, sizeof *batch + count * column_size);
+    if (!batch)
+        return false;
+    batch->alloc = stream->alloc;
+    tt_store_init(&batch->store, &batch->alloc);
+    const tt_arrow_rows rows = {stream->table, first_row,
+                                at_most(stream->table->row_count - first_row, stream->batch_rows),
+                                &batch->store, (tt_arrow_column *)(batch->columns + count)};
+    for (size_t i = 0; i < count; i++)
+        rows.columns[i].as_dictionary = stream->as_dictionary[i];
+    if (!tt_fill_arrow_rows(&rows)) {
+        free_batch(batch);
+        return false;
+    }
+    *out = array_of(batch, rows.count, &batch->no_validity, 1);
+    out->n_children = (int64_t)count;
+    out->children = (struct ArrowArray **)(rows.columns + count);
+    for (size_t i = 0; i < count; i++)
+        out->children[i] = describe_column(batch, &rows, i);
+    return true;
+}
+
+static tt_status make_batches(tt_worker_pool *pool, void *job, tt_error *err)
+{
+    stream_state *state = job;
+    for (size_t i = 0; tt_pool_next_task(pool, state->ready_count, &i);)
+        if (!make_batch(state, state->next_row + i * state->batch_rows, &state->ready[i]))
+            return tt_fail_memory(err);
+    return TT_OK;
+}
+
+static void release_ready(stream_state *state)
+{
+    for (size_t i = state->taken; i < state->ready_count; i++)
+        if (state->ready[i].release)
+            state->ready[i].release(&state->ready[i]);
+    memset(state->ready, 0, sizeof state->ready);
+    state->ready_count = state->taken = 0;
+}
+
+/* Makes a batch on each thread. */
+static bool read_ahead(stream_state *state)
+{
+    const size_t left = state->table->row_count - state->next_row;
+    release_ready(state);
+    state->ready_count = at_most((left + state->batch_rows - 1) / state->batch_rows,
+                                 at_most(state->table->trace->options.threads, MOST_AHEAD));
+    if (tt_run_workers(state->ready_count, make_batches, state, NULL) != TT_OK) {
+        release_ready(state);
+        return false;
+    }
+    state->next_row += at_most(left, state->ready_count * state->batch_rows);
+    return true;
+}
+
 static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *out)
 {
     stream_state *state = stream->private_data;
-    const size_t columns = state->table->column_count;
-    const size_t left = state->table->row_count - state->next_row;
     *out = (struct ArrowArray){0};
-    if (!left)
-        return 0;
-    const size_t rows = at_most(left, at_most(BATCH_CELLS / columns, BATCH_ROWS));
-    batch_state *batch =
-        tt_alloc_zeroed(&state->alloc, 1, sizeof *batch + columns * sizeof(batch_column));
-    state->failed = !batch;
-    if (!batch)
-        return ENOMEM;
-    batch->alloc = state->alloc;
-    batch->count = columns;
-    for (size_t i = 0; i < columns; i++)
-        batch->columns[i].data.texts.alloc = batch->columns[i].data.ends.alloc = &batch->alloc;
-    tt_store_init(&batch->store, &batch->alloc);
-    state->failed = !fill_batch(batch, state, rows, out);
-    if (state->failed) {
-        free_batch(batch);
-        return ENOMEM;
-    }
-    state->next_row += rows;
-    return 0;
+    state->failed = state->taken == state->ready_count &&
+                    state->next_row < state->table->row_count && !read_ahead(state);
+    if (state->taken < state->ready_count)
+        *out = state->ready[state->taken++];
+    return state->failed ? ENOMEM : 0;
 }
 
 static const char *get_last_error(struct ArrowArrayStream *stream)
@@ -245,28 +252,48 @@ static const char *get_last_error(struct ArrowArrayStream *stream)
 static void release_stream(struct ArrowArrayStream *stream)
 {
     stream_state *state = stream->private_data;
+    release_ready(state);
     tt_trace_free(state->table->trace);
     free_state(state->alloc, state);
     stream->release = NULL;
 }
 
-/* Whether, in the column's first rows, a text comes twice on average. */
-static tt_status sample_repeats(const tt_table *table, size_t column, bool *repeats, tt_error *err)
+/* Whether, in the column's first rows, a text comes twice on average. Hashes stand for texts. */
+static bool repeats(const tt_table *table, size_t column)
 {
+    const size_t rows = at_most(table->row_count, SAMPLE_ROWS);
+    tt_stripe stripe;
     tt_value cells[SAMPLE_ROWS];
-    const size_t count = tt_table_read(table, column, 0, cells, SAMPLE_ROWS);
-    tt_map distinct = {table->trace->alloc};
-    tt_status status = TT_OK;
-    for (size_t i = 0; i < count && status == TT_OK; i++) {
+    uint16_t indexes[SAMPLE_ROWS];
+    tt_stripe_start(&stripe, table, table->first_row, rows);
+    const size_t count = tt_stripe_read_indexed(&stripe, &table->columns[column], indexes, cells);
+    uint64_t seen[SAMPLE_ROWS + 1];
+    memset(seen, 0, (count + 1) * sizeof *seen);
+    size_t distinct = 0;
+    /* It stops as soon as the cells that are left cannot change the answer. */
+    for (size_t i = 0; i < count && 2 * distinct <= rows &&
+                       (!distinct || 2 * (distinct + count - i) > rows); i++) {
         tt_number_text scratch;
         tt_str text;
-        text.ptr = tt_value_text(cells[i], &scratch, &text.len);
-        if (text.ptr && tt_map_add(&distinct, text) == TT_MAP_NONE)
-            status = tt_fail_memory(err);
+        if (!(text.ptr = tt_value_text(cells[i], &scratch, &text.len)))
+            continue;
+        const uint64_t hash = tt_hash(text, 0) | 1;
+        size_t slot = (hash >> 32) * (count + 1) >> 32;
+        while (seen[slot] && seen[slot] != hash)
+            slot = slot ? slot - 1 : count;
+        distinct += !seen[slot];
+        seen[slot] = hash;
     }
-    *repeats = distinct.count && 2 * distinct.count <= count;
-    tt_map_free(&distinct);
-    return status;
+    return distinct && 2 * distinct <= rows;
+}
+
+/* Batches are of equal size, and but for a small table an even number, whatever the threads. */
+static size_t batch_rows_of(const tt_table *table)
+{
+    const size_t most = at_most(BATCH_CELLS / table->column_count, BATCH_ROWS);
+    size_t batches = table->row_count / most + 1;
+    batches += batches % 2 && table->row_count * table->column_count >= LEAST_SHARED_CELLS;
+    return table->row_count / batches + 1;
 }
 
 static tt_status open_stream(const tt_table *table, bool with_dictionaries,
@@ -274,14 +301,11 @@ static tt_status open_stream(const tt_table *table, bool with_dictionaries,
 {
     const tt_allocator *alloc = table->trace->alloc;
     stream_state *state = tt_alloc_zeroed(alloc, 1, sizeof *state + table->column_count);
-    tt_status status = state ? TT_OK : tt_fail_memory(err);
-    for (size_t i = 0; with_dictionaries && i < table->column_count && status == TT_OK; i++)
-        if (table->columns[i].type == TT_TYPE_TEXT)
-            status = sample_repeats(table, i, &state->as_dictionary[i], err);
-    if (status != TT_OK) {
-        tt_free(alloc, state);
-        return status;
-    }
+    if (!state)
+        return tt_fail_memory(err);
+    for (size_t i = 0; with_dictionaries && i < table->column_count; i++)
+        state->as_dictionary[i] = table->columns[i].type == TT_TYPE_TEXT && repeats(table, i);
+    state->batch_rows = batch_rows_of(table);
     state->alloc = *alloc;
     state->table = table;
     tt_trace_retain(table->trace);

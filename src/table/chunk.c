@@ -33,6 +33,10 @@ TT_HOT_LOOP void tt_view_read_numbers(const tt_column_view *column, size_t first
 
 size_t tt_pack_bits(const void *flags, size_t count, uint8_t *bits)
 {
+    if (count % 8 == 0 && !memchr(flags, 0, count)) { /* as in most columns */
+        memset(bits, UINT8_MAX, count / 8);
+        return count;
+    }
     size_t ones = 0;
     for (size_t i = 0; i < count; i += 8) {
         uint64_t eight = 0;

@@ -104,15 +104,19 @@ static inline tt_value tt_cell_of_form(unsigned form, uint64_t number)
     return (tt_value){.u = form == TT_NULL ? 0 : number, .kind = (uint8_t)form};
 }
 
+static inline tt_value tt_view_text(const tt_column_view *view, unsigned form, uint64_t number)
+{
+    const uint32_t *ends = &view->string_ends[number];
+    return (tt_value){
+        .text = view->strings + ends[0], .len = ends[1] - ends[0], .kind = (uint8_t)form};
+}
+
 static inline tt_value tt_view_cell(const tt_column_view *view, size_t row)
 {
     const unsigned form = tt_view_form(view, row);
     const uint64_t number = tt_view_number(view, row);
-    if (form != TT_TEXT && form != TT_DECIMAL)
-        return tt_cell_of_form(form, number);
-    const uint32_t *ends = &view->string_ends[number];
-    return (tt_value){
-        .text = view->strings + ends[0], .len = ends[1] - ends[0], .kind = (uint8_t)form};
+    return form == TT_TEXT || form == TT_DECIMAL ? tt_view_text(view, form, number)
+                                                 : tt_cell_of_form(form, number);
 }
 
 static inline tt_value tt_chunk_cell(const tt_chunk *chunk, size_t column, size_t row)

@@ -4,10 +4,15 @@
 
 enum {
     MOST_PAGES = TT_GATHER_PLACES / 2, /* so that a search for a place is short */
+    LEAST_RUN = TT_READ_ROWS / TT_GATHER_RUNS, /* on average */
+    MOST_STRINGS = 8192, /* in the pages of a gather that is indexed */
     PREFETCH_STEP = 16,
     NO_PAGE = -1,
     SEVERAL_FORMS = -1,
 };
+
+/* The numbers, or the validity mask, of a page that keeps none. */
+static const uint32_t zeroes[TT_PAGE_ENTRIES];
 
 static size_t entry_of(int64_t key)
 {
@@ -33,17 +38,77 @@ static bool find_place(tt_gather *gather, uint32_t page, uint8_t *place)
     return true;
 }
 
-/* Whether all the keys are of one page, and whether they also follow each other there. */
-static inline bool have_one_page(const int64_t *keys, size_t count, bool *is_run)
+static inline bool starts_run(const int64_t *keys, size_t i)
 {
-    int64_t differences = keys[count - 1] ^ keys[0];
-    int64_t gaps = 0;
-    for (size_t i = page_of(differences) ? count : 0; i < count; i++) {
-        differences |= keys[i] ^ keys[0];
-        gaps |= keys[i] - keys[0] - (int64_t)i;
+    return ((keys[i] - keys[i - 1] - 1) | (keys[i] ^ keys[i - 1]) >> TT_PAGE_BITS) != 0;
+}
+
+/* Each of these three ways gives every key its page's place, the first two only for some keys. */
+static inline bool place_runs(tt_gather *gather)
+{
+    const int64_t *keys = gather->keys;
+    const size_t count = gather->count;
+    size_t runs = 1;
+    for (size_t start = 1; start < count; start += TT_GATHER_RUNS) { /* to give up early */
+        const size_t end = count - start < TT_GATHER_RUNS ? count : start + TT_GATHER_RUNS;
+        for (size_t i = start; i < end; i++)
+            runs += starts_run(keys, i);
+        if (runs > (end + LEAST_RUN - 1) / LEAST_RUN)
+            return false;
     }
-    *is_run = !page_of(differences) && !gaps;
-    return !page_of(differences);
+    memset(gather->pages, NO_PAGE, sizeof gather->pages);
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        for (end = gather->run_count + 1 < runs ? start + 1 : count;
+             end < count && !starts_run(keys, end);)
+            end++;
+        uint8_t place = (uint8_t)page_of(keys[start]);
+        find_place(gather, page_of(keys[start]), &place);
+        memset(&gather->places[start], place, end - start);
+        gather->run_ends[gather->run_count++] = (uint16_t)end;
+    }
+    return true;
+}
+
+/* Pages that were filled together have numbers that lie close, and so cannot collide. */
+static inline bool place_near_pages(tt_gather *gather)
+{
+    const int64_t *keys = gather->keys;
+    const size_t count = gather->count;
+    uint32_t least = UINT32_MAX;
+    uint32_t most = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t page = (uint32_t)((uint64_t)keys[i] >> TT_PAGE_BITS);
+        least = page < least ? page : least;
+        most = page > most ? page : most;
+        gather->places[i] = (uint8_t)page;
+    }
+    if (most - least >= TT_GATHER_PLACES)
+        return false;
+    uint8_t is_used[TT_GATHER_PLACES] = {0};
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        is_used[gather->places[i]] = true;
+    for (uint32_t page = least; page <= most; page++) {
+        gather->pages[(uint8_t)page] = page;
+        gather->used_places[gather->page_count] = (uint8_t)page;
+        gather->page_count += is_used[(uint8_t)page];
+    }
+    return true;
+}
+
+static inline void place_any_pages(tt_gather *gather)
+{
+    memset(gather->pages, NO_PAGE, sizeof gather->pages);
+#pragma GCC unroll 4
+    for (size_t i = 0, count = gather->count; i < count; i++) {
+        const uint32_t page = page_of(gather->keys[i]);
+        gather->places[i] = (uint8_t)page;
+        if (__builtin_expect(gather->pages[(uint8_t)page] != page, 0) &&
+            !find_place(gather, page, &gather->places[i])) {
+            gather->placed = i;
+            return;
+        }
+    }
 }
 
 TT_HOT_LOOP void tt_gather_start(tt_gather *restrict gather, const tt_dictionary *dictionary,
@@ -52,25 +117,9 @@ TT_HOT_LOOP void tt_gather_start(tt_gather *restrict gather, const tt_dictionary
     gather->dictionary = dictionary;
     gather->keys = keys;
     gather->count = gather->placed = count;
-    gather->page_count = 0;
-    gather->is_run = false;
-    if (count && have_one_page(keys, count, &gather->is_run)) {
-        gather->pages[0] = page_of(keys[0]);
-        gather->used_places[gather->page_count++] = 0;
-        memset(gather->places, 0, count);
-        return;
-    }
-    memset(gather->pages, NO_PAGE, sizeof gather->pages);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t page = page_of(keys[i]);
-        gather->places[i] = (uint8_t)page;
-        if (__builtin_expect(gather->pages[(uint8_t)page] != page, 0) &&
-            !find_place(gather, page, &gather->places[i])) {
-            gather->placed = i;
-            return;
-        }
-    }
+    gather->page_count = gather->run_count = 0;
+    if (count && !place_runs(gather) && !place_near_pages(gather))
+        place_any_pages(gather);
 }
 
 /* Goes on to the keys that found no room, which `rest` then holds. NULL if there are none. */
@@ -98,12 +147,12 @@ static size_t slot_of(const tt_shape *shape, size_t field)
 static inline void open_view(const tt_dictionary *dictionary, const tt_column *column,
                              uint32_t number, tt_column_view *view)
 {
-    static const uint32_t zeroes[TT_PAGE_ENTRIES / 32];
     const tt_page *page = (const tt_page *)dictionary->pages.items + number;
     const bool of_context = column->source == TT_SOURCE_CONTEXT;
     const size_t slot = of_context ? column->index : slot_of(page->shape, column->index);
     if (of_context || slot < page->shape->field_count) {
         *view = tt_chunk_view(tt_spill_open(dictionary->spill, &page->chunk), slot);
+        view->numbers = view->width ? view->numbers : (const void *)zeroes;
         if (view->form != TT_NULL)
             return;
     }
@@ -117,6 +166,7 @@ static inline void open_view(const tt_dictionary *dictionary, const tt_column *c
 /* One column in all the pages of a gather. */
 typedef struct {
     int form; /* of every cell that is not null: TT_NULL if there is none, or SEVERAL_FORMS */
+    unsigned widths; /* those of all the pages, joined by bitwise or */
     bool has_nulls;
     bool is_constant; /* every cell has the same number */
     tt_column_view views[TT_GATHER_PLACES];
@@ -125,6 +175,7 @@ typedef struct {
 static void open_views(const tt_gather *gather, const tt_column *column, column_views *all)
 {
     all->form = TT_NULL;
+    all->widths = 0;
     all->has_nulls = false;
     all->is_constant = true;
     const tt_column_view *first = &all->views[gather->used_places[0]];
@@ -132,6 +183,7 @@ static void open_views(const tt_gather *gather, const tt_column *column, column_
         const uint8_t place = gather->used_places[i];
         tt_column_view *view = &all->views[place];
         open_view(gather->dictionary, column, gather->pages[place], view);
+        all->widths |= view->width;
         all->has_nulls |= view->validity != NULL;
         all->is_constant &= !view->width & (view->base == first->base);
         if (view->form != TT_NULL)
@@ -140,7 +192,7 @@ static void open_views(const tt_gather *gather, const tt_column *column, column_
                             : SEVERAL_FORMS;
     }
     /* Neighbouring cells share a line of the cache, so a loop alone would wait for each in turn. */
-    for (size_t i = 0; !all->is_constant && i < gather->placed; i += PREFETCH_STEP) {
+    for (size_t i = 0; !all->is_constant && !gather->run_count && i < gather->placed; i += PREFETCH_STEP) {
         const tt_column_view *view = &all->views[gather->places[i]];
         __builtin_prefetch(view->numbers + entry_of(gather->keys[i]) * view->width);
     }
@@ -161,11 +213,6 @@ static inline const tt_column_view *view_at(const tt_gather *gather, const colum
     return &all->views[gather->places[i]];
 }
 
-static inline uint64_t number_at(const tt_gather *gather, const column_views *all, size_t i)
-{
-    return tt_view_number(view_at(gather, all, i), entry_of(gather->keys[i]));
-}
-
 /* All bits unless the cell is null, in a column that has nulls and one form. */
 static inline uint64_t mask_at(const tt_gather *gather, const column_views *all, size_t i)
 {
@@ -173,17 +220,39 @@ static inline uint64_t mask_at(const tt_gather *gather, const column_views *all,
     return 0 - (uint64_t)(view_at(gather, all, i)->validity[entry / 8] >> entry % 8 & 1);
 }
 
-static inline void read_numbers(const tt_gather *gather, const column_views *all,
+/* width is a constant: that of every page that keeps numbers, or 0 for any widths. */
+static inline void read_scattered(const tt_gather *gather, const column_views *all, size_t width,
+                                  int64_t *restrict numbers)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0, count = gather->placed; i < count; i++) {
+        const tt_column_view *view = view_at(gather, all, i);
+        const size_t entry = entry_of(gather->keys[i]);
+        const uint16_t *pairs = (const void *)view->numbers;
+        numbers[i] = (int64_t)(width == 1   ? view->base + view->numbers[entry]
+                               : width == 2 ? view->base + pairs[entry]
+                                            : tt_view_number(view, entry));
+    }
+}
+
+TT_HOT_LOOP static void read_numbers(const tt_gather *gather, const column_views *all,
                                 int64_t *restrict numbers)
 {
-    const tt_column_view *first = view_at(gather, all, 0);
-    if (gather->is_run || all->is_constant) {
-        tt_view_read_numbers(first, entry_of(gather->keys[0]), gather->placed, numbers);
+    if (all->is_constant) {
+        tt_view_read_numbers(view_at(gather, all, 0), 0, gather->placed, numbers);
         return;
     }
-#pragma GCC unroll 4
-    for (size_t i = 0, count = gather->placed; i < count; i++)
-        numbers[i] = (int64_t)number_at(gather, all, i);
+    for (size_t run = 0, start = 0; run < gather->run_count; start = gather->run_ends[run++])
+        tt_view_read_numbers(view_at(gather, all, start), entry_of(gather->keys[start]),
+                             gather->run_ends[run] - start, numbers + start);
+    if (gather->run_count)
+        return;
+    if (all->widths == 1)
+        read_scattered(gather, all, 1, numbers);
+    else if (all->widths == 2)
+        read_scattered(gather, all, 2, numbers);
+    else
+        read_scattered(gather, all, 0, numbers);
 }
 
 /* With only_signed, an integer above INT64_MAX counts as none, and none is TT_UNKNOWN. */
@@ -237,22 +306,13 @@ void tt_gather_ints(const tt_gather *gather, const tt_column *column, int64_t *n
     gather_integers(gather, column, true, numbers, NULL);
 }
 
-/* A cell as the two words that it is made of, which are quicker to write than its members. */
-typedef struct {
-    uint64_t number;
-    uint64_t len_and_kind;
-} cell_words;
+/* A cell is two words, which are quicker to write than its members. */
+_Static_assert(sizeof(tt_value) == 16 && offsetof(tt_value, len) == 8, "len starts the second");
 
-_Static_assert(sizeof(tt_value) == sizeof(cell_words) && offsetof(tt_value, len) == 8,
-               "a cell's length is the low half of its second word");
-
-static inline cell_words words_of(tt_value cell)
+static inline uint64_t second_word(tt_value cell)
 {
-    cell_words words = {cell.u, cell.len};
-    uint8_t *bytes = (uint8_t *)&words;
-    bytes[offsetof(tt_value, kind)] = cell.kind;
-    bytes[offsetof(tt_value, upper_case)] = cell.upper_case;
-    return words;
+    return cell.len | (uint64_t)cell.kind << 8 * (offsetof(tt_value, kind) - 8) |
+           (uint64_t)cell.upper_case << 8 * (offsetof(tt_value, upper_case) - 8);
 }
 
 static inline void put_words(tt_value *cell, uint64_t number, uint64_t len_and_kind)
@@ -261,22 +321,34 @@ static inline void put_words(tt_value *cell, uint64_t number, uint64_t len_and_k
     memcpy((char *)cell + sizeof number, &len_and_kind, sizeof len_and_kind);
 }
 
-/* For a column whose cells have one form or are null. Each caller gives constants for the flags. */
-static inline void read_one_form(const tt_gather *gather, const column_views *all, bool is_text,
-                                 bool has_nulls, tt_value *restrict cells)
+static inline void make_numbers(const tt_gather *gather, const column_views *all,
+                                const int64_t *numbers, tt_value *restrict cells)
 {
-    const uint64_t kind = words_of(tt_cell_of_form((unsigned)all->form, 0)).len_and_kind;
-#pragma GCC unroll 2
+    const uint64_t kind = second_word(tt_cell_of_form((unsigned)all->form, 0));
+    for (size_t i = 0, count = gather->placed; i < count; i++)
+        put_words(&cells[i], (uint64_t)numbers[i], kind);
+}
+
+static inline void make_texts(const tt_gather *gather, const column_views *all,
+                              const int64_t *numbers, tt_value *restrict cells)
+{
+    const uint64_t kind = second_word(tt_cell_of_form((unsigned)all->form, 0));
+#pragma GCC unroll 4
     for (size_t i = 0, count = gather->placed; i < count; i++) {
         const tt_column_view *view = view_at(gather, all, i);
-        const uint64_t mask = has_nulls ? mask_at(gather, all, i) : UINT64_MAX;
-        const uint64_t number = number_at(gather, all, i);
-        const uint32_t *ends = &view->string_ends[is_text ? number : 0];
-        if (is_text)
-            put_words(&cells[i], (uintptr_t)(view->strings + ends[0]) & mask,
-                      (kind | (ends[1] - ends[0])) & mask);
-        else
-            put_words(&cells[i], number & mask, kind & mask);
+        const uint32_t *ends = &view->string_ends[numbers[i]];
+        put_words(&cells[i], (uintptr_t)(view->strings + ends[0]), kind | (ends[1] - ends[0]));
+    }
+}
+
+static inline void clear_nulls(const tt_gather *gather, const column_views *all,
+                               tt_value *restrict cells)
+{
+    for (size_t i = 0, count = gather->placed; i < count; i++) {
+        uint64_t words[2];
+        memcpy(words, &cells[i], sizeof words);
+        const uint64_t mask = mask_at(gather, all, i);
+        put_words(&cells[i], words[0] & mask, words[1] & mask);
     }
 }
 
@@ -285,20 +357,21 @@ TT_HOT_LOOP static void read_cells(const tt_gather *gather, const tt_column *col
 {
     column_views all;
     open_views(gather, column, &all);
-    const bool is_text = all.form == TT_TEXT || all.form == TT_DECIMAL;
-    if (all.form == TT_NULL)
+    if (all.form == TT_NULL) {
         memset(cells, 0, gather->placed * sizeof *cells);
-    else if (all.form == SEVERAL_FORMS)
+    } else if (all.form == SEVERAL_FORMS) {
         for (size_t i = 0, count = gather->placed; i < count; i++)
             cells[i] = tt_view_cell(view_at(gather, &all, i), entry_of(gather->keys[i]));
-    else if (is_text && all.has_nulls)
-        read_one_form(gather, &all, true, true, cells);
-    else if (is_text)
-        read_one_form(gather, &all, true, false, cells);
-    else if (all.has_nulls)
-        read_one_form(gather, &all, false, true, cells);
-    else
-        read_one_form(gather, &all, false, false, cells);
+    } else {
+        int64_t numbers[TT_READ_ROWS];
+        read_numbers(gather, &all, numbers);
+        if (all.form == TT_TEXT || all.form == TT_DECIMAL)
+            make_texts(gather, &all, numbers, cells);
+        else
+            make_numbers(gather, &all, numbers, cells);
+        if (all.has_nulls)
+            clear_nulls(gather, &all, cells);
+    }
 }
 
 void tt_gather_cells(const tt_gather *gather, const tt_column *column, tt_value *cells)
@@ -308,6 +381,65 @@ void tt_gather_cells(const tt_gather *gather, const tt_column *column, tt_value 
         read_cells(gather, column, cells);
         cells += gather->placed;
     }
+}
+
+/* Numbers the strings of all the pages from 1, through the views' bases. Returns the next number. */
+static size_t number_strings(const tt_gather *gather, column_views *all, uint32_t *firsts)
+{
+    size_t next = 1;
+    for (size_t i = 0; i < gather->page_count; i++) {
+        tt_column_view *view = &all->views[gather->used_places[i]];
+        if (view->form == TT_NULL)
+            continue;
+        firsts[gather->used_places[i]] = (uint32_t)next;
+        view->base += next;
+        next += (size_t)(view->strings - (const char *)view->string_ends) / sizeof(uint32_t);
+    }
+    all->is_constant &= gather->page_count == 1;
+    return next;
+}
+
+/* Returns 0 for a column that is not all text and nulls, or that has too many strings. */
+TT_HOT_LOOP static size_t index_texts(const tt_gather *gather, const tt_column *column,
+                                      uint16_t *restrict indexes, tt_value *restrict cells)
+{
+    column_views all;
+    open_views(gather, column, &all);
+    uint32_t firsts[TT_GATHER_PLACES];
+    const size_t strings =
+        all.form == TT_TEXT || all.form == TT_NULL ? number_strings(gather, &all, firsts) : SIZE_MAX;
+    if (strings > MOST_STRINGS)
+        return 0;
+    int64_t numbers[TT_READ_ROWS];
+    read_numbers(gather, &all, numbers);
+    for (size_t i = 0; all.has_nulls && all.form == TT_TEXT && i < gather->count; i++)
+        numbers[i] &= (int64_t)mask_at(gather, &all, i);
+
+    uint16_t known[MOST_STRINGS]; /* each string's index, or UINT16_MAX */
+    memset(known, UINT8_MAX, strings * sizeof *known);
+    uint16_t count = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0, rows = gather->count; i < rows; i++) {
+        if (__builtin_expect(known[numbers[i]] == UINT16_MAX, 0)) {
+            cells[count] = numbers[i] ? tt_view_text(view_at(gather, &all, i), TT_TEXT, (uint64_t)numbers[i] - firsts[gather->places[i]]) : tt_null();
+            known[numbers[i]] = count++;
+        }
+        indexes[i] = known[numbers[i]];
+    }
+    return count;
+}
+
+size_t tt_gather_indexed(const tt_gather *gather, const tt_column *column, uint16_t *indexes,
+                         tt_value *cells)
+{
+    const bool is_whole = gather->count && gather->placed == gather->count;
+    const size_t count = is_whole ? index_texts(gather, column, indexes, cells) : 0;
+    if (count)
+        return count;
+    tt_gather_cells(gather, column, cells);
+    for (size_t i = 0; i < gather->count; i++)
+        indexes[i] = (uint16_t)i;
+    return gather->count;
 }
 
 tt_value tt_dictionary_cell(const tt_dictionary *dictionary, const tt_column *column, uint64_t key)

@@ -10,6 +10,7 @@
 enum {
     TT_READ_ROWS = 2048, /* at a time, so that they stay in the CPU's cache */
     TT_GATHER_PLACES = 256,
+    TT_GATHER_RUNS = 128,
 };
 
 /* Some keys of one of a table's dictionaries. Start with tt_gather_start(). */
@@ -19,7 +20,9 @@ typedef struct {
     size_t count;
     size_t placed;     /* the first keys, whose pages there was room for; nearly always all */
     size_t page_count; /* of those keys */
-    bool is_run;       /* they follow each other in one page, as when no payload repeats */
+    /* Where payloads do not repeat, keys come in long runs that count up within a page. */
+    size_t run_count; /* 0 if these do not */
+    uint16_t run_ends[TT_GATHER_RUNS];
     uint8_t used_places[TT_GATHER_PLACES];
     uint32_t pages[TT_GATHER_PLACES]; /* by place */
     uint8_t places[TT_READ_ROWS];     /* of each key's page */
@@ -36,6 +39,13 @@ void tt_gather_start(tt_gather *gather, const tt_dictionary *dictionary, const i
                      size_t count);
 
 void tt_gather_cells(const tt_gather *gather, const tt_column *column, tt_value *cells);
+
+/*
+ * The same cells, but a text that repeats within a page mostly comes once: key i has
+ * cells[indexes[i]]. Returns how many cells there are.
+ */
+size_t tt_gather_indexed(const tt_gather *gather, const tt_column *column, uint16_t *indexes,
+                         tt_value *cells);
 
 /* Gives each integer's bits, and 0 for any other cell. valid may be NULL. */
 void tt_gather_bits(const tt_gather *gather, const tt_column *column, int64_t *numbers,

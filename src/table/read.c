@@ -1,5 +1,6 @@
 #include "table/read.h"
 
+#include "base/scan.h"
 #include "table/trace.h"
 
 #include <math.h>
@@ -39,21 +40,14 @@ static tt_row_part key_part(const tt_column *column)
     return column->source == TT_SOURCE_CONTEXT ? TT_ROW_CONTEXT : TT_ROW_RECORD;
 }
 
-const int64_t *tt_stripe_keys(tt_stripe *stripe, const tt_column *column)
-{
-    const tt_row_part part = key_part(column);
-    if (!stripe->has_keys[part])
-        tt_read_row_part(stripe->table, part, stripe->first, stripe->count, stripe->keys[part]);
-    stripe->has_keys[part] = true;
-    return stripe->keys[part];
-}
-
 static const tt_gather *gather_of(tt_stripe *stripe, const tt_column *column)
 {
     const tt_row_part part = key_part(column);
-    if (!stripe->has_gather[part])
+    if (!stripe->has_gather[part]) {
+        tt_read_row_part(stripe->table, part, stripe->first, stripe->count, stripe->keys[part]);
         tt_gather_start(&stripe->gathers[part], tt_dictionary_of(stripe->table, column->source),
-                        tt_stripe_keys(stripe, column), stripe->count);
+                        stripe->keys[part], stripe->count);
+    }
     stripe->has_gather[part] = true;
     return &stripe->gathers[part];
 }
@@ -73,14 +67,22 @@ static double time_of(const tt_table *table, int64_t ts_ns, int64_t steps)
     return tt_time_of(ts_ns - table->trace->time_origin_ns, (uint32_t)steps);
 }
 
-static void read_times(const tt_stripe *stripe, double *times)
+TT_HOT_LOOP static void read_times(const tt_stripe *stripe, double *restrict times)
 {
     int64_t ts_ns[TT_READ_ROWS];
     int64_t steps[TT_READ_ROWS];
-    tt_read_row_part(stripe->table, TT_ROW_TS, stripe->first, stripe->count, ts_ns);
-    tt_read_row_part(stripe->table, TT_ROW_STEPS, stripe->first, stripe->count, steps);
-    for (size_t i = 0; i < stripe->count; i++)
-        times[i] = time_of(stripe->table, ts_ns[i], steps[i]);
+    const size_t count = stripe->count;
+    const int64_t origin_ns = stripe->table->trace->time_origin_ns;
+    tt_read_row_part(stripe->table, TT_ROW_TS, stripe->first, count, ts_ns);
+    tt_read_row_part(stripe->table, TT_ROW_STEPS, stripe->first, count, steps);
+    /* Times rise, so the first and the last tell whether vector code will do for all. */
+    if (count && tt_is_usual_time(ts_ns[0] - origin_ns) &&
+        tt_is_usual_time(ts_ns[count - 1] - origin_ns))
+        for (size_t i = 0; i < count; i++)
+            times[i] = tt_usual_time_of(ts_ns[i] - origin_ns, steps[i]);
+    else
+        for (size_t i = 0; i < count; i++)
+            times[i] = time_of(stripe->table, ts_ns[i], steps[i]);
 }
 
 void tt_stripe_read_cells(tt_stripe *stripe, const tt_column *column, tt_value *cells)
@@ -99,6 +101,12 @@ void tt_stripe_read_cells(tt_stripe *stripe, const tt_column *column, tt_value *
     } else {
         tt_gather_cells(gather_of(stripe, column), column, cells);
     }
+}
+
+size_t tt_stripe_read_indexed(tt_stripe *stripe, const tt_column *column, uint16_t *indexes,
+                              tt_value *cells)
+{
+    return tt_gather_indexed(gather_of(stripe, column), column, indexes, cells);
 }
 
 void tt_stripe_read_reals(tt_stripe *stripe, const tt_column *column, double *reals)

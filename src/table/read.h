@@ -34,7 +34,6 @@ typedef struct {
     size_t first;
     size_t count; /* up to TT_READ_ROWS */
     /* These are by tt_row_part, and are filled on first use. */
-    bool has_keys[2];
     bool has_gather[2];
     int64_t keys[2][TT_READ_ROWS];
     tt_gather gathers[2];
@@ -46,14 +45,14 @@ static inline void tt_stripe_start(tt_stripe *stripe, const tt_table *table, siz
     stripe->table = table;
     stripe->first = first;
     stripe->count = count;
-    stripe->has_keys[TT_ROW_RECORD] = stripe->has_keys[TT_ROW_CONTEXT] = false;
     stripe->has_gather[TT_ROW_RECORD] = stripe->has_gather[TT_ROW_CONTEXT] = false;
 }
 
-/* Rows with equal keys have equal cells in this column, which is a context's or a field. */
-const int64_t *tt_stripe_keys(tt_stripe *stripe, const tt_column *column);
-
 void tt_stripe_read_cells(tt_stripe *stripe, const tt_column *column, tt_value *cells);
+
+/* As tt_gather_indexed(), for a context's column or a field. */
+size_t tt_stripe_read_indexed(tt_stripe *stripe, const tt_column *column, uint16_t *indexes,
+                              tt_value *cells);
 
 /* Gives NaN for a cell that is no number. */
 void tt_stripe_read_reals(tt_stripe *stripe, const tt_column *column, double *reals);

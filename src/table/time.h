@@ -49,4 +49,23 @@ static inline double tt_time_of(int64_t ns, uint32_t steps)
     return steps ? tt_step_seconds(seconds, steps) : seconds;
 }
 
+/* From a second to 52 days. */
+static inline bool tt_is_usual_time(int64_t ns)
+{
+    return ns >= TT_NS_PER_SECOND && ns < 1LL << 52;
+}
+
+/* tt_time_of() for such a time, with no branch, and no conversion that vector code lacks. */
+static inline double tt_usual_time_of(int64_t ns, int64_t steps)
+{
+    union {
+        int64_t bits;
+        double real;
+    } number = {.real = 0x1p52};
+    number.bits |= ns;
+    number.real = (number.real - 0x1p52) / TT_NS_PER_SECOND;
+    number.bits += steps;
+    return number.real;
+}
+
 #endif
