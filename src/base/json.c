@@ -5,7 +5,7 @@
 static bool is_plain(char c)
 {
     const unsigned char byte = (unsigned char)c;
-    return byte >= ' ' && byte < 0x7f && c != '"' && c != '\\' && c != '<';
+    return (byte >= ' ') & (byte < 0x7f) & (c != '"') & (c != '\\') & (c != '<');
 }
 
 static void add_character(tt_buffer *out, tt_str *text, bool in_script)
@@ -26,6 +26,15 @@ static void add_character(tt_buffer *out, tt_str *text, bool in_script)
 
 static void add_quoted(tt_buffer *out, tt_str text, bool in_script)
 {
+    char *room = tt_buffer_reserve(out, text.len + 2);
+    size_t plain = 0;
+    for (; room && plain < text.len && is_plain(text.ptr[plain]); plain++)
+        room[plain + 1] = text.ptr[plain];
+    if (room && plain == text.len) { /* as nearly all are */
+        room[0] = room[plain + 1] = '"';
+        out->len += plain + 2;
+        return;
+    }
     tt_buffer_add_char(out, '"');
     while (text.len) {
         tt_buffer_add(out, tt_str_take_while(&text, is_plain));

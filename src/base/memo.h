@@ -121,10 +121,12 @@ static inline void tt_memo_prefetch_slot(const tt_memo *memo, uint32_t hash)
 static inline void tt_memo_prefetch_entry(const tt_memo *memo, uint32_t hash)
 {
     const tt_memo_slot *slot = &memo->slots[hash % TT_MEMO_SLOTS];
-    const char *entry = slot->entry ? (const char *)slot->entry : (const char *)slot;
-    __builtin_prefetch(entry);
-    __builtin_prefetch(entry + slot->len / 2);
-    __builtin_prefetch(entry + slot->len + TT_MEMO_TO_VALUE);
+    /* NOLINTBEGIN(performance-no-int-to-ptr): an empty slot has no pointer to add to */
+    const uintptr_t entry = (uintptr_t)slot->entry;
+    __builtin_prefetch((const void *)entry);
+    __builtin_prefetch((const void *)(entry + TT_MEMO_STRIDE));
+    __builtin_prefetch((const void *)(entry + slot->len + TT_MEMO_TO_VALUE));
+    /* NOLINTEND(performance-no-int-to-ptr) */
 }
 
 /* The value, or NULL. */

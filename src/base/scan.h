@@ -24,8 +24,9 @@ typedef struct {
 tt_line_scan tt_scan_lines(tt_isa isa, tt_str text, size_t start, uint32_t *offsets);
 
 /*
- * Marks a hot loop. It is compiled a second time for x86-64 CPUs with AVX2 and BMI2, and the loader
- * picks one. Sanitizers cannot run that early, so their builds have only the plain one.
+ * Marks a static function with a hot loop; GCC would export any other. It is compiled a second time
+ * for x86-64 CPUs with AVX2 and BMI2, and the loader picks one. Sanitizers cannot run that early,
+ * so their builds have only the plain one.
  */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 &&          \
     !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)

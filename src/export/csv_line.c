@@ -146,7 +146,7 @@ static inline char *make_room(tt_buffer *texts, const char *end, size_t columns)
     return tt_buffer_reserve(texts, columns * CELL_ROOM);
 }
 
-TT_HOT_LOOP void tt_format_csv_cells(tt_row_printer *printer, tt_missing_texts *missing,
+TT_HOT_LOOP static void format_cells(tt_row_printer *printer, tt_missing_texts *missing,
                                      const tt_csv_options *options, bool is_padded)
 {
     tt_buffer *texts = &printer->texts;
@@ -178,4 +178,10 @@ TT_HOT_LOOP void tt_format_csv_cells(tt_row_printer *printer, tt_missing_texts *
     }
     if (out)
         tt_buffer_commit(texts, out);
+}
+
+void tt_format_csv_cells(tt_row_printer *printer, tt_missing_texts *missing,
+                                     const tt_csv_options *options, bool is_padded)
+{
+    format_cells(printer, missing, options, is_padded);
 }

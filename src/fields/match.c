@@ -212,14 +212,18 @@ static inline bool read_layout(const tt_layout *layout, const char *start, bound
 }
 
 /* The matcher is compiled twice, since most text is padded, and then no load needs a check. */
-TT_HOT_LOOP __attribute__((flatten)) bool
-tt_layout_read(const tt_layout *layout, const tt_subject *subject, tt_value *values, tt_str *rest)
+TT_HOT_LOOP __attribute__((flatten)) static bool read_subject(const tt_layout *layout, const tt_subject *subject, tt_value *values, tt_str *rest)
 {
     const char *const start = subject->text.ptr;
     const char *const end = tt_str_end(subject->text);
     if (subject->limit - end >= TT_VECTOR_BYTES)
         return read_layout(layout, start, (bounds){end, NULL, subject->fields}, values, rest);
     return read_layout(layout, start, (bounds){end, subject->limit, subject->fields}, values, rest);
+}
+
+bool tt_layout_read(const tt_layout *layout, const tt_subject *subject, tt_value *values, tt_str *rest)
+{
+    return read_subject(layout, subject, values, rest);
 }
 
 void tt_layout_add_fields(const tt_layout *layout, const tt_value *values, tt_fields *fields)

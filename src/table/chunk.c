@@ -2,7 +2,7 @@
 
 #include "base/scan.h"
 
-TT_HOT_LOOP void tt_view_read_numbers(const tt_column_view *column, size_t first, size_t count,
+TT_HOT_LOOP static void widen(const tt_column_view *column, size_t first, size_t count,
                                       int64_t *restrict numbers)
 {
     const tt_column_view view = *column;
@@ -29,6 +29,12 @@ TT_HOT_LOOP void tt_view_read_numbers(const tt_column_view *column, size_t first
         for (size_t i = 0; i < count; i++)
             numbers[i] = (int64_t)(view.base + ((const uint64_t *)narrow)[i]);
     }
+}
+
+void tt_view_read_numbers(const tt_column_view *column, size_t first, size_t count,
+                                      int64_t *numbers)
+{
+    widen(column, first, count, numbers);
 }
 
 size_t tt_pack_bits(const void *flags, size_t count, uint8_t *bits)

@@ -158,7 +158,7 @@ static unsigned add_mixed_column(tt_encoder *encoder, tt_string_pool *pool, size
 }
 
 /* Each loop but the first and that of texts is vector code. */
-TT_HOT_LOOP unsigned tt_encode_cells(tt_encoder *restrict encoder, tt_staged_column cells)
+TT_HOT_LOOP static unsigned encode_cells(tt_encoder *restrict encoder, tt_staged_column cells)
 {
     const size_t rows = encoder->rows;
 #pragma GCC unroll 4
@@ -198,6 +198,11 @@ TT_HOT_LOOP unsigned tt_encode_cells(tt_encoder *restrict encoder, tt_staged_col
     add_column(encoder, encoder->numbers, column);
     /* With one form, the traits follow from the signs. */
     return traits_of(highest, any_bits) | traits_of(highest, all_bits);
+}
+
+unsigned tt_encode_cells(tt_encoder *encoder, tt_staged_column cells)
+{
+    return encode_cells(encoder, cells);
 }
 
 tt_status tt_encoder_seal(tt_encoder *encoder, tt_spill *spill, tt_store *store, tt_sealed *sealed,

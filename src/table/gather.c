@@ -111,15 +111,21 @@ static inline void place_any_pages(tt_gather *gather)
     }
 }
 
-TT_HOT_LOOP void tt_gather_start(tt_gather *restrict gather, const tt_dictionary *dictionary,
+TT_HOT_LOOP static void place_keys(tt_gather *restrict gather)
+{
+    if (!place_runs(gather) && !place_near_pages(gather))
+        place_any_pages(gather);
+}
+
+void tt_gather_start(tt_gather *gather, const tt_dictionary *dictionary,
                                  const int64_t *keys, size_t count)
 {
     gather->dictionary = dictionary;
     gather->keys = keys;
     gather->count = gather->placed = count;
     gather->page_count = gather->run_count = 0;
-    if (count && !place_runs(gather) && !place_near_pages(gather))
-        place_any_pages(gather);
+    if (count)
+        place_keys(gather);
 }
 
 /* Goes on to the keys that found no room, which `rest` then holds. NULL if there are none. */

@@ -7,6 +7,7 @@
 
 enum {
     BATCH_LINES = 32,
+    COLON_VECTORS = 3,
     SCANNED_BYTES = 8 << 10,
     QUOTED_BYTES = 256, /* of a line that is too long to keep */
 };
@@ -213,29 +214,72 @@ typedef struct {
     uint32_t event_hash;
 } guess;
 
-static inline bool split_line(tt_line_reader *reader, tt_str line, guess *g)
+static bool split_line(tt_line_reader *reader, tt_str line, guess *g)
 {
-    g->prefix.len = 0;
+    g->event.text = g->prefix = (tt_str){line.ptr, 0};
     if (line.len > TT_MAX_LINE)
         return false;
     line = reader->saw_prefix ? tt_strip_line_prefix(line) : line;
-    g->prefix = tt_find_time(&reader->last_time, line, &g->event.time);
-    if (!g->prefix.len)
+    const tt_found_time found = tt_find_time(&reader->last_time, line);
+    if (!found.prefix.len)
         return false;
-    g->event.text = tt_event_after_time(tt_str_from(line, reader->last_time.colon + 1));
+    g->prefix = found.prefix;
+    g->event.time = found.time;
+    g->event.text = tt_event_after_time(tt_str_from(line, found.colon + 1));
     return true;
+}
+
+/* The same at a glance, for a line whose timestamp is like the last one's and ends at this colon. */
+static inline bool split_at(const tt_last_time *last, tt_str line, size_t colon, guess *g)
+{
+    /* More blanks, or the "(+12)" of trace-cmd report --ts-diff, may come before the event. */
+    if (colon < TT_WINDOW_COLON || colon + 2 >= line.len || line.len > TT_MAX_LINE || line.ptr[colon + 2] <= '(' ||
+        !tt_read_like_last(last, line.ptr + colon, &g->event.time.value))
+        return false;
+    g->prefix = (tt_str){line.ptr, colon - last->len};
+    g->event.time.form = TT_TIME_PRECISE;
+    g->event.text = tt_str_from(line, colon + 2);
+    return true;
+}
+
+/* Where the first colon after the task name is, if that is soon. */
+static inline size_t first_colon(tt_str line)
+{
+    size_t colon = 0;
+    if (line.len < TT_EARLIEST_COLON + COLON_VECTORS * TT_VECTOR_BYTES)
+        return 0;
+    for (size_t i = COLON_VECTORS; i-- > 0;) {
+        const size_t at = TT_EARLIEST_COLON + i * TT_VECTOR_BYTES;
+        const size_t found = tt_first_hit(tt_hits_of(tt_load16(line.ptr + at), ':'));
+        colon = at + found + (colon - at - found) * (found / TT_VECTOR_BYTES);
+    }
+    return colon;
 }
 
 /* Most of a line's time would go in waiting for the memos, so lines wait for them together. */
 TT_HOT_LOOP static void guess_lines(tt_line_reader *reader, guess *restrict guesses, uint32_t count)
 {
     const tt_decoder *decoder = reader->decoder;
+    const tt_last_time *last = &reader->last_time;
     const uint32_t *ends = (const uint32_t *)(void *)reader->line_ends.data + reader->next_line;
     const char *const text = reader->text.ptr;
     const char *start = tt_raw_line(reader, reader->next_line).ptr;
-    for (guess *g = guesses; g != guesses + count; g++, start = text + *ends++ + 1)
-        if (!split_line(reader, tt_trim_line_end(tt_str_span(start, text + *ends)), g))
-            g->event.text = g->prefix = (tt_str){start, 0};
+    const bool may_glance = last->colon && !reader->saw_prefix;
+    /* The kernel's columns are fixed, but systrace's move with the task's name. */
+    const bool columns_move = reader->columns_move;
+    size_t colon_moves = 0;
+    for (guess *g = guesses; g != guesses + count; g++, start = text + *ends++ + 1) {
+        const tt_str line = tt_trim_line_end(tt_str_span(start, text + *ends));
+        const size_t expected = last->colon;
+        const size_t colon = columns_move ? first_colon(line) : expected;
+        if (may_glance && split_at(last, line, colon, g)) {
+            colon_moves += colon != expected;
+        } else {
+            split_line(reader, line, g);
+            colon_moves += last->colon != expected;
+        }
+    }
+    reader->columns_move = colon_moves > 2;
     for (guess *g = guesses; g != guesses + count; g++) {
         g->prefix_hash = tt_memo_hash(g->prefix);
         g->event_hash = tt_memo_hash_for(&decoder->records, g->event.text);

@@ -24,8 +24,9 @@ typedef struct {
     tt_buffer stack;
     tt_cpu_runs runs;
     tt_text_findings findings;
-    /* These three only guess what the next line is like. */
+    /* These four only guess what the next line is like. */
     tt_last_time last_time;
+    bool columns_move;
     bool saw_prefix;
     tt_dialect dialect;
 

@@ -43,26 +43,35 @@ bool tt_take_time(tt_str *text, tt_timestamp *time)
     return true;
 }
 
-static void remember_seconds(tt_last_time *last, tt_str line, size_t start, size_t colon,
-                             int64_t ts_ns)
+static void make_pattern(tt_last_time *last, tt_str time, int64_t ts_ns)
 {
-    const size_t decimals = line.ptr[colon - 7] == '.' ? 6 : 9;
-    const size_t dot = colon - decimals - 1;
-    const size_t len = dot - start;
-    if (dot < sizeof last->seconds_text || len > sizeof last->seconds_text ||
-        ts_ns > INT64_MAX - TT_NS_PER_SECOND)
+    const size_t decimals = tt_str_end(time)[-7] == '.' ? 6 : 9;
+    if (time.len > TT_WINDOW_COLON || ts_ns > INT64_MAX - TT_NS_PER_SECOND)
         return;
-    memcpy(&last->seconds_text, line.ptr + dot - sizeof last->seconds_text,
-           sizeof last->seconds_text);
-    last->seconds_mask = UINT64_MAX << 8 * (sizeof last->seconds_mask - len);
-    last->seconds_text &= last->seconds_mask;
-    last->seconds_len = len;
+    uint8_t *lowest = memset(last->lowest, 0, TT_TIME_WINDOW);
+    uint8_t *ranges = memset(last->ranges, UINT8_MAX, TT_TIME_WINDOW);
+    const size_t start = TT_WINDOW_COLON - time.len;
+    memcpy(lowest + start, time.ptr, time.len);
+    memset(ranges + start, 0, TT_TIME_WINDOW - start);
+    memset(lowest + TT_WINDOW_COLON - decimals, '0', decimals);
+    memset(ranges + TT_WINDOW_COLON - decimals, 9, decimals);
+    lowest[TT_WINDOW_COLON] = ':';
+    lowest[TT_WINDOW_COLON + 1] = ' ';
+
+    last->len = time.len;
+    last->decimals_mask = decimals == 6 ? 0x0f0f0f0f0f0f0000 : 0x0f0f0f0f0f0f0f0f;
+    last->decimals_ns = decimals == 6 ? 1000 : 1;
+    last->tenth_ns = decimals == 6 ? 0 : TT_NS_PER_SECOND / 10;
     last->seconds_ns = ts_ns - ts_ns % TT_NS_PER_SECOND;
-    last->decimals = decimals;
 }
 
-size_t tt_read_any_time(tt_last_time *last, tt_str line, size_t colon, tt_timestamp *time)
+/* The start of the timestamp that ends at line.ptr[colon], or 0. */
+static size_t read_time(tt_last_time *last, tt_str line, size_t colon, tt_timestamp *time)
 {
+    time->form = TT_TIME_PRECISE;
+    if (last->len && colon >= TT_WINDOW_COLON && colon + 1 < line.len &&
+        tt_read_like_last(last, line.ptr + colon, &time->value))
+        return colon - last->len;
     size_t start = colon;
     if (start > 3 && tt_str_starts(tt_str_from(line, start - 3), "us"))
         start -= 3;
@@ -72,6 +81,23 @@ size_t tt_read_any_time(tt_last_time *last, tt_str line, size_t colon, tt_timest
     if (!tt_take_time(&rest, time) || rest.ptr != line.ptr + colon + 1)
         return 0;
     if (time->form == TT_TIME_PRECISE)
-        remember_seconds(last, line, start, colon, time->value);
+        make_pattern(last, (tt_str){line.ptr + start, colon - start}, time->value);
     return start;
+}
+
+tt_found_time tt_find_time(tt_last_time *last, tt_str line)
+{
+    /* The kernel's columns are fixed, but systrace's are not. A task name has few colons. */
+    tt_found_time found = {{line.ptr, 0}};
+    const char *const end = tt_str_end(line);
+    const char *at = line.ptr + TT_EARLIEST_COLON;
+    for (int tries = 0; tries < 4 && line.len > TT_EARLIEST_COLON && !found.prefix.len; tries++) {
+        if (!(at = memchr(at, ':', (size_t)(end - at))))
+            break;
+        found.colon = (size_t)(at++ - line.ptr);
+        found.prefix.len = read_time(last, line, found.colon, &found.time);
+    }
+    if (found.prefix.len && last->len)
+        last->colon = found.colon;
+    return found;
 }

@@ -2,7 +2,7 @@
 #ifndef TT_IMPORT_FTRACE_TIMESTAMP_H
 #define TT_IMPORT_FTRACE_TIMESTAMP_H
 
-#include "base/str.h"
+#include "base/bytes16.h"
 
 #include <stdint.h>
 
@@ -21,79 +21,51 @@ typedef struct {
 /* Takes "81.000250:", "81000250000:" or "250us+:" off the front. */
 bool tt_take_time(tt_str *text, tt_timestamp *time);
 
-/* A cache of the last line's timestamp, whose seconds the next line's usually has. Start from 0. */
+enum {
+    TT_EARLIEST_COLON = 17, /* a task name, which may imitate a timestamp, ends before this */
+    TT_TIME_WINDOW = 2 * TT_VECTOR_BYTES,
+    TT_WINDOW_COLON = TT_TIME_WINDOW - 2,
+};
+
+/*
+ * A cache of the last line's timestamp, whose seconds the next line's usually has. Start from 0.
+ * It is a pattern for the bytes around the colon: after "81.000250: " it is "81.dddddd: ".
+ */
 typedef struct {
-    size_t colon;          /* its place in the line */
-    size_t decimals;       /* 6 or 9; 0 before any such timestamp */
-    uint64_t seconds_mask; /* of the eight bytes before the dot, those that are its digits */
-    uint64_t seconds_text;
-    size_t seconds_len;
+    tt_bytes16 lowest[2];
+    tt_bytes16 ranges[2];   /* how far above that each byte may be */
+    size_t colon;           /* its place in the line; 0 before there is a pattern */
+    size_t len;             /* of the timestamp */
+    uint64_t decimals_mask; /* of the eight bytes before the colon */
+    int64_t decimals_ns;    /* what the last decimal stands for */
+    int64_t tenth_ns;       /* and the byte before those eight: of nine decimals, the first */
     int64_t seconds_ns;
 } tt_last_time;
 
-enum {
-    TT_EARLIEST_COLON = 17 /* a task name, which may imitate a timestamp, ends before this */
-};
-
-/* The start of the timestamp that ends at line.ptr[colon], or 0. */
-size_t tt_read_any_time(tt_last_time *last, tt_str line, size_t colon, tt_timestamp *time);
-
-/* Eight digits, the first in the lowest byte, as a number. Each step joins neighbours. */
-static inline uint64_t tt_join_digits(uint64_t digits)
+/* Reads the timestamp before this colon if it fits the pattern. The window must be in the line. */
+static inline bool tt_read_like_last(const tt_last_time *last, const char *colon, int64_t *ns)
 {
-    digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
-    digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
-    return (digits * 10000 + (digits >> 32)) & 0xffffffff;
-}
-
-/* As tt_read_any_time(), but sooner if only the decimals differ from the last line's. */
-static inline size_t tt_read_time(tt_last_time *last, tt_str line, size_t colon, tt_timestamp *time)
-{
-    const size_t dot = colon - last->decimals - 1;
-    if (!last->decimals || colon < last->decimals + 9 || colon + 1 >= line.len)
-        return tt_read_any_time(last, line, colon, time);
-    uint64_t seconds = 0;
+    const char *window = colon - TT_WINDOW_COLON;
+    if (!tt_all_hit((tt_load16(window) - last->lowest[0] <= last->ranges[0]) &
+                    (tt_load16(window + TT_VECTOR_BYTES) - last->lowest[1] <= last->ranges[1])))
+        return false;
     uint64_t digits = 0;
-    memcpy(&seconds, line.ptr + dot - sizeof seconds, sizeof seconds);
-    memcpy(&digits, line.ptr + colon - sizeof digits, sizeof digits);
-
-    /* Of six decimals, the word also holds the dot and a digit before it. Of nine, one is left. */
-    const bool in_micros = last->decimals == 6;
-    digits = (digits ^ 0x3030303030303030) & (in_micros ? ~(uint64_t)0xffff : UINT64_MAX);
-    const unsigned tenths = in_micros ? 0 : (unsigned)(line.ptr[dot + 1] - '0');
-    const uint64_t not_digits = ((digits + 0x7676767676767676) | digits) & 0x8080808080808080;
-    if ((seconds & last->seconds_mask) != last->seconds_text || not_digits || tenths > 9 ||
-        line.ptr[dot] != '.' || line.ptr[colon + 1] != ' ')
-        return tt_read_any_time(last, line, colon, time);
-
-    const uint64_t ns = tt_join_digits(digits) * (in_micros ? 1000 : 1) + tenths * 100000000ULL;
-    *time = (tt_timestamp){last->seconds_ns + (int64_t)ns, TT_TIME_PRECISE};
-    return dot - last->seconds_len;
+    memcpy(&digits, colon - sizeof digits, sizeof digits);
+    /* Each step joins neighbours: into twos, fours and all eight. */
+    digits = (digits & last->decimals_mask) * (10 << 8 | 1) >> 8;
+    digits = (digits & 0x00ff00ff00ff00ff) * (100 << 16 | 1) >> 16;
+    digits = (digits & 0x0000ffff0000ffff) * (10000ULL << 32 | 1) >> 32;
+    *ns = last->seconds_ns + (int64_t)digits * last->decimals_ns + (colon[-9] & 0xf) * last->tenth_ns;
+    return true;
 }
 
-/*
- * The text before what looks like the line's timestamp, whose colon is left in last. If that text
- * once began a header, it does here too. Empty if there is no timestamp.
- */
-static inline tt_str tt_find_time(tt_last_time *last, tt_str line, tt_timestamp *time)
-{
-    /* The kernel's columns are fixed, but systrace's are not. A task name has few colons. */
-    size_t colon = last->colon;
-    size_t searched = line.len < TT_EARLIEST_COLON ? line.len : TT_EARLIEST_COLON;
-    for (int tries = 0; tries < 5; tries++) {
-        const bool likely = colon < line.len && line.ptr[colon] == ':';
-        const size_t start = likely ? tt_read_time(last, line, colon, time) : 0;
-        if (start) {
-            last->colon = colon;
-            return (tt_str){line.ptr, start};
-        }
-        const char *next = memchr(line.ptr + searched, ':', line.len - searched);
-        if (!next)
-            break;
-        colon = (size_t)(next - line.ptr);
-        searched = colon + 1;
-    }
-    return (tt_str){line.ptr, 0};
-}
+/* A line, cut around what looks like its timestamp. */
+typedef struct {
+    tt_str prefix; /* empty if it has none; if this text once began a header, it does here too */
+    size_t colon;
+    tt_timestamp time;
+} tt_found_time;
+
+tt_found_time tt_find_time(tt_last_time *last, tt_str line);
 
 #endif
