@@ -18,7 +18,7 @@ static tt_status start_list(tt_samples *samples, tt_sample_list *list, size_t ca
     *list = (tt_sample_list){&samples->trace->spill,
                              .open_capacity = samples->fits ? capacity : TT_SAMPLES_PER_BLOCK};
     tt_spill_init_store(list->spill, &list->store);
-    list->open = tt_alloc(samples->trace->alloc, list->open_capacity * sizeof *list->open);
+    list->open = tt_store_take(&list->store, list->open_capacity * sizeof *list->open);
     return list->open ? TT_OK : tt_fail_memory(err);
 }
 
@@ -26,7 +26,6 @@ static void free_list(tt_sample_list *list)
 {
     if (!list->spill)
         return;
-    tt_free(list->spill->alloc, list->open);
     tt_vector_free(&list->blocks, list->spill->alloc);
     tt_store_free(&list->store);
     *list = (tt_sample_list){0};

@@ -37,10 +37,25 @@ static inline tt_bytes16 tt_load_before(const char *at, const char *limit)
 {
     if (__builtin_expect(!limit || limit - at >= TT_VECTOR_BYTES, 1))
         return tt_load16(at);
-    char padded[TT_VECTOR_BYTES] = {0};
-    for (size_t i = 0; at + i < limit; i++)
-        padded[i] = at[i];
-    return tt_load16(padded);
+    /* Two loads that overlap take any length up to twice theirs. */
+    const size_t len = at < limit ? (size_t)(limit - at) : 0;
+    uint64_t low = 0;
+    uint64_t high = 0;
+    if (len >= 8) {
+        memcpy(&low, at, 8);
+        memcpy(&high, limit - 8, 8);
+        high = high >> 8 >> 8 * (15 - len);
+    } else if (len >= 4) {
+        uint32_t words[2];
+        memcpy(&words[0], at, 4);
+        memcpy(&words[1], limit - 4, 4);
+        low = words[0] | (uint64_t)words[1] << 8 * (len - 4);
+    } else {
+        for (size_t i = 0; i < len; i++)
+            low |= (uint64_t)(uint8_t)at[i] << 8 * i;
+    }
+    typedef uint64_t halves __attribute__((vector_size(TT_VECTOR_BYTES)));
+    return (tt_bytes16)(halves){low, high};
 }
 
 /* Defines the answer: the place of the first hit, or TT_VECTOR_BYTES. */

@@ -1,11 +1,19 @@
 #include "base/json.h"
 
+#include "base/bytes16.h"
+
 #include <math.h>
 
-static bool is_plain(char c)
+/* How many bytes at the front need no escape. */
+static inline size_t count_plain(tt_str text)
 {
-    const unsigned char byte = (unsigned char)c;
-    return (byte >= ' ') & (byte < 0x7f) & (c != '"') & (c != '\\') & (c != '<');
+    size_t plain = 0;
+    for (size_t run = TT_VECTOR_BYTES; run == TT_VECTOR_BYTES && plain < text.len; plain += run) {
+        const tt_bytes16 bytes = tt_load_before(text.ptr + plain, tt_str_end(text));
+        run = tt_first_hit(~tt_hits_between(bytes, ' ', '~') | tt_hits_of(bytes, '"') |
+                           tt_hits_of(bytes, '\\') | tt_hits_of(bytes, '<'));
+    }
+    return plain;
 }
 
 static void add_character(tt_buffer *out, tt_str *text, bool in_script)
@@ -26,18 +34,11 @@ static void add_character(tt_buffer *out, tt_str *text, bool in_script)
 
 static void add_quoted(tt_buffer *out, tt_str text, bool in_script)
 {
-    char *room = tt_buffer_reserve(out, text.len + 2);
-    size_t plain = 0;
-    for (; room && plain < text.len && is_plain(text.ptr[plain]); plain++)
-        room[plain + 1] = text.ptr[plain];
-    if (room && plain == text.len) { /* as nearly all are */
-        room[0] = room[plain + 1] = '"';
-        out->len += plain + 2;
-        return;
-    }
     tt_buffer_add_char(out, '"');
     while (text.len) {
-        tt_buffer_add(out, tt_str_take_while(&text, is_plain));
+        const size_t plain = count_plain(text);
+        tt_buffer_add(out, (tt_str){text.ptr, plain});
+        text = tt_str_from(text, plain);
         if (text.len)
             add_character(out, &text, in_script);
     }
@@ -59,6 +60,15 @@ void tt_json_new_line(tt_json *json)
     tt_buffer_add_char(json->out, '\n');
     for (unsigned i = 0; i < json->depth; i++)
         tt_buffer_add_text(json->out, "  ");
+}
+
+void tt_json_indent(tt_json *json)
+{
+    if (json->needs_comma)
+        tt_buffer_add_char(json->out, ',');
+    json->needs_comma = false;
+    if (json->depth && !json->after_key)
+        tt_json_new_line(json);
 }
 
 void tt_json_key(tt_json *json, tt_str key)

@@ -28,29 +28,43 @@ typedef struct {
 
 void tt_json_new_line(tt_json *json);
 
-/* Writes the comma and the key. The caller then appends one value to json->out. */
-static inline void tt_json_member(tt_json *json, const char *key)
+/* Writes any comma that is due, and starts the member's line. */
+void tt_json_indent(tt_json *json);
+
+/*
+ * Writes the comma and the key, and returns room for a value of this size, or NULL. Write there,
+ * then call tt_buffer_commit().
+ */
+static inline char *tt_json_begin(tt_json *json, const char *key, size_t size)
 {
-    if (json->needs_comma)
-        tt_buffer_add_char(json->out, ',');
-    if (json->indents && json->depth && !json->after_key)
-        tt_json_new_line(json);
-    json->needs_comma = true;
-    json->after_key = false;
+    if (json->indents)
+        tt_json_indent(json);
     const size_t len = key ? strlen(key) : 0;
-    char *out = key ? tt_buffer_reserve(json->out, len + 4) : NULL;
-    if (out) {
+    char *out = tt_buffer_reserve(json->out, sizeof ",\"\": " + len + size);
+    if (out && json->needs_comma)
+        *out++ = ',';
+    if (out && key) {
         *out = '"';
         memcpy(out + 1, key, len);
-        memcpy(out + 1 + len, "\": ", 3);
-        tt_buffer_commit(json->out, out + len + (json->indents ? 4 : 3));
+        memcpy(out + 1 + len, "\": ", 4);
+        out += len + (json->indents ? 4 : 3);
     }
+    json->needs_comma = true;
+    json->after_key = false;
+    return out;
+}
+
+/* The same for a caller who then appends one value to json->out. */
+static inline void tt_json_member(tt_json *json, const char *key)
+{
+    const char *out = tt_json_begin(json, key, 0);
+    if (out)
+        tt_buffer_commit(json->out, out);
 }
 
 static inline void tt_json_int(tt_json *json, const char *key, int64_t number)
 {
-    tt_json_member(json, key);
-    char *out = tt_buffer_reserve(json->out, TT_NUMBER_ROOM);
+    char *out = tt_json_begin(json, key, TT_NUMBER_ROOM);
     if (out)
         tt_buffer_commit(json->out, tt_put_int(out, number));
 }
@@ -58,8 +72,9 @@ static inline void tt_json_int(tt_json *json, const char *key, int64_t number)
 /* A value that is JSON already, such as "null" or "\"X\"". */
 static inline void tt_json_raw(tt_json *json, const char *key, tt_str value)
 {
-    tt_json_member(json, key);
-    tt_buffer_add(json->out, value);
+    char *out = tt_json_begin(json, key, value.len);
+    if (out)
+        tt_buffer_commit(json->out, mempcpy(out, value.ptr, value.len));
 }
 
 static inline void tt_json_bool(tt_json *json, const char *key, bool value)
@@ -70,8 +85,7 @@ static inline void tt_json_bool(tt_json *json, const char *key, bool value)
 /* bracket is '{' or '['. */
 static inline void tt_json_open(tt_json *json, const char *key, char bracket)
 {
-    tt_json_member(json, key);
-    tt_buffer_add_char(json->out, bracket);
+    tt_json_raw(json, key, (tt_str){&bracket, 1});
     json->needs_comma = false;
     json->depth++;
 }

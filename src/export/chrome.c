@@ -9,7 +9,7 @@
 
 enum {
     ROWS_PER_TASK = 1024,
-    PLAYED_ROWS = 16 * ROWS_PER_TASK, /* that gather before they are written */
+    PLAYED_BYTES = 256 << 10, /* of events that gather before they are written */
 };
 
 const char *const tt_chrome_table_names[TT_CHROME_TABLES] = {
@@ -94,31 +94,24 @@ typedef struct {
     };
 } played_row;
 
-static tt_status write_played(tt_chrome *chrome, tt_error *err)
-{
-    tt_status status = write_section(chrome, tt_chrome_add_runs, chrome->runs.count, err);
-    if (status == TT_OK)
-        status = write_section(chrome, tt_chrome_add_levels, chrome->levels.count, err);
-    chrome->runs.count = chrome->levels.count = 0;
-    return status;
-}
+typedef struct {
+    const tt_chrome *chrome;
+    tt_buffer text;
+    tt_buffer label;
+} played_writer;
 
-static tt_status gather(tt_chrome *chrome, const played_row *row, tt_error *err)
+static tt_status take_rows(void *user, const void *items, size_t count, tt_error *err)
 {
-    tt_vector *rows = row->is_run ? &chrome->runs : &chrome->levels;
-    const size_t size = row->is_run ? sizeof row->run : sizeof row->level;
-    void *added = tt_vector_push(rows, chrome->trace->alloc, size);
-    if (!added)
-        return tt_fail_memory(err);
-    memcpy(added, row->is_run ? (const void *)&row->run : &row->level, size);
-    return rows->count < PLAYED_ROWS ? TT_OK : write_played(chrome, err);
-}
-
-static tt_status take_rows(void *chrome, const void *rows, size_t count, tt_error *err)
-{
+    played_writer *writer = user;
     tt_status status = TT_OK;
-    for (size_t i = 0; i < count && status == TT_OK; i++)
-        status = gather(chrome, (const played_row *)rows + i, err);
+    for (const played_row *row = items; count && status == TT_OK; count--, row++) {
+        if (row->is_run)
+            tt_chrome_add_run(writer->chrome, &row->run, &writer->text);
+        else
+            tt_chrome_add_level(writer->chrome, &row->level, &writer->label, &writer->text);
+        if (writer->text.len >= PLAYED_BYTES)
+            status = tt_output_flush(writer->chrome->output, &writer->text, err);
+    }
     return status;
 }
 
@@ -139,10 +132,11 @@ static tt_status on_level(void *relay, const tt_level *level, tt_error *err)
 }
 
 /* The rows of sched_slice and signal, in one pass and unsorted, since viewers sort. */
-static tt_status write_playback(tt_chrome *chrome, tt_error *err)
+static tt_status write_playback(const tt_chrome *chrome, tt_error *err)
 {
     tt_trace *trace = chrome->trace;
-    tt_relay relay = {trace->alloc, trace->options.threads, sizeof(played_row), take_rows, chrome};
+    played_writer writer = {chrome, {trace->alloc}, {trace->alloc}};
+    tt_relay relay = {trace->alloc, trace->options.threads, sizeof(played_row), take_rows, &writer};
     const tt_listener listener = {&relay, .run = on_run, .level = on_level,
                                   .signals = TT_ALL_SIGNALS};
     tt_player *player = NULL;
@@ -150,16 +144,16 @@ static tt_status write_playback(tt_chrome *chrome, tt_error *err)
     if (status == TT_OK)
         status = tt_relay_finish(&relay, tt_player_play(player, err), err);
     if (status == TT_OK)
-        status = write_played(chrome, err);
+        status = tt_output_flush(chrome->output, &writer.text, err);
     if (status == TT_OK)
         status = tt_player_add_notes(player, err);
     tt_player_free(player);
-    tt_vector_free(&chrome->runs, trace->alloc);
-    tt_vector_free(&chrome->levels, trace->alloc);
+    tt_buffer_free(&writer.text);
+    tt_buffer_free(&writer.label);
     return status;
 }
 
-static tt_status write_events(tt_chrome *chrome, tt_error *err)
+static tt_status write_events(const tt_chrome *chrome, tt_error *err)
 {
     tt_buffer text = {.alloc = chrome->trace->alloc};
     tt_buffer_add_text(&text, "{\"traceEvents\":[\n");

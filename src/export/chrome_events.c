@@ -38,8 +38,7 @@ static tt_status read_rows(const tt_table *table, const tt_binding *bindings, si
 /* The format's times are microseconds, which may have a fraction. */
 static inline void add_micros(tt_json *json, const char *key, int64_t ns)
 {
-    tt_json_member(json, key);
-    char *at = tt_buffer_reserve(json->out, 2 * (size_t)TT_NUMBER_ROOM);
+    char *at = tt_json_begin(json, key, 2 * (size_t)TT_NUMBER_ROOM);
     if (!at)
         return;
     *at = '-';
@@ -393,54 +392,41 @@ tt_status tt_chrome_add_counters(const tt_chrome *chrome, size_t first, size_t e
     return status;
 }
 
-tt_status tt_chrome_add_levels(const tt_chrome *chrome, size_t first, size_t end,
-                               const tt_output_part *part, tt_error *err)
+void tt_chrome_add_level(const tt_chrome *chrome, const tt_chrome_level *level, tt_buffer *label,
+                         tt_buffer *out)
 {
-    const tt_chrome_level *levels = chrome->levels.items;
-    tt_buffer label = {.alloc = chrome->trace->alloc};
-    tt_status status = TT_OK;
-    for (const tt_chrome_level *level = levels + first; level < levels + end && status == TT_OK;
-         level++) {
-        label.len = 0;
-        tt_buffer_add(&label, level->name);
-        if (level->key.len) { /* cpu_frequency[4] */
-            tt_buffer_add_char(&label, '[');
-            tt_buffer_add(&label, level->key);
-            tt_buffer_add_char(&label, ']');
-        }
-        tt_json json = {.out = next_line(part->text)};
-        open_event(chrome, &json, 'C', level->start_ns, chrome->global_pid, chrome->global_pid);
-        tt_json_raw(&json, "cat", tt_str_of("\"signal\""));
-        add_text(&json, "name", tt_buffer_str(&label));
-        close_sample(&json, level->value);
-        status = label.failed ? tt_fail_memory(err) : tt_output_part_trim(part, err);
+    label->len = 0;
+    tt_buffer_add(label, level->name);
+    if (level->key.len) { /* cpu_frequency[4] */
+        tt_buffer_add_char(label, '[');
+        tt_buffer_add(label, level->key);
+        tt_buffer_add_char(label, ']');
     }
-    tt_buffer_free(&label);
-    return status;
+    out->failed |= label->failed;
+    tt_json json = {.out = next_line(out)};
+    open_event(chrome, &json, 'C', level->start_ns, chrome->global_pid, chrome->global_pid);
+    tt_json_raw(&json, "cat", tt_str_of("\"signal\""));
+    add_text(&json, "name", tt_buffer_str(label));
+    close_sample(&json, level->value);
 }
 
-tt_status tt_chrome_add_runs(const tt_chrome *chrome, size_t first, size_t end,
-                             const tt_output_part *part, tt_error *err)
+/* Flattened, so that the compiler works out every comma and key. */
+__attribute__((flatten)) void tt_chrome_add_run(const tt_chrome *chrome, const tt_run *run,
+                                                tt_buffer *out)
 {
-    const tt_run *runs = chrome->runs.items;
-    tt_status status = TT_OK;
-    for (const tt_run *run = runs + first; run < runs + end && status == TT_OK; run++) {
-        tt_json json = {.out = next_line(part->text)};
-        open_event(chrome, &json, 'X', run->time.start_ns, chrome->cpus_pid,
-                   chrome->first_cpu_tid + run->cpu);
-        add_micros(&json, "dur", tt_interval_length(run->time));
-        tt_json_raw(&json, "cat", tt_str_of("\"sched\""));
-        add_text(&json, "name", run->thread->name);
-        tt_json_open(&json, "args", '{');
-        tt_json_int(&json, "tid", run->thread->tid);
-        if (run->prio != TT_UNKNOWN)
-            tt_json_int(&json, "prio", run->prio);
-        const tt_value state = tt_state_letters(run->end_state);
-        if (tt_value_has_text(state))
-            add_text(&json, "end_state", tt_value_str(state));
-        tt_json_close(&json, '}');
-        tt_json_close(&json, '}');
-        status = tt_output_part_trim(part, err);
-    }
-    return status;
+    tt_json json = {.out = next_line(out)};
+    open_event(chrome, &json, 'X', run->time.start_ns, chrome->cpus_pid,
+               chrome->first_cpu_tid + run->cpu);
+    add_micros(&json, "dur", tt_interval_length(run->time));
+    tt_json_raw(&json, "cat", tt_str_of("\"sched\""));
+    add_text(&json, "name", run->thread->name);
+    tt_json_open(&json, "args", '{');
+    tt_json_int(&json, "tid", run->thread->tid);
+    if (run->prio != TT_UNKNOWN)
+        tt_json_int(&json, "prio", run->prio);
+    const tt_value state = tt_state_letters(run->end_state);
+    if (tt_value_has_text(state))
+        add_text(&json, "end_state", tt_value_str(state));
+    tt_json_close(&json, '}');
+    tt_json_close(&json, '}');
 }

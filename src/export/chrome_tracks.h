@@ -27,14 +27,6 @@ typedef struct {
     bool needs_id;       /* another counter of its process has the same name */
 } tt_chrome_track;
 
-/* A signal's new value. */
-typedef struct {
-    int64_t start_ns;
-    tt_str name;
-    tt_str key;
-    tt_value value;
-} tt_chrome_level;
-
 typedef struct {
     tt_trace *trace;
     const tt_output *output;
@@ -42,9 +34,6 @@ typedef struct {
     tt_chrome_track *tracks; /* by id */
     bool has_async_tracks;   /* any that is neither a thread nor a counter */
     tt_id_map lost_ends;     /* a set of rows of `slice` */
-    /* What the trace's playback has told, and is not yet written. */
-    tt_vector runs;   /* tt_run */
-    tt_vector levels; /* tt_chrome_level */
     /* Made-up ids, above every real pid and tid. */
     int64_t global_pid; /* for tracks that belong to no process */
     int64_t cpus_pid;

@@ -63,11 +63,16 @@ static inline tt_status tt_append(tt_appender *appender, tt_dictionary *dictiona
     return TT_OK;
 }
 
-/* The memory that the open pages and their texts take. */
-static inline size_t tt_appender_bytes(const tt_appender *appender)
+/* Whether the open pages or their texts take so much memory that they should be sealed. */
+static inline bool tt_appender_is_full(const tt_appender *appender)
 {
+    enum {
+        MOST_PAGE_BYTES = 4 << 20,
+        MOST_TEXT_BYTES = 384 << 10,
+    };
     const tt_string_pool *strings = appender->strings;
-    return strings ? appender->store.taken + strings->bytes.len + strings->places.len : 0;
+    return strings && (appender->store.taken > MOST_PAGE_BYTES ||
+                       strings->bytes.len + strings->places.len > MOST_TEXT_BYTES);
 }
 
 /* Seals every open page, full or not. */

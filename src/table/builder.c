@@ -4,10 +4,6 @@
 #include "table/appender.h"
 #include "table/log.h"
 
-enum {
-    MOST_OPEN_BYTES = 4 << 20
-};
-
 typedef struct {
     int64_t order;
     uint64_t record_key;
@@ -87,7 +83,7 @@ static tt_status add_cells(builder_state *self, const tt_value *cells, uint64_t 
 {
     const tt_status status =
         tt_append(&self->appender, &self->records, &self->shape, cells, (tt_str){0}, key, err);
-    return status == TT_OK && tt_appender_bytes(&self->appender) > MOST_OPEN_BYTES
+    return status == TT_OK && tt_appender_is_full(&self->appender)
                ? tt_appender_seal(&self->appender, err)
                : status;
 }

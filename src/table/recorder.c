@@ -5,7 +5,6 @@ enum {
     LONG_GENERATION_BYTES = 3 << 20,
     SHORT_GENERATION_BYTES = 1 << 20,
     UNSHARED_ROW_BYTES = 192,
-    MOST_OPEN_BYTES = 4 << 20, /* of pages that are not full yet */
 };
 
 static void free_scratch(tt_recorder *recorder)
@@ -115,8 +114,7 @@ tt_status tt_recorder_recycle(tt_recorder *recorder, tt_error *err)
         recorder->arena = (tt_arena){.store = &recorder->scratch};
         recorder->generation++;
     }
-    const bool is_full = tt_appender_bytes(&recorder->appender) > MOST_OPEN_BYTES;
-    return is_full ? tt_appender_seal(&recorder->appender, err) : TT_OK;
+    return tt_appender_is_full(&recorder->appender) ? tt_appender_seal(&recorder->appender, err) : TT_OK;
 }
 
 static tt_status append_context(tt_recorder *recorder, const tt_context *context, uint64_t *key,

@@ -102,21 +102,31 @@ tt_status tt_recorder_new(tt_trace *trace, tt_recorder **recorder, tt_error *err
 void tt_recorder_begin(tt_recorder *recorder, uint32_t block_number);
 tt_status tt_recorder_end(tt_recorder *recorder, tt_error *err);
 
+/* For a trace that is not streamed, and a caller who has the record's key at hand. */
+static inline tt_status tt_recorder_add_key(tt_recorder *recorder, int64_t ts_ns, uint32_t line,
+                                            const tt_context *context, uint64_t record_key,
+                                            tt_error *err)
+{
+    tt_staged_row *row = (void *)tt_buffer_reserve(&recorder->rows, sizeof *row);
+    if (!row)
+        return tt_fail_memory(err);
+    recorder->rows.len += sizeof *row;
+    *row = (tt_staged_row){ts_ns, record_key << TT_CPU_BITS | context->cpu, context->key, line};
+    return TT_OK;
+}
+
 /* ts_ns is not negative. line counts from 0 in the block; in a binary trace pass 0. */
 static inline tt_status tt_recorder_add(tt_recorder *recorder, int64_t ts_ns, uint32_t line,
                                         const tt_context *context, const tt_record *record,
                                         tt_error *err)
 {
-    char *room = tt_buffer_reserve(&recorder->rows, sizeof(tt_row));
-    if (!room)
+    if (!recorder->trace->streams_rows)
+        return tt_recorder_add_key(recorder, ts_ns, line, context, record->key, err);
+    tt_row *row = (void *)tt_buffer_reserve(&recorder->rows, sizeof *row);
+    if (!row)
         return tt_fail_memory(err);
-    if (recorder->trace->streams_rows) {
-        *(tt_row *)(void *)room = (tt_row){ts_ns, context, record, line};
-        recorder->rows.len += sizeof(tt_row);
-    } else {
-        *(tt_staged_row *)(void *)room = (tt_staged_row){ts_ns, record->key << TT_CPU_BITS | context->cpu, context->key, line};
-        recorder->rows.len += sizeof(tt_staged_row);
-    }
+    *row = (tt_row){ts_ns, context, record, line};
+    recorder->rows.len += sizeof *row;
     return TT_OK;
 }
 

@@ -11,7 +11,7 @@
 
 enum {
     HUGE_PAGE = 2 << 20,
-    HUGE_HEAP = 12 << 20,
+    HUGE_HEAP = 32 << 20,
 };
 
 void put_heap_on_huge_pages(void)
@@ -20,12 +20,12 @@ void put_heap_on_huge_pages(void)
     static void *small_pages; /* before the first boundary; held so that nothing else gets them */
     /* All threads share one heap, which grows now and does not shrink again. */
     mallopt(M_ARENA_MAX, 1);
-    mallopt(M_MMAP_THRESHOLD, HUGE_HEAP + HUGE_PAGE);
+    mallopt(M_MMAP_THRESHOLD, HUGE_HEAP);
     mallopt(M_TRIM_THRESHOLD, HUGE_HEAP + HUGE_PAGE);
-    char *heap = small_pages = malloc(HUGE_HEAP);
+    char *heap = small_pages = malloc(HUGE_HEAP - HUGE_PAGE);
     if (heap) {
         const size_t to_boundary = HUGE_PAGE - (uintptr_t)heap % HUGE_PAGE;
-        madvise(heap + to_boundary, HUGE_HEAP - to_boundary, MADV_HUGEPAGE);
+        madvise(heap + to_boundary, HUGE_HEAP - HUGE_PAGE - to_boundary, MADV_HUGEPAGE);
         small_pages = realloc(small_pages, to_boundary);
     }
     /* Large blocks stay outside it, so that freeing one gives its memory back. */

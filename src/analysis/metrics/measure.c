@@ -6,11 +6,12 @@
 
 #include <inttypes.h>
 
-/* What workers share out, the longest first. */
+/* What workers share out, in this order. */
 enum {
     WAIT_PLAY,
     CPU_PLAY,
-    TABLES,
+    SLICES,
+    READINGS,
     JOBS,
 };
 
@@ -28,6 +29,7 @@ typedef struct {
     _Alignas(CACHE_LINE) tt_slice_sums slices;
     _Alignas(CACHE_LINE) tt_probe *probe;
     tt_player *players[PLAYS];
+    atomic_size_t plays_done;
 } listening;
 
 static tt_status on_run(void *user, const tt_run *run, tt_error *err)
@@ -69,29 +71,39 @@ static tt_status on_level(void *user, const tt_level *level, tt_error *err)
 }
 
 /* No other job adds readings. */
-static tt_status read_tables(listening *to, tt_error *err)
+static tt_status add_readings(tt_worker_pool *pool, listening *to, tt_error *err)
 {
-    static tt_status (*const steps[])(const tt_probe *, tt_error *) = {tt_add_events, tt_add_frames,
-                                                                       tt_add_counters};
-    tt_status status = tt_collect_slices(&to->slices, to->probe, err);
-    for (size_t i = 0; i < sizeof steps / sizeof *steps && status == TT_OK; i++)
-        status = steps[i](to->probe, err);
+    static tt_status (*const from_tables[])(const tt_probe *, tt_error *) = {
+        tt_add_counters, tt_add_events, tt_add_frames};
+    tt_status status = TT_OK;
+    for (size_t i = 0; i < sizeof from_tables / sizeof *from_tables && status == TT_OK; i++)
+        status = from_tables[i](to->probe, err);
+    if (status == TT_OK && tt_pool_await_ticket(pool, &to->plays_done, PLAYS)) {
+        tt_add_cpus(&to->cpus, to->probe);
+        tt_add_tasks(&to->tasks, to->probe);
+    }
     return status;
 }
 
-static tt_status take_job(listening *to, size_t job, tt_error *err)
+static tt_status take_job(tt_worker_pool *pool, listening *to, size_t job, tt_error *err)
 {
-    if (job == TABLES)
-        return read_tables(to, err);
-    const tt_status status = tt_player_play(to->players[job], err);
-    return status == TT_OK && job == WAIT_PLAY ? tt_tasks_sort(&to->tasks, err) : status;
+    if (job == SLICES)
+        return tt_collect_slices(&to->slices, to->probe, err);
+    if (job == READINGS)
+        return add_readings(pool, to, err);
+    tt_status status = tt_player_play(to->players[job], err);
+    if (status == TT_OK && job == WAIT_PLAY)
+        status = tt_tasks_sort(&to->tasks, err);
+    if (status == TT_OK)
+        tt_pool_next_ticket(pool, &to->plays_done);
+    return status;
 }
 
 static tt_status play(tt_worker_pool *pool, void *user, tt_error *err)
 {
     tt_status status = TT_OK;
     for (size_t job = 0; status == TT_OK && tt_pool_next_task(pool, JOBS, &job);)
-        status = take_job(user, job, err);
+        status = take_job(pool, user, job, err);
     return status;
 }
 
@@ -125,11 +137,8 @@ static tt_status add_played(tt_probe *probe, tt_error *err)
         status = tt_cpus_start(&to.cpus, probe, err);
     if (status == TT_OK)
         status = play_all(&to, err);
-    if (status == TT_OK) {
-        tt_add_cpus(&to.cpus, probe);
-        tt_add_tasks(&to.tasks, probe);
+    if (status == TT_OK)
         tt_add_slices(&to.slices);
-    }
     tt_slices_free(&to.slices);
     tt_tasks_free(&to.tasks);
     tt_cpus_free(&to.cpus, probe->trace->alloc);

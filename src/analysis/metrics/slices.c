@@ -204,12 +204,8 @@ void tt_add_slices(tt_slice_sums *all)
 
 tt_status tt_collect_slices(tt_slice_sums *all, const tt_probe *probe, tt_error *err)
 {
-    /* This table is wanted later. Building it now says if the markers were not selected. */
-    const tt_table *counters = NULL;
     tt_tracks *tracks = NULL;
-    tt_status status = tt_trace_table(probe->trace, "counter", &counters, err);
-    if (status == TT_OK)
-        status = tt_assemble_tracks(probe->trace, &tracks, err);
+    tt_status status = tt_assemble_tracks(probe->trace, &tracks, err);
     if (status != TT_OK || !tt_log_count(&tracks->slices))
         return status;
     *all = (tt_slice_sums){probe, .names.alloc = probe->trace->alloc};

@@ -92,13 +92,14 @@ static void offer_name(task *named, int64_t ns, tt_str name)
 }
 
 tt_status tt_dat_note_switch(tt_dat_contexts *contexts, const tt_dat_plan *plan,
-                             const tt_dat_record *record, tt_error *err)
+                             const tt_dat_record *record, bool *tells_names, tt_error *err)
 {
     for (size_t i = 0; i < 2 && plan->switched[i].pid; i++) {
         task *named =
             find_task(contexts, (uint32_t)tt_dat_field_number(record, plan->switched[i].pid).bits);
         if (!named)
             return tt_fail_memory(err);
+        *tells_names |= !named->saved.ptr;
         if (!named->saved.ptr)
             offer_name(named, record->ns,
                        tt_str_before_nul(tt_dat_field_bytes(record, plan->switched[i].name)));

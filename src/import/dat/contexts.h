@@ -46,9 +46,9 @@ static inline tt_status tt_dat_find_context(tt_dat_contexts *contexts, uint64_t 
 /* Call when the recorder's generation has changed. */
 void tt_dat_forget_contexts(tt_dat_contexts *contexts);
 
-/* Notes the names in a sched_switch. */
+/* Notes the names in a sched_switch, and sets *tells_names if the file lacks one of them. */
 tt_status tt_dat_note_switch(tt_dat_contexts *contexts, const tt_dat_plan *plan,
-                             const tt_dat_record *record, tt_error *err);
+                             const tt_dat_record *record, bool *tells_names, tt_error *err);
 
 /* Once all workers are done, names their unnamed tasks from what any of them noted. */
 void tt_dat_name_tasks(tt_dat_contexts *const *all, size_t count);

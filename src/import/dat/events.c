@@ -1,10 +1,13 @@
 #include "import/dat/events.h"
 
 #include "base/error.h"
+#include "base/scan.h"
 #include "import/dat/pointers.h"
 
 enum {
     ID_SIZE = 2,
+    USUAL_HEADER = 8, /* the ID, the flags, the preempt count and the pid */
+    KEY_PREFIX = 12,
     MAX_BYTES_SHOWN = 64,
     BATCH = 32, /* events whose look-ups in the memo wait for memory together */
     /* A type whose records seldom repeat uses the memo only now and then, in case that changes. */
@@ -17,15 +20,23 @@ typedef struct tt_dat_known_type {
     tt_dat_type type;
     bool met;
     bool uses_memo;
+    bool has_usual_header; /* in little-endian order */
     uint64_t hits;
     uint64_t misses;
 } known_type;
 
-/* An event between the two passes over its batch. */
+/* What the memo has for a record's bytes. */
+typedef struct {
+    uint64_t key;
+    bool tells_names; /* it is a switch, of a task that the file has no name for */
+} known_record;
+
+/* An event between the passes over its batch. */
 typedef struct {
     known_type *known;
     const char *fault; /* why it cannot be read, or NULL */
     uint64_t context_key;
+    const tt_context *context; /* NULL until it is found */
     tt_str memo_key; /* empty if the memo is not used */
     uint32_t hash;
 } pending;
@@ -66,7 +77,12 @@ void tt_dat_events_free(tt_dat_events *events)
     tt_free(alloc, events);
 }
 
-static tt_status meet_type(tt_dat_events *events, size_t id, tt_error *err)
+static bool lies_at(const tt_format_field *field, size_t offset, size_t size)
+{
+    return field && field->offset == offset && field->size == size;
+}
+
+__attribute__((noinline)) static tt_status meet_type(tt_dat_events *events, size_t id, tt_error *err)
 {
     known_type *known = &events->types[id];
     tt_dat_type *type = &known->type;
@@ -75,8 +91,12 @@ static tt_status meet_type(tt_dat_events *events, size_t id, tt_error *err)
     if (status != TT_OK || !type->plan)
         return status;
     status = tt_decoder_kind(events->decoder, type->plan->word, &type->kind, err);
-    known->uses_memo = status == TT_OK && !type->plan->uses_time &&
-                       (type->kind->needed || type->plan->may_change_table);
+    const tt_dat_plan *plan = type->plan;
+    known->uses_memo = status == TT_OK && !plan->uses_time && plan->body_offset >= USUAL_HEADER &&
+                       plan->min_size >= USUAL_HEADER &&
+                       (type->kind->needed || plan->may_change_table);
+    known->has_usual_header = !events->kernel.big_endian && lies_at(plan->flags, 2, 1) &&
+                              lies_at(plan->preempt_count, 3, 1) && lies_at(plan->pid, 4, 4);
     return status;
 }
 
@@ -98,18 +118,32 @@ static inline uint64_t common_number(const tt_dat_events *events, const tt_dat_e
                  : 0;
 }
 
-/* The key is the ID and the body. To make them one string, the ID is copied over the pid's end. */
-static void make_memo_key(const tt_dat_event *event, size_t id, size_t body_offset, pending *out)
+static inline uint64_t context_key_of(const tt_dat_events *events, const tt_dat_event *event,
+                                      const known_type *known)
 {
-    char *body = event->bytes + (body_offset < event->size ? body_offset : event->size);
-    const char *end = event->bytes + event->size;
-    /* Hashing bytes that were only just written would stall the CPU, so the ID is mixed in apart.
-     */
-    out->hash = tt_memo_hash(tt_str_span(body, end)) + (uint32_t)id;
-    out->memo_key = tt_str_span(memmove(body - ID_SIZE, event->bytes, ID_SIZE), end);
+    if (known->has_usual_header) {
+        const uint64_t header = tt_load_number(event->bytes, USUAL_HEADER, false);
+        return tt_dat_context_key(event->stream, (uint32_t)(header >> 32), (uint8_t)(header >> 16),
+                                  (uint8_t)(header >> 24));
+    }
+    const tt_dat_plan *plan = known->type.plan;
+    return tt_dat_context_key(event->stream, (uint32_t)common_number(events, event, plan->pid),
+                              (uint8_t)common_number(events, event, plan->flags),
+                              (uint8_t)common_number(events, event, plan->preempt_count));
 }
 
-static tt_status prepare(tt_dat_events *events, const tt_dat_event *event, pending *out,
+/*
+ * The key is the ID and the body. To make them one string, the ID is written over the headers,
+ * which have been read. It is padded, since the memo is quickest for keys of 16 bytes or more.
+ */
+static inline tt_str make_memo_key(const tt_dat_event *event, size_t id, size_t body_offset)
+{
+    const uint32_t prefix[KEY_PREFIX / sizeof(uint32_t)] = {(uint32_t)id};
+    char *body = event->bytes + (body_offset < event->size ? body_offset : event->size);
+    return tt_str_span(memcpy(body - KEY_PREFIX, prefix, KEY_PREFIX), event->bytes + event->size);
+}
+
+__attribute__((always_inline)) static inline tt_status prepare(tt_dat_events *events, const tt_dat_event *event, pending *out,
                          tt_error *err)
 {
     const tt_dat_catalog *catalog = events->catalog;
@@ -122,19 +156,13 @@ static tt_status prepare(tt_dat_events *events, const tt_dat_event *event, pendi
     if (status != TT_OK || out->fault)
         return status;
 
-    const tt_dat_plan *plan = known->type.plan;
-    out->context_key =
-        tt_dat_context_key(event->stream, (uint32_t)common_number(events, event, plan->pid),
-                           (uint8_t)common_number(events, event, plan->flags),
-                           (uint8_t)common_number(events, event, plan->preempt_count));
+    out->context_key = context_key_of(events, event, known);
     tt_dat_prefetch_context(&events->contexts, out->context_key);
     const bool repeats = known->misses < FREE_MISSES + MISSES_PER_HIT * known->hits ||
                          ++known->misses % SAMPLE_EVERY == 0;
     /* After a reboot the same bytes can mean another function. */
-    if (known->uses_memo && repeats && !catalog->last_boots[event->stream]) {
-        make_memo_key(event, id, plan->body_offset, out);
-        tt_memo_prefetch_slot(&events->records, out->hash);
-    }
+    if (known->uses_memo && repeats && !catalog->last_boots[event->stream])
+        out->memo_key = make_memo_key(event, id, known->type.plan->body_offset);
     return TT_OK;
 }
 
@@ -153,56 +181,73 @@ static tt_status add_unreadable(tt_dat_events *events, const tt_dat_event *event
     return tt_recorder_diagnose(events->decoder->recorder, &row, err);
 }
 
-static tt_status decode(tt_dat_events *events, const tt_dat_record *record, const pending *event,
-                        const tt_record **decoded, tt_error *err)
+/* Decodes the record, unless the memo had it, and notes any names that it tells. */
+static tt_status read_record(tt_dat_events *events, const tt_dat_event *event,
+                             const pending *prepared, bool is_known, uint64_t *key, tt_error *err)
 {
-    const tt_status status =
-        tt_dat_decode(events->decoder, &event->known->type, record, &events->scratch, decoded, err);
-    if (status != TT_OK || !event->memo_key.len)
+    known_type *known = prepared->known;
+    const tt_dat_record record = {&events->kernel, {event->bytes, event->size}, event->ns};
+    bool tells_names = false;
+    tt_status status =
+        tt_dat_note_switch(&events->contexts, known->type.plan, &record, &tells_names, err);
+    if (status != TT_OK || is_known)
         return status;
-    event->known->misses++;
+    const tt_record *decoded = NULL;
+    events->kernel.last_boot = events->catalog->last_boots[event->stream];
+    status = tt_dat_decode(events->decoder, &known->type, &record, &events->scratch, &decoded, err);
+    *key = status == TT_OK ? decoded->key : 0;
+    if (status != TT_OK || !prepared->memo_key.len)
+        return status;
+
+    known->misses++;
     tt_arena *arena = &events->decoder->recorder->arena;
-    tt_memo_entry *entry = tt_memo_add(&events->records, arena, event->memo_key, event->hash);
-    if (!entry)
+    tt_memo_entry *entry = tt_memo_add(&events->records, arena, prepared->memo_key, prepared->hash);
+    known_record *kept = tt_arena_take(arena, sizeof *kept);
+    if (!entry || !kept)
         return tt_fail_memory(err);
-    entry->value = *decoded;
+    *kept = (known_record){*key, tells_names};
+    entry->value = kept;
     return TT_OK;
 }
 
-static tt_status add_event(tt_dat_events *events, const tt_dat_event *event,
-                           const pending *prepared, tt_error *err)
+static inline tt_status add_event(tt_dat_events *events, const tt_dat_event *event,
+                                  const pending *prepared, tt_error *err)
 {
     if (prepared->fault)
         return add_unreadable(events, event, prepared->fault, err);
-    const tt_dat_plan *plan = prepared->known->type.plan;
-    const tt_dat_record record = {&events->kernel, {event->bytes, event->size}, event->ns};
-    const tt_context *context = NULL;
-    tt_status status = tt_dat_find_context(&events->contexts, prepared->context_key, &context, err);
-    if (status == TT_OK && plan->switched[0].pid)
-        status = tt_dat_note_switch(&events->contexts, plan, &record, err);
-
-    const tt_record *decoded =
+    const tt_context *context = prepared->context;
+    tt_status status =
+        context ? TT_OK : tt_dat_find_context(&events->contexts, prepared->context_key, &context, err);
+    const known_record *found =
         prepared->memo_key.len ? tt_memo_find(&events->records, prepared->memo_key, prepared->hash)
                                : NULL;
-    prepared->known->hits += decoded != NULL;
-    if (status == TT_OK && !decoded) {
-        events->kernel.last_boot = events->catalog->last_boots[event->stream];
-        status = decode(events, &record, prepared, &decoded, err);
-    }
+    prepared->known->hits += found != NULL;
+    uint64_t key = found ? found->key : 0;
+    if (status == TT_OK && (!found || found->tells_names))
+        status = read_record(events, event, prepared, found != NULL, &key, err);
     if (status != TT_OK)
         return status;
-    return tt_recorder_add(events->decoder->recorder, event->ns, 0, context, decoded, err);
+    return tt_recorder_add_key(events->decoder->recorder, event->ns, 0, context, key, err);
 }
 
-static tt_status add_batch(tt_dat_events *events, const tt_dat_event *batch, size_t count,
-                           tt_error *err)
+TT_HOT_LOOP static tt_status add_batch(tt_dat_events *events, const tt_dat_event *batch,
+                                       size_t count, tt_error *err)
 {
     pending prepared[BATCH];
     tt_status status = TT_OK;
     for (size_t i = 0; i < count && status == TT_OK; i++)
         status = prepare(events, &batch[i], &prepared[i], err);
-    for (size_t i = 0; i < count && status == TT_OK; i++)
+    /* Hashing a key as soon as it is written would stall the CPU. */
+    for (size_t i = 0; i < count && status == TT_OK; i++) {
+        if (prepared[i].memo_key.len)
+            prepared[i].hash = tt_memo_hash(prepared[i].memo_key);
+        tt_memo_prefetch_slot(&events->records, prepared[i].hash);
+    }
+    for (size_t i = 0; i < count && status == TT_OK; i++) {
         tt_memo_prefetch_entry(&events->records, prepared[i].hash);
+        prepared[i].context = tt_id_map_find(&events->contexts.recent, prepared[i].context_key);
+        __builtin_prefetch(prepared[i].context);
+    }
     for (size_t i = 0; i < count && status == TT_OK; i++)
         status = add_event(events, &batch[i], &prepared[i], err);
     return status;

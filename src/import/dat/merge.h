@@ -12,7 +12,7 @@
 
 typedef struct {
     int64_t ns;  /* negative if it is out of range */
-    char *bytes; /* the worker's to overwrite */
+    char *bytes; /* the worker's to overwrite, with the 4 bytes of the entry's header before */
     uint32_t size;
     uint32_t stream;
 } tt_dat_event;

@@ -1,7 +1,7 @@
 #include "import/dat/names.h"
 
 #include "base/error.h"
-#include "base/number.h"
+#include "fields/plain_number.h"
 
 enum {
     MAX_SYMBOL_SIZE = 1 << 20,
@@ -18,7 +18,7 @@ typedef struct {
 static bool take_symbol(tt_str *text, entry *taken)
 {
     tt_str line = tt_str_take_until(text, '\n');
-    if (!tt_take_hex(&line, &taken->number) || line.len < 4)
+    if (!tt_take_plain_hex(&line, &taken->number) || line.len < 4)
         return false;
     taken->name = tt_str_from(line, 3);
     /* Hidden addresses are 0, absolute ones are not code, and Arm marks data and code with $. */
