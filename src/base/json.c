@@ -57,9 +57,12 @@ void tt_json_new_line(tt_json *json)
             tt_buffer_add_char(json->out, ' ');
         return;
     }
-    tt_buffer_add_char(json->out, '\n');
-    for (unsigned i = 0; i < json->depth; i++)
-        tt_buffer_add_text(json->out, "  ");
+    const size_t blanks = 2 * (size_t)json->depth;
+    char *out = tt_buffer_reserve(json->out, 1 + blanks);
+    if (out) {
+        *out = '\n';
+        tt_buffer_commit(json->out, (char *)memset(out + 1, ' ', blanks) + blanks);
+    }
 }
 
 void tt_json_indent(tt_json *json)

@@ -9,6 +9,11 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+enum {
+    /* For first_region_len: the second is then one huge page, which freeing gives back whole. */
+    TT_SCRATCH_REGION = 256 << 10
+};
+
 typedef struct {
     const tt_allocator *alloc;
     atomic_size_t *usage; /* if set, kept up to date with `taken`, for a budget that stores share */

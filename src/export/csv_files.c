@@ -1,6 +1,9 @@
 /*
  * Each worker first takes files of its own, since writes to one file wait for each other. Then
  * they share what is left, formatting parts of a file side by side and writing them in order.
+ *
+ * Files come longest first. One worker takes them from the other end: making a file locks its
+ * folder, so two workers with short files would mostly wait for each other.
  */
 #include "export/csv_files.h"
 
@@ -9,6 +12,7 @@
 
 enum {
     PART_ROWS = 2048,
+    MANY_FILES = 64,
 };
 
 typedef struct {
@@ -17,6 +21,8 @@ typedef struct {
     size_t count;
     tt_csv_options options;
     uint64_t rows;
+    atomic_size_t started; /* workers */
+    atomic_size_t taken_from_front;
     uint64_t rows_done; /* under the pool's lock */
 } csv_job;
 
@@ -149,8 +155,12 @@ static tt_status work(tt_worker_pool *pool, void *argument, tt_error *err)
     worker.printer->user = &worker;
     worker.printer->origin_ns = job->trace->time_origin_ns;
     tt_status status = TT_OK;
-    for (size_t i = 0; status == TT_OK && tt_pool_next_task(pool, job->count, &i);)
+    const bool from_back = atomic_fetch_add(&job->started, 1) == 1 && job->count >= MANY_FILES;
+    size_t back = job->count;
+    for (size_t taken = 0; status == TT_OK && tt_pool_next_task(pool, job->count, &taken);) {
+        const size_t i = from_back ? --back : atomic_fetch_add(&job->taken_from_front, 1);
         status = work_on_file(&worker, &job->files[i], err);
+    }
     for (size_t i = 0; status == TT_OK && i < job->count; i++)
         status = work_on_file(&worker, &job->files[i], err);
     tt_row_printer_free(worker.printer);

@@ -3,7 +3,6 @@
 enum {
     FIRST_ENTRIES = 4, /* most shapes of a trace with many are rare */
     GROWTH = 4,
-    USUAL_OPEN_BYTES = 1536 << 10, /* less than a huge page, so only what is used is resident */
 };
 
 void tt_appender_free(tt_appender *appender)
@@ -25,7 +24,7 @@ static bool make_tools(tt_appender *appender, const tt_allocator *alloc)
     if (!appender->strings)
         return false;
     tt_store_init(&appender->store, alloc);
-    appender->store.first_region_len = USUAL_OPEN_BYTES;
+    appender->store.first_region_len = TT_SCRATCH_REGION;
     appender->arena.store = &appender->store;
     appender->strings->bytes.alloc = appender->strings->places.alloc = alloc;
     appender->encoder = tt_encoder_new(alloc);

@@ -41,6 +41,7 @@ tt_status tt_recorder_new(tt_trace *trace, tt_recorder **recorder, tt_error *err
         .diagnostics = {alloc},
     };
     tt_store_init(&made->scratch, alloc);
+    made->scratch.first_region_len = TT_SCRATCH_REGION;
     pthread_mutex_lock(&trace->lock);
     const bool added = tt_vector_push_pointer(&trace->recorders, alloc, made);
     pthread_mutex_unlock(&trace->lock);
