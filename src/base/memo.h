@@ -29,8 +29,6 @@ enum {
     TT_MEMO_TO_VALUE = 40, /* past the key's length; a value that is made next starts by there */
 };
 
-#define TT_MEMO_SALT 0x9e3779b97f4a7c15 /* so that zero bytes do not wipe a hash out */
-
 /* Start from zeroes, then set `off` from tt_options.no_caches. */
 typedef struct {
     bool off; /* tt_memo_add() still copies its key, but remembers nothing */
@@ -65,26 +63,30 @@ static inline tt_memo_stride tt_memo_last_stride(size_t len)
     return (tt_memo_stride){{first, first + step, last - step, last}};
 }
 
-static inline uint64_t tt_memo_mix(uint64_t hash, const char *key, tt_memo_stride stride)
+typedef uint32_t tt_memo_sums __attribute__((vector_size(TT_VECTOR_BYTES)));
+
+/* A weak hash will do, since a collision only costs a slot. */
+static inline tt_memo_sums tt_memo_sum(const char *key, tt_memo_stride stride)
 {
-    for (size_t i = 0; i < 4; i++) {
-        uint64_t halves[2];
-        memcpy(&halves[0], key + stride.words[i], sizeof *halves);
-        memcpy(&halves[1], key + stride.words[i] + sizeof *halves, sizeof *halves);
-        const tt_uint128 product = (tt_uint128)(halves[0] ^ hash) * (halves[1] ^ TT_MEMO_SALT);
-        hash = (uint64_t)product ^ (uint64_t)(product >> 64);
-    }
-    return hash;
+    static const uint32_t factors[] = {0x9e3779b1, 0x85ebca77, 0xc2b2ae3d, 0x27d4eb2f};
+    tt_memo_sums sums = {0};
+    for (size_t i = 0; i < 4; i++)
+        sums += (tt_memo_sums)tt_load16(key + stride.words[i]) * factors[i];
+    return sums;
 }
 
 static inline uint32_t tt_memo_hash(tt_str key)
 {
     if (key.len < TT_VECTOR_BYTES)
         return (uint32_t)tt_hash(key, 0);
-    uint64_t hash = TT_MEMO_SALT * key.len;
+    tt_memo_sums sums = tt_memo_sum(key.ptr, tt_memo_last_stride(key.len));
     for (size_t at = 0; at + TT_MEMO_STRIDE < key.len; at += TT_MEMO_STRIDE)
-        hash = tt_memo_mix(hash, key.ptr, tt_memo_stride_at(at));
-    return (uint32_t)tt_memo_mix(hash, key.ptr, tt_memo_last_stride(key.len));
+        sums = (sums ^ sums >> 15) * 0x165667b1 + tt_memo_sum(key.ptr, tt_memo_stride_at(at));
+    uint64_t halves[2];
+    memcpy(halves, &sums, sizeof halves);
+    const tt_uint128 product = (tt_uint128)(halves[0] + key.len + 0x2d358dccaa6c78a5) *
+                               (halves[1] + 0x8bb84b93962eacc9);
+    return (uint32_t)(product >> 64) ^ (uint32_t)(product >> 32);
 }
 
 static inline tt_bytes16 tt_memo_differences(const char *a, const char *b, tt_memo_stride stride)

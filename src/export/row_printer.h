@@ -11,7 +11,7 @@
 
 enum {
     TT_GROUP_ROWS = 128,
-    TT_TEXT_SLOTS = 8192,
+    TT_TEXT_SLOTS = 16384,
 };
 
 /* Columns first to end of a line, which have one source. A number gets a comma after it. */

@@ -27,6 +27,7 @@ static bool make_tools(tt_appender *appender, const tt_allocator *alloc)
     appender->store.first_region_len = TT_SCRATCH_REGION;
     appender->arena.store = &appender->store;
     appender->strings->bytes.alloc = appender->strings->places.alloc = alloc;
+    appender->strings->texts_last = appender->texts_last;
     appender->encoder = tt_encoder_new(alloc);
     return appender->encoder != NULL;
 }

@@ -22,6 +22,7 @@ typedef struct tt_open_page {
 
 /* Start from zeroes. */
 typedef struct {
+    bool texts_last; /* as in tt_string_pool; set it before the first entry */
     tt_store store; /* for the open pages */
     tt_arena arena;
     tt_open_page *open_pages;

@@ -79,7 +79,13 @@ tt_status tt_builder_start(tt_builder *builder, tt_trace *trace, const char *nam
                                                     : tt_fail_memory(err);
 }
 
-static tt_status add_cells(builder_state *self, const tt_value *cells, uint64_t *key, tt_error *err)
+void tt_builder_texts_last(tt_builder *builder)
+{
+    builder_state *self = builder->state;
+    self->appender.texts_last = !self->table.trace->options.no_caches;
+}
+
+static inline tt_status add_cells(builder_state *self, const tt_value *cells, uint64_t *key, tt_error *err)
 {
     const tt_status status =
         tt_append(&self->appender, &self->records, &self->shape, cells, (tt_str){0}, key, err);

@@ -18,6 +18,9 @@ typedef struct {
 tt_status tt_builder_start(tt_builder *builder, tt_trace *trace, const char *name,
                            const tt_column_spec *columns, size_t count, tt_error *err);
 
+/* Call before the first row, if every text stays as it is until the end. Rows are then quicker. */
+void tt_builder_texts_last(tt_builder *builder);
+
 /* Appends a row with a copy of these cells and of their text. */
 tt_status tt_builder_add_row(tt_builder *builder, const tt_value *cells, tt_error *err);
 

@@ -1,13 +1,14 @@
 #include "table/run.h"
 
 enum {
-    DIGIT_BITS = 9,
+    DIGIT_BITS = 11,
     DIGITS = 1 << DIGIT_BITS,
 };
 
+/* An item on its way through a radix sort. */
 typedef struct {
-    uint64_t key; /* above the least */
-    size_t offset;
+    uint32_t digits; /* of its key above the least, those that the current round sorts by */
+    uint32_t index;
 } place;
 
 static bool is_sorted(const char *items, size_t count, size_t size)
@@ -18,16 +19,27 @@ static bool is_sorted(const char *items, size_t count, size_t size)
     return !descends;
 }
 
-/* One stable pass of a radix sort. */
+/* One stable pass. */
 static void sort_by_digit(const place *from, place *to, size_t count, unsigned shift)
 {
-    uint32_t starts[DIGITS + 1] = {0};
+    uint32_t starts[DIGITS] = {0};
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
-        starts[(from[i].key >> shift) % DIGITS + 1]++;
-    for (size_t digit = 1; digit < DIGITS; digit++)
-        starts[digit] += starts[digit - 1];
+        starts[(from[i].digits >> shift) % DIGITS]++;
+    for (uint32_t digit = 0, start = 0; start < count; digit++) {
+        const uint32_t size = starts[digit];
+        starts[digit] = start;
+        start += size;
+    }
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
-        to[starts[(from[i].key >> shift) % DIGITS]++] = from[i];
+        to[starts[(from[i].digits >> shift) % DIGITS]++] = from[i];
+}
+
+static inline void copy_item(char *to, const char *from, size_t size)
+{
+    for (size_t done = 0; done < size; done += sizeof(int64_t))
+        memcpy(to + done, from + done, sizeof(int64_t));
 }
 
 /* room has space for a copy of the items, then two places for each. The copy is sorted. */
@@ -36,21 +48,30 @@ static void sort_items(const char *items, size_t count, size_t size, char *room)
     place *from = (void *)(room + count * size);
     place *to = from + count;
     int64_t least = INT64_MAX;
-    for (size_t i = 0; i < count; i++)
-        least = tt_item_key(items + i * size) < least ? tt_item_key(items + i * size) : least;
-    uint64_t used_bits = 0;
+    int64_t most = INT64_MIN;
+    uint64_t changing_bits = 0;
     for (size_t i = 0; i < count; i++) {
-        from[i] = (place){(uint64_t)tt_item_key(items + i * size) - (uint64_t)least, i * size};
-        used_bits |= from[i].key;
+        const int64_t key = tt_item_key(items + i * size);
+        least = key < least ? key : least;
+        most = key > most ? key : most;
+        changing_bits |= (uint64_t)(key ^ tt_item_key(items));
+        from[i].index = (uint32_t)i;
     }
-    for (unsigned shift = 0; shift < 64 && used_bits >> shift; shift += DIGIT_BITS) {
-        sort_by_digit(from, to, count, shift);
-        place *const sorted = to;
-        to = from;
-        from = sorted;
+    const uint64_t range = (uint64_t)most - (uint64_t)least;
+    for (unsigned low = (unsigned)__builtin_ctzll(changing_bits); low < 64 && range >> low; low += 32) {
+        for (size_t i = 0; i < count; i++) {
+            const int64_t key = tt_item_key(items + from[i].index * size);
+            from[i].digits = (uint32_t)(((uint64_t)key - (uint64_t)least) >> low);
+        }
+        for (unsigned shift = 0; shift < 32 && range >> low >> shift; shift += DIGIT_BITS) {
+            sort_by_digit(from, to, count, shift);
+            place *const sorted = to;
+            to = from;
+            from = sorted;
+        }
     }
     for (size_t i = 0; i < count; i++)
-        memcpy(room + i * size, items + from[i].offset, size);
+        copy_item(room + i * size, items + from[i].index * size, size);
 }
 
 tt_status tt_seal_run(tt_spill *spill, tt_store *store, tt_buffer *items, size_t item_size,

@@ -21,4 +21,5 @@ void tt_string_pool_clear(tt_string_pool *pool)
 {
     pool->bytes.len = pool->places.len = 0;
     pool->count = 0;
+    memset(pool->by_address, 0, sizeof pool->by_address);
 }

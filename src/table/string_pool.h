@@ -9,6 +9,7 @@
 enum {
     TT_STRING_HASH_SLOTS = 4096,
     TT_STRING_SAMPLE_BITS = 10,
+    TT_STRING_ADDRESS_BITS = 9,
 };
 
 /* A text's number, with bits of its hash that spare a look at most texts that differ. */
@@ -16,6 +17,13 @@ typedef struct {
     uint32_t tag;
     uint32_t number;
 } tt_string_slot;
+
+/* The number of a text that lasts, by its address. */
+typedef struct {
+    const char *text;
+    uint32_t len;
+    uint32_t number;
+} tt_lasting_string;
 
 /*
  * Start from zeroes, with the allocator in both buffers. A text is now and then kept twice, which
@@ -25,6 +33,8 @@ typedef struct {
     tt_buffer bytes;
     tt_buffer places; /* tt_string_place */
     uint32_t count;
+    bool texts_last; /* those that it is given stay as they are for as long as it is used */
+    tt_lasting_string by_address[1 << TT_STRING_ADDRESS_BITS];
     tt_string_slot by_hash[TT_STRING_HASH_SLOTS];
     tt_string_slot by_sample[1 << TT_STRING_SAMPLE_BITS];
 } tt_string_pool;
@@ -59,6 +69,13 @@ uint32_t tt_string_pool_add(tt_string_pool *pool, tt_str text);
 /* The text's number. If memory runs out, one of the buffers says so. */
 static inline uint32_t tt_string_number(tt_string_pool *pool, tt_str text)
 {
+    if (pool->texts_last && text.len) {
+        tt_lasting_string *known =
+            &pool->by_address[(uintptr_t)text.ptr * 0x9e3779b97f4a7c15 >> (64 - TT_STRING_ADDRESS_BITS)];
+        if (known->text != text.ptr || known->len != text.len)
+            *known = (tt_lasting_string){text.ptr, (uint32_t)text.len, tt_string_pool_add(pool, text)};
+        return known->number;
+    }
     if (!text.len)
         return tt_string_pool_add(pool, text);
     /* Most texts are a few task names, which their length and four bytes tell apart. */

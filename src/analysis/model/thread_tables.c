@@ -75,6 +75,7 @@ static tt_status play_into(tt_builder *builder, tt_trace *trace, tt_listener lis
 {
     tt_relay relay = {trace->alloc, trace->options.threads, item_size, add_rows, builder};
     listener.user = &relay;
+    tt_builder_texts_last(builder);
     return tt_relay_finish(&relay, tt_play(trace, &listener, err), err);
 }
 

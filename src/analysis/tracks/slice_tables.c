@@ -85,6 +85,7 @@ tt_status tt_make_slice_table(tt_trace *trace, tt_tracks *tracks, const tt_table
     if (status != TT_OK)
         return status;
 
+    tt_builder_texts_last(&builder);
     nester n = {trace, tt_log_read(&tracks->slices)};
     for (const tt_slice *slice; status == TT_OK && (slice = next_slice(&n));) {
         const tt_value cells[] = {
@@ -125,6 +126,7 @@ tt_status tt_make_annotation_table(tt_trace *trace, tt_tracks *tracks, const tt_
     if (status != TT_OK)
         return status;
 
+    tt_builder_texts_last(&builder);
     nester n = {trace, tt_log_read(&tracks->slices)};
     tt_merger annotations = tt_log_read(&tracks->slice_annotations);
     const tt_annotation *next = tt_merger_next(&annotations);
