@@ -6,9 +6,6 @@
 #include <math.h>
 
 enum {
-    DIGIT_BITS = 11,
-    DIGITS = 1U << DIGIT_BITS,
-    BY_GROUP = 64,    /* in place of a shift */
     BUDGET_SHARE = 8, /* of the trace's, for one set of samples in memory */
 };
 
@@ -60,8 +57,9 @@ static tt_sorted whole(const tt_sample_list *list)
 tt_status tt_samples_start(tt_samples *samples, const tt_trace *trace, size_t capacity,
                            tt_error *err)
 {
-    const size_t room = trace->options.memory_budget / BUDGET_SHARE / (2 * sizeof(tt_sample));
-    *samples = (tt_samples){trace->root, .fits = capacity <= room};
+    const size_t room = trace->options.memory_budget / BUDGET_SHARE /
+                        (sizeof(tt_sample) + tt_sorting_room(1, sizeof(tt_sample)));
+    *samples = (tt_samples){trace->root, .fits = capacity <= room && capacity <= UINT32_MAX};
     return start_list(samples, &samples->lists[0], capacity, err);
 }
 
@@ -93,43 +91,30 @@ tt_sorted tt_samples_of(tt_samples *samples, size_t group)
     return (tt_sorted){&samples->lists[!samples->all], first, samples->group_ends[group] - first};
 }
 
-static size_t bin_of(const tt_sample *sample, unsigned shift)
-{
-    return shift == BY_GROUP ? sample->group : ((uint64_t)sample->ns >> shift) % DIGITS;
-}
-
-/* A stable counting sort from one list into the other. It leaves where each bin ends in ends. */
-static void distribute(tt_samples *samples, unsigned shift, size_t *ends, size_t bins)
-{
-    const tt_sample *from = samples->lists[samples->all].open;
-    tt_sample_list *to = &samples->lists[!samples->all];
-    memset(ends, 0, bins * sizeof *ends);
-    for (size_t i = 0; i < samples->count; i++)
-        ends[bin_of(&from[i], shift)]++;
-    for (size_t bin = 0, start = 0; bin < bins; bin++) {
-        const size_t count = ends[bin];
-        ends[bin] = start;
-        start += count;
-    }
-    for (size_t i = 0; i < samples->count; i++)
-        to->open[ends[bin_of(&from[i], shift)]++] = from[i];
-    to->open_count = samples->count;
-}
-
+/* Sorts them by length into the second list, and from there by group back into the first. */
 static tt_status sort_in_memory(tt_samples *samples, tt_error *err)
 {
-    const tt_status status = start_list(samples, &samples->lists[1], samples->count, err);
+    const size_t count = samples->count;
+    const size_t room = tt_sorting_room(count, sizeof(tt_sample)) / sizeof(tt_sample) + 1;
+    const tt_status status = start_list(samples, &samples->lists[1], room, err);
     if (status != TT_OK)
         return status;
-    uint64_t bits = 0;
-    for (size_t i = 0; i < samples->count; i++)
-        bits |= (uint64_t)samples->lists[0].open[i].ns;
-    size_t ends[DIGITS];
-    for (unsigned shift = 0; shift < 64 && bits >> shift; shift += DIGIT_BITS) {
-        distribute(samples, shift, ends, DIGITS);
-        samples->all = !samples->all;
+    tt_sample *by_group = samples->lists[0].open;
+    const tt_sample *all = samples->lists[1].open;
+    tt_sort_items((const char *)by_group, count, sizeof *all, (char *)samples->lists[1].open);
+    samples->lists[1].open_count = count;
+    samples->all = 1;
+
+    size_t *ends = samples->group_ends;
+    for (size_t i = 0; i < count; i++)
+        ends[all[i].group]++;
+    for (size_t group = 0, start = 0; group < samples->group_count; group++) {
+        const size_t size = ends[group];
+        ends[group] = start;
+        start += size;
     }
-    distribute(samples, BY_GROUP, samples->group_ends, samples->group_count);
+    for (size_t i = 0; i < count; i++)
+        by_group[ends[all[i].group]++] = all[i];
     return TT_OK;
 }
 

@@ -4,6 +4,11 @@
 
 #include <tracetab/base.h>
 
+enum {
+    TT_CACHE_LINE = 64,
+    TT_HUGE_PAGE = 2 << 20,
+};
+
 /* These give NULL when out of memory, and never for a size of 0. */
 void *tt_alloc(const tt_allocator *alloc, size_t size);
 void *tt_alloc_zeroed(const tt_allocator *alloc, size_t count, size_t size);

@@ -3,8 +3,6 @@
 #include <sys/mman.h>
 
 enum {
-    CACHE_LINE = 64,
-    HUGE_PAGE = 2 << 20,
     FIRST_REGION = 64 << 10,
     LARGEST_REGION = 16 << 20,
     FIRST_PIECE = 4 << 10,
@@ -78,8 +76,8 @@ static bool add_region(tt_store *store, size_t size)
     len = len < LARGEST_REGION ? len : LARGEST_REGION;
     len = len > size ? len : size;
     /* Huge pages spare most page faults, which otherwise cost a third of the parse. */
-    const bool huge = len >= HUGE_PAGE && !store->alloc->resize;
-    const size_t alignment = huge ? HUGE_PAGE : CACHE_LINE;
+    const bool huge = len >= TT_HUGE_PAGE && !store->alloc->resize;
+    const size_t alignment = huge ? TT_HUGE_PAGE : TT_CACHE_LINE;
     len = round_up(len, alignment);
     const region made = new_region(store, len + alignment, huge);
     region *added = made.start ? tt_vector_push(&store->regions, store->alloc, sizeof made) : NULL;
@@ -98,7 +96,7 @@ static bool add_region(tt_store *store, size_t size)
 
 void *tt_store_take(tt_store *store, size_t size)
 {
-    size = round_up(size ? size : 1, CACHE_LINE);
+    size = round_up(size ? size : 1, TT_CACHE_LINE);
     char *block = NULL;
     pthread_mutex_lock(&store->lock);
     if (size <= store->free_len || add_region(store, size)) {

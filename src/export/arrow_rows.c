@@ -10,7 +10,6 @@ enum {
     MOST_SPARE_BYTES = 16 << 20, /* that a guess at a column's texts may add */
     SHORT_TEXT = 64,   /* where none is longer, their lengths need not all be added up */
     SAMPLED_ROWS = 128,
-    HUGE_PAGE = 2 << 20,
 };
 
 typedef struct {
@@ -182,7 +181,7 @@ static bool start_columns(const tt_arrow_rows *rows)
     for (size_t i = 0; i < count; i++)
         size += rows->columns[i].as_dictionary ? indexes_size : words_size;
     /* The texts will most likely fit in the rest. */
-    rows->store->first_region_len = size < HUGE_PAGE / 4 ? 2 * size : 2 * size + HUGE_PAGE;
+    rows->store->first_region_len = size < TT_HUGE_PAGE / 4 ? 2 * size : 2 * size + TT_HUGE_PAGE;
     char *room = tt_store_take(rows->store, size);
     for (tt_arrow_column *out = rows->columns; room && out != rows->columns + count; out++) {
         out->entries.alloc = rows->store->alloc;

@@ -56,7 +56,7 @@ typedef struct {
     tt_buffer key;
     tt_pattern_scratch pattern_scratch;
     tt_fields fields;
-    tt_record_room passing; /* for a record that no later row will share */
+    tt_record_room passing; /* for the record in hand */
 } tt_decoder;
 
 /* Thread-safe. It comes with a recorder of its own. */

@@ -88,19 +88,33 @@ static tt_status decode_by_names(tt_decoder *decoder, tt_event_kind *kind, tt_st
     return tt_make_record(decoder, kind, hint, payload, record, err);
 }
 
-/* made is room for the record, or NULL if there was no memory for it. */
+/* The record is decoder->passing, unless the payload needs the long way. */
 static tt_status decode_by_shortcut(tt_decoder *decoder, tt_event_kind *kind,
-                                    const tt_subject *payload, tt_record *made,
-                                    const tt_record **record, tt_error *err)
+                                    const tt_subject *payload, const tt_record **record,
+                                    tt_error *err)
 {
-    const tt_shortcut *shortcut = made ? tt_take_shortcut(kind, payload, made->values) : NULL;
-    if (!made || decoder->fields.arena_failed)
+    tt_record *made = (tt_record *)&decoder->passing;
+    const tt_shortcut *shortcut = tt_take_shortcut(kind, payload, made->values);
+    if (decoder->fields.arena_failed)
         return tt_fail_memory(err);
     if (!shortcut || !shortcut->shape)
         return decode_by_names(decoder, kind, payload->text, NULL, 0, record, err);
     made->payload = payload->text;
     *record = made;
     return tt_recorder_record(decoder->recorder, shortcut->shape, made, err);
+}
+
+/* The store has its cells by now, so only a stream needs them, and tt_is_clock_marker() a lone one. */
+static tt_status keep_record(tt_recorder *recorder, const tt_record **record, tt_error *err)
+{
+    const size_t count = (*record)->shape->count;
+    const size_t cells = recorder->trace->streams_rows || count == 1 ? count : 0;
+    const size_t size = sizeof **record + cells * sizeof(tt_value);
+    void *kept = tt_arena_take(&recorder->arena, size);
+    if (!kept)
+        return tt_fail_memory(err);
+    *record = memcpy(kept, *record, size);
+    return TT_OK;
 }
 
 tt_status tt_decode_payload_with(tt_decoder *decoder, tt_event_kind *kind, tt_str text,
@@ -119,9 +133,11 @@ tt_status tt_decode_payload_with(tt_decoder *decoder, tt_event_kind *kind, tt_st
     if (!kind->needed)
         status = decode_unneeded(decoder, kind, &subject, record, err);
     else if (kind->has_shortcuts && !more_count)
-        status = decode_by_shortcut(decoder, kind, &subject, tt_arena_take(arena, sizeof(tt_record) + (kind->most_values + 1) * sizeof(tt_value)), record, err);
+        status = decode_by_shortcut(decoder, kind, &subject, record, err);
     else
         status = decode_by_names(decoder, kind, payload, more, more_count, record, err);
+    if (status == TT_OK && *record == (const tt_record *)&decoder->passing)
+        status = keep_record(decoder->recorder, record, err);
     if (status == TT_OK)
         entry->value = *record;
     return status;
@@ -149,7 +165,7 @@ tt_status tt_decode_payload_once(tt_decoder *decoder, tt_event_kind *kind, tt_st
                         !decoder->recorder->trace->streams_rows; /* which keeps a block's records */
     decoder->misses += passes;
     const tt_status status =
-        passes ? decode_by_shortcut(decoder, kind, payload, (tt_record *)&decoder->passing, record, err)
+        passes ? decode_by_shortcut(decoder, kind, payload, record, err)
                : tt_decode_payload(decoder, kind, text, hash, payload->text, record, err);
     if (status == TT_OK) {
         kind->last_made = (*record)->shape;

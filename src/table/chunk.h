@@ -9,6 +9,7 @@
 #ifndef TT_TABLE_CHUNK_H
 #define TT_TABLE_CHUNK_H
 
+#include "base/alloc.h"
 #include "table/value.h"
 
 enum {
@@ -130,6 +131,15 @@ size_t tt_pack_bits(const void *flags, size_t count, uint8_t *bits);
 
 /* Widens the numbers of count cells, from row first on. */
 void tt_view_read_numbers(const tt_column_view *column, size_t first, size_t count, int64_t *numbers);
+
+/* Asks the CPU to fetch the numbers of those of these cells that the chunk has. */
+static inline void tt_chunk_prefetch(const tt_chunk *chunk, size_t column, size_t first, size_t count)
+{
+    const tt_column_view view = tt_chunk_view(chunk, column);
+    const size_t end = first + count < chunk->rows ? first + count : chunk->rows;
+    for (size_t at = first * view.width; at < end * view.width; at += TT_CACHE_LINE)
+        __builtin_prefetch(view.numbers + at);
+}
 
 static inline void tt_chunk_read_numbers(const tt_chunk *chunk, size_t column, size_t first,
                                          size_t count, int64_t *numbers)

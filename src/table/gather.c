@@ -164,7 +164,6 @@ static inline void open_view(const tt_dictionary *dictionary, const tt_column *c
     }
     *view = (tt_column_view){.numbers = (const void *)zeroes,
                              .validity = (const void *)zeroes,
-                             .strings = "",
                              .string_ends = zeroes,
                              .is_uniform = true};
 }
@@ -174,6 +173,7 @@ typedef struct {
     int form; /* of every cell that is not null: TT_NULL if there is none, or SEVERAL_FORMS */
     unsigned widths; /* those of all the pages, joined by bitwise or */
     bool has_nulls;
+    bool has_masks; /* some page has nulls among other cells */
     bool is_constant; /* every cell has the same number */
     tt_column_view views[TT_GATHER_PLACES];
 } column_views;
@@ -182,7 +182,7 @@ static void open_views(const tt_gather *gather, const tt_column *column, column_
 {
     all->form = TT_NULL;
     all->widths = 0;
-    all->has_nulls = false;
+    all->has_nulls = all->has_masks = false;
     all->is_constant = true;
     const tt_column_view *first = &all->views[gather->used_places[0]];
     for (size_t i = 0; i < gather->page_count; i++) {
@@ -191,6 +191,7 @@ static void open_views(const tt_gather *gather, const tt_column *column, column_
         open_view(gather->dictionary, column, gather->pages[place], view);
         all->widths |= view->width;
         all->has_nulls |= view->validity != NULL;
+        all->has_masks |= !view->is_uniform;
         all->is_constant &= !view->width & (view->base == first->base);
         if (view->form != TT_NULL)
             all->form = !view->forms && (all->form == TT_NULL || all->form == view->form)
@@ -268,19 +269,24 @@ TT_HOT_LOOP static void read_integers(const tt_gather *gather, const tt_column *
 {
     column_views all;
     open_views(gather, column, &all);
-    read_numbers(gather, &all, numbers);
     const size_t count = gather->placed;
     const uint64_t none = only_signed ? (uint64_t)TT_UNKNOWN : 0;
-    if (all.form == TT_INT && !all.has_nulls) {
-        if (valid)
-            memset(valid, true, count);
-        return;
+    for (size_t i = 0; all.has_nulls && i < gather->page_count; i++) {
+        tt_column_view *view = &all.views[gather->used_places[i]];
+        view->base = view->form == TT_NULL ? none : view->base;
+        all.is_constant &= all.form == TT_NULL;
     }
+    read_numbers(gather, &all, numbers);
+    const bool is_plain = all.form == TT_NULL || (all.form == TT_INT && !all.has_masks);
+    if (is_plain && valid)
+        memset(valid, all.form == TT_INT, count);
+    if (is_plain && (!valid || !all.has_nulls || all.form == TT_NULL))
+        return;
     for (size_t i = 0; i < count; i++) {
         uint64_t mask = 0;
         if (all.form == TT_INT) {
             mask = mask_at(gather, &all, i);
-        } else if (all.form != TT_NULL) {
+        } else {
             const unsigned form = tt_view_form(view_at(gather, &all, i), entry_of(gather->keys[i]));
             const bool is_unsigned = (form == TT_UINT) | (form >= TT_FORM_HEX);
             const bool fits = !only_signed | (numbers[i] >= 0);
@@ -335,15 +341,16 @@ static inline void make_numbers(const tt_gather *gather, const column_views *all
         put_words(&cells[i], (uint64_t)numbers[i], kind);
 }
 
+/* A page of nothing but nulls gives nulls. */
 static inline void make_texts(const tt_gather *gather, const column_views *all,
                               const int64_t *numbers, tt_value *restrict cells)
 {
-    const uint64_t kind = second_word(tt_cell_of_form((unsigned)all->form, 0));
 #pragma GCC unroll 4
     for (size_t i = 0, count = gather->placed; i < count; i++) {
         const tt_column_view *view = view_at(gather, all, i);
         const uint32_t *ends = &view->string_ends[numbers[i]];
-        put_words(&cells[i], (uintptr_t)(view->strings + ends[0]), kind | (ends[1] - ends[0]));
+        put_words(&cells[i], (uintptr_t)view->strings + ends[0],
+                  second_word((tt_value){.len = ends[1] - ends[0], .kind = view->form}));
     }
 }
 
@@ -371,11 +378,12 @@ TT_HOT_LOOP static void read_cells(const tt_gather *gather, const tt_column *col
     } else {
         int64_t numbers[TT_READ_ROWS];
         read_numbers(gather, &all, numbers);
-        if (all.form == TT_TEXT || all.form == TT_DECIMAL)
+        const bool is_text = all.form == TT_TEXT || all.form == TT_DECIMAL;
+        if (is_text)
             make_texts(gather, &all, numbers, cells);
         else
             make_numbers(gather, &all, numbers, cells);
-        if (all.has_nulls)
+        if (is_text ? all.has_masks : all.has_nulls)
             clear_nulls(gather, &all, cells);
     }
 }
@@ -418,7 +426,7 @@ TT_HOT_LOOP static size_t index_texts(const tt_gather *gather, const tt_column *
         return 0;
     int64_t numbers[TT_READ_ROWS];
     read_numbers(gather, &all, numbers);
-    for (size_t i = 0; all.has_nulls && all.form == TT_TEXT && i < gather->count; i++)
+    for (size_t i = 0; all.has_masks && i < gather->count; i++)
         numbers[i] &= (int64_t)mask_at(gather, &all, i);
 
     uint16_t known[MOST_STRINGS]; /* each string's index, or UINT16_MAX */

@@ -29,6 +29,7 @@ void tt_read_row_part(const tt_table *table, tt_row_part part, size_t first, siz
         const size_t start = first - next->first_row;
         const size_t step = chunk->rows - start < count ? chunk->rows - start : count;
         tt_chunk_read_numbers(chunk, part, start, step, numbers);
+        tt_chunk_prefetch(chunk, part, start + step, step); /* most readers go on from there */
         first += step;
         numbers += step;
         count -= step;

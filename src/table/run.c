@@ -42,8 +42,12 @@ static inline void copy_item(char *to, const char *from, size_t size)
         memcpy(to + done, from + done, sizeof(int64_t));
 }
 
-/* room has space for a copy of the items, then two places for each. The copy is sorted. */
-static void sort_items(const char *items, size_t count, size_t size, char *room)
+size_t tt_sorting_room(size_t count, size_t size)
+{
+    return count * (size + 2 * sizeof(place));
+}
+
+void tt_sort_items(const char *items, size_t count, size_t size, char *room)
 {
     place *from = (void *)(room + count * size);
     place *to = from + count;
@@ -58,7 +62,7 @@ static void sort_items(const char *items, size_t count, size_t size, char *room)
         from[i].index = (uint32_t)i;
     }
     const uint64_t range = (uint64_t)most - (uint64_t)least;
-    for (unsigned low = (unsigned)__builtin_ctzll(changing_bits); low < 64 && range >> low; low += 32) {
+    for (unsigned low = (unsigned)__builtin_ctzll(changing_bits | 1ULL << 63); low < 64 && range >> low; low += 32) {
         for (size_t i = 0; i < count; i++) {
             const int64_t key = tt_item_key(items + from[i].index * size);
             from[i].digits = (uint32_t)(((uint64_t)key - (uint64_t)least) >> low);
@@ -80,10 +84,10 @@ tt_status tt_seal_run(tt_spill *spill, tt_store *store, tt_buffer *items, size_t
     const size_t count = items->len / item_size;
     tt_str sorted = tt_buffer_str(items);
     if (!is_sorted(sorted.ptr, count, item_size)) {
-        char *room = tt_buffer_reserve(items, items->len + 2 * count * sizeof(place));
+        char *room = tt_buffer_reserve(items, tt_sorting_room(count, item_size));
         if (!room)
             return tt_fail_memory(err);
-        sort_items(items->data, count, item_size, room);
+        tt_sort_items(items->data, count, item_size, room);
         sorted.ptr = room;
     }
     items->len = 0;

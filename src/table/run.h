@@ -20,6 +20,10 @@ static inline int64_t tt_item_key(const char *item)
     return key;
 }
 
+/* Leaves a sorted copy of the items at the start of room. Ties keep their order. */
+void tt_sort_items(const char *items, size_t count, size_t size, char *room);
+size_t tt_sorting_room(size_t count, size_t size);
+
 /* Makes a run of the buffer's items, which are one or more, and empties it. Ties keep their order.
  */
 tt_status tt_seal_run(tt_spill *spill, tt_store *store, tt_buffer *items, size_t item_size,

@@ -17,17 +17,16 @@ enum {
 
 enum {
     PLAYS = CPU_PLAY + 1,
-    CACHE_LINE = 64,
 };
 
 const char tt_metrics_needs[] = TT_MODEL_EVENTS " slice counter track frame";
 
 /* Different threads write the three sums. */
 typedef struct {
-    _Alignas(CACHE_LINE) tt_task_sums tasks;
-    _Alignas(CACHE_LINE) tt_cpu_sums cpus;
-    _Alignas(CACHE_LINE) tt_slice_sums slices;
-    _Alignas(CACHE_LINE) tt_probe *probe;
+    _Alignas(TT_CACHE_LINE) tt_task_sums tasks;
+    _Alignas(TT_CACHE_LINE) tt_cpu_sums cpus;
+    _Alignas(TT_CACHE_LINE) tt_slice_sums slices;
+    _Alignas(TT_CACHE_LINE) tt_probe *probe;
     tt_player *players[PLAYS];
     atomic_size_t plays_done;
 } listening;

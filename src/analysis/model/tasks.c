@@ -217,7 +217,8 @@ static tt_status switch_in(tt_player *player, const tt_step *step, tt_error *err
     if (!task && tid != TT_IDLE_TID)
         return skip_unreadable(player);
     const int64_t prio = tt_step_int(step, NEXT_PRIO);
-    const tt_status status = task ? end_wait(player, task, step, prio, err) : TT_OK;
+    const bool has_state = task && (player->follows_waits || task->known);
+    const tt_status status = has_state ? end_wait(player, task, step, prio, err) : TT_OK;
     if (status != TT_OK)
         return status;
     tt_run *run = &tt_player_cpu(player, step->cpu)->run;
@@ -279,7 +280,7 @@ static tt_status on_switch(void *user, const tt_step *step, tt_error *err)
         status = switch_in(player, step, err);
     if (status == TT_OK && player->listener.interrupt)
         status = swap_handlers(player, step, leaving, err);
-    if (status != TT_OK || !leaving || tt_is_running(leaving))
+    if (status != TT_OK || !player->follows_waits || !leaving || tt_is_running(leaving))
         return status;
     return put_aside(player, leaving, step, leaving->woken && held == tt_thread_of(player, leaving),
                      err);
@@ -409,6 +410,7 @@ tt_status tt_follow_tasks(tt_player *player, tt_error *err)
         (listener->states >> TT_BLOCKED & 1 ? BLOCKS : 0U);
     if (!wanted || !tt_find_events(player->trace, "sched_switch"))
         return TT_OK;
+    player->follows_waits = wanted & WAITS;
     player->doubts[TT_DOUBT_SWITCHES_OFF] = player->census->partly_switched;
     tt_status status = add_tasks(player) ? TT_OK : tt_fail_memory(err);
     for (size_t i = 0; i < sizeof events / sizeof *events && status == TT_OK; i++) {
