@@ -57,6 +57,14 @@ static inline char *tt_put_digits(char *out, uint64_t digits, unsigned count)
     return out + count;
 }
 
+/* number < 10,000. */
+static inline char *tt_put_short_uint(char *out, uint64_t number)
+{
+    const uint32_t digits = tt_four_digits[number];
+    const unsigned zeros = (unsigned)__builtin_ctz(digits | 1U << 24) / 8;
+    return tt_put_digits(out, digits >> 8 * zeros, 4 - zeros);
+}
+
 char *tt_put_long_uint(char *out, uint64_t number);
 
 static inline char *tt_put_uint(char *out, uint64_t number)

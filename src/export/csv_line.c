@@ -8,6 +8,7 @@
 
 enum {
     LONGEST_PLAIN_TEXT = 128, /* a longer one is likely a call stack, which needs quotes */
+    SHORT_END = 8192, /* a power of two, so that numbers below it have no other bits */
     CELL_ROOM = LONGEST_PLAIN_TEXT + TT_VECTOR_BYTES, /* for a number or such a text, and a comma */
 };
 
@@ -146,6 +147,22 @@ static inline char *make_room(tt_buffer *texts, const char *end, size_t columns)
     return tt_buffer_reserve(texts, columns * CELL_ROOM);
 }
 
+/* A bit for each of the first columns whose cells are all null or short integers, as most are. */
+static inline uint64_t find_short_columns(const tt_value *cells, size_t columns, size_t rows)
+{
+    uint64_t found = 0;
+    for (size_t column = 0; column < columns && column < 64; column++, cells += rows) {
+        uint64_t numbers = cells->u;
+        unsigned kinds = cells->kind;
+        for (size_t row = numbers < SHORT_END && kinds <= TT_INT ? 1 : rows; row < rows; row++) {
+            numbers |= cells[row].u;
+            kinds |= cells[row].kind;
+        }
+        found |= (uint64_t)(numbers < SHORT_END && kinds <= TT_INT) << column;
+    }
+    return found;
+}
+
 TT_HOT_LOOP static void format_cells(tt_row_printer *printer, tt_missing_texts *missing,
                                      const tt_csv_options *options, bool is_padded)
 {
@@ -153,12 +170,16 @@ TT_HOT_LOOP static void format_cells(tt_row_printer *printer, tt_missing_texts *
     const size_t rows = missing->count;
     const size_t columns = missing->piece->end - missing->piece->first;
     const tt_value *const cells = (const void *)printer->cells.data;
+    const uint64_t short_columns = rows ? find_short_columns(cells, columns, rows) : 0;
     char *out = NULL;
     for (size_t row = 0; row < rows && (out = make_room(texts, out, columns)); row++) {
-        for (size_t i = row; i < columns * rows; i += rows) {
+        uint64_t are_short = short_columns;
+        for (size_t i = row; i < columns * rows; i += rows, are_short >>= 1) {
             const tt_value *cell = &cells[i];
-            if (cell->kind <= TT_INT && cell->u < TT_EIGHT_DIGITS_END) {
-                /* Nulls come in no order, so they are printed too, and then written over. */
+            /* Nulls come in no order, so they are printed too, and then written over. */
+            if (are_short & 1) {
+                out += (tt_put_short_uint(out, cell->u) - out) & -(ptrdiff_t)cell->kind;
+            } else if (cell->kind <= TT_INT && cell->u < TT_EIGHT_DIGITS_END) {
                 out += (tt_put_uint(out, cell->u) - out) & -(ptrdiff_t)cell->kind;
             } else if (cell->kind <= TT_INT) {
                 out = cell->kind == TT_NULL ? out : tt_put_int(out, cell->i);

@@ -93,7 +93,9 @@ typedef struct {
     tt_life *current; /* of the last event, during the walk */
     size_t first_stretch;
     size_t end_stretch;
-    size_t next_stretch; /* during the walk */
+    size_t next_stretch; /* these three are for the walk */
+    tt_stretch *stretch; /* of the last event, or NULL in a gap */
+    int64_t leaves_ns;   /* when that may have changed */
 } tt_census_cpu;
 
 /* The public part comes first. */
@@ -185,15 +187,14 @@ tt_status tt_find_clusters(tt_census *census, tt_error *err);
 /* stretches.c */
 tt_status tt_find_stretches(tt_census *census, tt_error *err);
 
+void tt_move_to_stretch(tt_census *census, tt_census_cpu *cpu, int64_t ts_ns);
+
 /* The CPU's stretch at a time that never goes back, or NULL in a gap. */
 static inline tt_stretch *tt_current_stretch(tt_census *census, tt_census_cpu *cpu, int64_t ts_ns)
 {
-    tt_stretch *all = census->stretches.items;
-    while (cpu->next_stretch < cpu->end_stretch && all[cpu->next_stretch].time.end_ns < ts_ns)
-        cpu->next_stretch++;
-    const bool inside =
-        cpu->next_stretch < cpu->end_stretch && all[cpu->next_stretch].time.start_ns <= ts_ns;
-    return inside ? &all[cpu->next_stretch] : NULL;
+    if (ts_ns >= cpu->leaves_ns)
+        tt_move_to_stretch(census, cpu, ts_ns);
+    return cpu->stretch;
 }
 
 /* These two learn from each event of a stretch. writer and leaving may be NULL. */

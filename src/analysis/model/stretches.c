@@ -116,6 +116,16 @@ tt_status tt_find_stretches(tt_census *census, tt_error *err)
 }
 
 /* The first switch names who was running, unless that thread is known to have been elsewhere. */
+void tt_move_to_stretch(tt_census *census, tt_census_cpu *cpu, int64_t ts_ns)
+{
+    tt_stretch *all = census->stretches.items;
+    while (cpu->next_stretch < cpu->end_stretch && all[cpu->next_stretch].time.end_ns < ts_ns)
+        cpu->next_stretch++;
+    tt_stretch *next = cpu->next_stretch < cpu->end_stretch ? &all[cpu->next_stretch] : NULL;
+    cpu->stretch = next && next->time.start_ns <= ts_ns ? next : NULL;
+    cpu->leaves_ns = cpu->stretch ? next->time.end_ns : next ? next->time.start_ns : INT64_MAX;
+}
+
 void tt_stretch_add_switch(tt_stretch *stretch, const tt_life *leaving, int64_t prio, int64_t ts_ns)
 {
     const int64_t start_ns = stretch->time.start_ns;
