@@ -84,8 +84,8 @@ static inline uint32_t tt_memo_hash(tt_str key)
         sums = (sums ^ sums >> 15) * 0x165667b1 + tt_memo_sum(key.ptr, tt_memo_stride_at(at));
     uint64_t halves[2];
     memcpy(halves, &sums, sizeof halves);
-    const tt_uint128 product = (tt_uint128)(halves[0] + key.len + 0x2d358dccaa6c78a5) *
-                               (halves[1] + 0x8bb84b93962eacc9);
+    const tt_uint128 product =
+        (tt_uint128)(halves[0] + key.len + 0x2d358dccaa6c78a5) * (halves[1] + 0x8bb84b93962eacc9);
     return (uint32_t)(product >> 64) ^ (uint32_t)(product >> 32);
 }
 

@@ -37,7 +37,8 @@ static inline uint32_t *put_offsets(uint32_t *out, size_t start, uint64_t hits)
 
 #if defined(__x86_64__)
 
-__attribute__((target("avx2"))) static uint32_t *find_vector(tt_str text, size_t at, uint32_t *out, bool *is_odd)
+__attribute__((target("avx2"))) static uint32_t *find_vector(tt_str text, size_t at, uint32_t *out,
+                                                             bool *is_odd)
 {
     const __m256i newline = _mm256_set1_epi8('\n');
     const __m256i escape = _mm256_set1_epi8(ESCAPE);

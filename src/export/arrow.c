@@ -13,8 +13,8 @@ enum {
     BATCH_ROWS = 65536,
     BATCH_CELLS = 1 << 20,
     LEAST_SHARED_CELLS = 1 << 16, /* a table with so many has batches for two threads */
-    MOST_AHEAD = 8, /* batches that are made at once */
-    SAMPLE_ROWS = 1024, /* that tell whether a column's texts repeat */
+    MOST_AHEAD = 8,               /* batches that are made at once */
+    SAMPLE_ROWS = 1024,           /* that tell whether a column's texts repeat */
 };
 
 typedef struct {
@@ -271,8 +271,9 @@ static bool repeats(const tt_table *table, size_t column)
     memset(seen, 0, (count + 1) * sizeof *seen);
     size_t distinct = 0;
     /* It stops as soon as the cells that are left cannot change the answer. */
-    for (size_t i = 0; i < count && 2 * distinct <= rows &&
-                       (!distinct || 2 * (distinct + count - i) > rows); i++) {
+    for (size_t i = 0;
+         i < count && 2 * distinct <= rows && (!distinct || 2 * (distinct + count - i) > rows);
+         i++) {
         tt_number_text scratch;
         tt_str text;
         if (!(text.ptr = tt_value_text(cells[i], &scratch, &text.len)))

@@ -8,7 +8,7 @@
 
 enum {
     MOST_SPARE_BYTES = 16 << 20, /* that a guess at a column's texts may add */
-    SHORT_TEXT = 64,   /* where none is longer, their lengths need not all be added up */
+    SHORT_TEXT = 64,             /* where none is longer, their lengths need not all be added up */
     SAMPLED_ROWS = 128,
 };
 
@@ -63,7 +63,8 @@ static void read_utf8(filler *self, const tt_column *column)
         text.ptr = tt_value_text(cells[i], &digits, &text.len);
         const size_t start = converted->len;
         tt_buffer_add_utf8(converted, text);
-        cells[i] = (tt_value){.u = start, .len = (uint32_t)(converted->len - start), .kind = TT_UINT};
+        cells[i] =
+            (tt_value){.u = start, .len = (uint32_t)(converted->len - start), .kind = TT_UINT};
     }
     self->failed |= !tt_buffer_reserve(converted, TT_CHUNK_PADDING) || converted->failed;
     for (size_t i = 0; i < count && !self->failed; i++) /* now that the buffer will not move */
@@ -150,7 +151,8 @@ static void fill_stripe(filler *self, size_t number)
     else if (column->type == TT_TYPE_REAL)
         read_reals(self, column, (double *)out->values + self->done);
     else
-        tt_stripe_read_bits(&self->stripe, column, (int64_t *)out->values + self->done, self->valid);
+        tt_stripe_read_bits(&self->stripe, column, (int64_t *)out->values + self->done,
+                            self->valid);
     const size_t count = self->stripe.count;
     out->null_count += count - tt_pack_bits(self->valid, count, out->validity + self->done / 8);
 }
@@ -159,8 +161,8 @@ static bool finish_dictionary(filler *self, tt_arrow_column *out)
 {
     const tt_str texts = tt_buffer_str(&out->entries.keys);
     out->entry_count = out->entries.count;
-    out->entry_ends = tt_store_take(self->rows->store,
-                                    (out->entry_count + 1) * sizeof(int64_t) + texts.len);
+    out->entry_ends =
+        tt_store_take(self->rows->store, (out->entry_count + 1) * sizeof(int64_t) + texts.len);
     if (!out->entry_ends)
         return false;
     out->entry_ends[0] = 0;

@@ -14,7 +14,7 @@ typedef struct {
     char *texts; /* the rows', or the dictionary's */
     size_t texts_len;
     size_t texts_capacity;
-    tt_map entries;      /* of the dictionary, while it is filled */
+    tt_map entries; /* of the dictionary, while it is filled */
     size_t entry_count;
     int64_t *entry_ends; /* 0, then where each entry ends */
 } tt_arrow_column;

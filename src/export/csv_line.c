@@ -8,7 +8,7 @@
 
 enum {
     LONGEST_PLAIN_TEXT = 128, /* a longer one is likely a call stack, which needs quotes */
-    SHORT_END = 8192, /* a power of two, so that numbers below it have no other bits */
+    SHORT_END = 8192,         /* a power of two, so that numbers below it have no other bits */
     CELL_ROOM = LONGEST_PLAIN_TEXT + TT_VECTOR_BYTES, /* for a number or such a text, and a comma */
 };
 
@@ -202,7 +202,7 @@ TT_HOT_LOOP static void format_cells(tt_row_printer *printer, tt_missing_texts *
 }
 
 void tt_format_csv_cells(tt_row_printer *printer, tt_missing_texts *missing,
-                                     const tt_csv_options *options, bool is_padded)
+                         const tt_csv_options *options, bool is_padded)
 {
     format_cells(printer, missing, options, is_padded);
 }

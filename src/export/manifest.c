@@ -109,7 +109,8 @@ static void add_field(tt_json *json, const tt_column *column)
     tt_json_open(json, NULL, '{');
     json->one_line = true;
     tt_json_string(json, "name", column->name);
-    tt_json_raw(json, "type", tt_str_of(is_hex || column->type == TT_TYPE_TEXT ? "\"string\"" : number));
+    tt_json_raw(json, "type",
+                tt_str_of(is_hex || column->type == TT_TYPE_TEXT ? "\"string\"" : number));
     if (is_hex)
         tt_json_string(json, "description", "an integer, in hex where it has 0x");
     tt_json_close(json, '}');

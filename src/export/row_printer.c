@@ -7,7 +7,7 @@ enum {
     MOST_TEXT_BYTES = 1 << 20,
     COPY_STRIDE = 64,
     USUAL_PIECES = 6, /* of an event table's line of CSV */
-    KEY_BITS = 42, /* of a tag */
+    KEY_BITS = 42,    /* of a tag */
 };
 
 /* One or two registers, by the CPU. */
@@ -119,9 +119,8 @@ static inline char *put_text(char *out, const char *text, size_t len)
 }
 
 /* It is inlined so that, where the pieces are constants, the loop over them is unrolled. */
-__attribute__((always_inline)) static inline char *put_lines(const tt_row_printer *printer,
-                                                             const tt_line_piece *pieces,
-                                                             size_t piece_count, char *out)
+__attribute__((always_inline)) static inline char *
+put_lines(const tt_row_printer *printer, const tt_line_piece *pieces, size_t piece_count, char *out)
 {
     const tt_row_group *group = &printer->group;
     const tt_text_span *const spans = (const void *)printer->spans.data;

@@ -1,7 +1,7 @@
 #include "fields/layout.h"
 
-#include "base/error.h"
 #include "base/bytes16.h"
+#include "base/error.h"
 #include "fields/field_types.h"
 #include "fields/match.h"
 

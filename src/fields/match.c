@@ -73,8 +73,8 @@ static inline const char *find_literal(bounds b, const char *start, const char *
     return NULL;
 }
 
-__attribute__((noinline)) static const char *read_any_field(const tt_layout_field *field, tt_str text, tt_fields *fields,
-                                  tt_value *value)
+__attribute__((noinline)) static const char *
+read_any_field(const tt_layout_field *field, tt_str text, tt_fields *fields, tt_value *value)
 {
     const char *start = text.ptr;
     if (!tt_field_is_array(field->type))
@@ -169,7 +169,8 @@ typedef struct {
     const char *stop;
 } choice;
 
-static inline bool read_layout(const tt_layout *layout, const char *start, bounds b, tt_value *values, tt_str *rest)
+static inline bool read_layout(const tt_layout *layout, const char *start, bounds b,
+                               tt_value *values, tt_str *rest)
 {
     const tt_layout_field *const end = layout->fields + layout->count;
     const tt_layout_field *field = layout->fields;
@@ -212,7 +213,8 @@ static inline bool read_layout(const tt_layout *layout, const char *start, bound
 }
 
 /* The matcher is compiled twice, since most text is padded, and then no load needs a check. */
-TT_HOT_LOOP __attribute__((flatten)) static bool read_subject(const tt_layout *layout, const tt_subject *subject, tt_value *values, tt_str *rest)
+TT_HOT_LOOP __attribute__((flatten)) static bool
+read_subject(const tt_layout *layout, const tt_subject *subject, tt_value *values, tt_str *rest)
 {
     const char *const start = subject->text.ptr;
     const char *const end = tt_str_end(subject->text);
@@ -221,7 +223,8 @@ TT_HOT_LOOP __attribute__((flatten)) static bool read_subject(const tt_layout *l
     return read_layout(layout, start, (bounds){end, subject->limit, subject->fields}, values, rest);
 }
 
-bool tt_layout_read(const tt_layout *layout, const tt_subject *subject, tt_value *values, tt_str *rest)
+bool tt_layout_read(const tt_layout *layout, const tt_subject *subject, tt_value *values,
+                    tt_str *rest)
 {
     return read_subject(layout, subject, values, rest);
 }

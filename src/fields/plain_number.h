@@ -2,8 +2,8 @@
 #ifndef TT_FIELDS_PLAIN_NUMBER_H
 #define TT_FIELDS_PLAIN_NUMBER_H
 
-#include "base/number.h"
 #include "base/bytes16.h"
+#include "base/number.h"
 #include "table/value.h"
 
 /* The first count of eight bytes, from 1 to 8, as digits in base 10 or 16. Only their low bits

@@ -32,13 +32,13 @@ typedef struct {
     const tt_stock_event *stock; /* if it has no layouts from a class or format; or NULL */
     const tt_layout *layouts;    /* its class's, its format's or its stock row's */
     size_t layout_count;
-    tt_layout_cache *caches;  /* for no layout, then for each */
-    size_t most_values;       /* of any of its layouts or shortcuts */
-    const char *const *needs; /* as in tt_builtin; NULL if its class names none */
-    unsigned reported_needs;  /* a bit for each that a row was found to lack */
-    tt_shape *last_shape;     /* that was looked up by its fields' names */
-    const tt_shape *last_made;  /* that of the last payload that the memo lacked */
-    const tt_record *skipped; /* stands for all its events if it is not needed */
+    tt_layout_cache *caches;   /* for no layout, then for each */
+    size_t most_values;        /* of any of its layouts or shortcuts */
+    const char *const *needs;  /* as in tt_builtin; NULL if its class names none */
+    unsigned reported_needs;   /* a bit for each that a row was found to lack */
+    tt_shape *last_shape;      /* that was looked up by its fields' names */
+    const tt_shape *last_made; /* that of the last payload that the memo lacked */
+    const tt_record *skipped;  /* stands for all its events if it is not needed */
 } tt_event_kind;
 
 typedef struct {
@@ -99,8 +99,8 @@ tt_status tt_decode_payload_once(tt_decoder *decoder, tt_event_kind *kind, tt_st
                                  tt_error *err);
 
 /*
- * As tt_decode_payload(), with more fields after the payload's own, such as a call stack. Their text is copied.
- * text is the memo's key, so it must hold all that they came from.
+ * As tt_decode_payload(), with more fields after the payload's own, such as a call stack. Their
+ * text is copied. text is the memo's key, so it must hold all that they came from.
  */
 tt_status tt_decode_payload_with(tt_decoder *decoder, tt_event_kind *kind, tt_str text,
                                  uint32_t hash, tt_str payload, const tt_field *more,

@@ -104,7 +104,8 @@ static tt_status decode_by_shortcut(tt_decoder *decoder, tt_event_kind *kind,
     return tt_recorder_record(decoder->recorder, shortcut->shape, made, err);
 }
 
-/* The store has its cells by now, so only a stream needs them, and tt_is_clock_marker() a lone one. */
+/* The store has its cells by now, so only a stream needs them, and tt_is_clock_marker() a lone one.
+ */
 static tt_status keep_record(tt_recorder *recorder, const tt_record **record, tt_error *err)
 {
     const size_t count = (*record)->shape->count;

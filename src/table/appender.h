@@ -23,7 +23,7 @@ typedef struct tt_open_page {
 /* Start from zeroes. */
 typedef struct {
     bool texts_last; /* as in tt_string_pool; set it before the first entry */
-    tt_store store; /* for the open pages */
+    tt_store store;  /* for the open pages */
     tt_arena arena;
     tt_open_page *open_pages;
     tt_string_pool *strings; /* these two, and the store, are made with the first page */

@@ -52,4 +52,11 @@ void tt_batch_reader_seek(tt_batch_reader *reader, size_t first, size_t end);
 /* NULL after the last row. The batch lasts until the next call. */
 const tt_batch *tt_batch_next(tt_batch_reader *reader);
 
+/*
+ * Whether a field of an event table has a cell that passes the test, whatever the window. Rows that
+ * share a cell have it tested once, and nulls may go untested.
+ */
+bool tt_table_has_cell(const tt_table *table, const char *field,
+                       bool (*test)(const void *user, tt_value cell), const void *user);
+
 #endif

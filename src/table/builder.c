@@ -85,7 +85,8 @@ void tt_builder_texts_last(tt_builder *builder)
     self->appender.texts_last = !self->table.trace->options.no_caches;
 }
 
-static inline tt_status add_cells(builder_state *self, const tt_value *cells, uint64_t *key, tt_error *err)
+static inline tt_status add_cells(builder_state *self, const tt_value *cells, uint64_t *key,
+                                  tt_error *err)
 {
     const tt_status status =
         tt_append(&self->appender, &self->records, &self->shape, cells, (tt_str){0}, key, err);

@@ -3,7 +3,7 @@
 #include "base/scan.h"
 
 TT_HOT_LOOP static void widen(const tt_column_view *column, size_t first, size_t count,
-                                      int64_t *restrict numbers)
+                              int64_t *restrict numbers)
 {
     const tt_column_view view = *column;
     const void *narrow = view.numbers + first * view.width;
@@ -32,7 +32,7 @@ TT_HOT_LOOP static void widen(const tt_column_view *column, size_t first, size_t
 }
 
 void tt_view_read_numbers(const tt_column_view *column, size_t first, size_t count,
-                                      int64_t *numbers)
+                          int64_t *numbers)
 {
     widen(column, first, count, numbers);
 }

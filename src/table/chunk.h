@@ -130,10 +130,12 @@ static inline tt_value tt_chunk_cell(const tt_chunk *chunk, size_t column, size_
 size_t tt_pack_bits(const void *flags, size_t count, uint8_t *bits);
 
 /* Widens the numbers of count cells, from row first on. */
-void tt_view_read_numbers(const tt_column_view *column, size_t first, size_t count, int64_t *numbers);
+void tt_view_read_numbers(const tt_column_view *column, size_t first, size_t count,
+                          int64_t *numbers);
 
 /* Asks the CPU to fetch the numbers of those of these cells that the chunk has. */
-static inline void tt_chunk_prefetch(const tt_chunk *chunk, size_t column, size_t first, size_t count)
+static inline void tt_chunk_prefetch(const tt_chunk *chunk, size_t column, size_t first,
+                                     size_t count)
 {
     const tt_column_view view = tt_chunk_view(chunk, column);
     const size_t end = first + count < chunk->rows ? first + count : chunk->rows;

@@ -62,7 +62,8 @@ static void find_next_events(tt_trace *trace, tt_block_list blocks, const tt_vec
         const tt_sorted_run *run = &blocks.items[b].block->rows;
         const tt_staged_row *rows = tt_spill_open(&trace->spill, &run->items);
         for (size_t i = 0; i < run->count; i++) {
-            const uint64_t place = place_of(tt_staged_cpu(&rows[i]), blocks.items[b].first_line + rows[i].line);
+            const uint64_t place =
+                place_of(tt_staged_cpu(&rows[i]), blocks.items[b].first_line + rows[i].line);
             notice *before = notice_before(notices, place);
             if (before && place < before->next_place)
                 *before = (notice){before->place, place, rows[i].ts_ns};

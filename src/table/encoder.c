@@ -56,8 +56,8 @@ void tt_encoder_start(tt_encoder *encoder, size_t rows, size_t columns)
     tt_buffer_add(&encoder->string_ends, (tt_str){(const char *)&zero, sizeof zero});
 }
 
-static inline void narrow(const int64_t *restrict numbers, size_t count, uint64_t base, unsigned width,
-                   void *restrict out)
+static inline void narrow(const int64_t *restrict numbers, size_t count, uint64_t base,
+                          unsigned width, void *restrict out)
 {
     for (size_t i = 0; width == 1 && i < count; i++)
         ((uint8_t *)out)[i] = (uint8_t)((uint64_t)numbers[i] - base);
@@ -70,7 +70,8 @@ static inline void narrow(const int64_t *restrict numbers, size_t count, uint64_
 }
 
 /* Adds the numbers, and the column's header. */
-TT_HOT_LOOP static void add_column(tt_encoder *encoder, const int64_t *numbers, tt_chunk_column column)
+TT_HOT_LOOP static void add_column(tt_encoder *encoder, const int64_t *numbers,
+                                   tt_chunk_column column)
 {
     /* How far any number lies from the first. Unlike min and max, this is vector code on any CPU.
      */

@@ -1,11 +1,12 @@
 #include "table/gather.h"
 
 #include "base/scan.h"
+#include "table/batch.h"
 
 enum {
-    MOST_PAGES = TT_GATHER_PLACES / 2, /* so that a search for a place is short */
+    MOST_PAGES = TT_GATHER_PLACES / 2,         /* so that a search for a place is short */
     LEAST_RUN = TT_READ_ROWS / TT_GATHER_RUNS, /* on average */
-    MOST_STRINGS = 8192, /* in the pages of a gather that is indexed */
+    MOST_STRINGS = 8192,                       /* in the pages of a gather that is indexed */
     PREFETCH_STEP = 16,
     NO_PAGE = -1,
     SEVERAL_FORMS = -1,
@@ -117,8 +118,8 @@ TT_HOT_LOOP static void place_keys(tt_gather *restrict gather)
         place_any_pages(gather);
 }
 
-void tt_gather_start(tt_gather *gather, const tt_dictionary *dictionary,
-                                 const int64_t *keys, size_t count)
+void tt_gather_start(tt_gather *gather, const tt_dictionary *dictionary, const int64_t *keys,
+                     size_t count)
 {
     gather->dictionary = dictionary;
     gather->keys = keys;
@@ -173,7 +174,7 @@ typedef struct {
     int form; /* of every cell that is not null: TT_NULL if there is none, or SEVERAL_FORMS */
     unsigned widths; /* those of all the pages, joined by bitwise or */
     bool has_nulls;
-    bool has_masks; /* some page has nulls among other cells */
+    bool has_masks;   /* some page has nulls among other cells */
     bool is_constant; /* every cell has the same number */
     tt_column_view views[TT_GATHER_PLACES];
 } column_views;
@@ -199,7 +200,8 @@ static void open_views(const tt_gather *gather, const tt_column *column, column_
                             : SEVERAL_FORMS;
     }
     /* Neighbouring cells share a line of the cache, so a loop alone would wait for each in turn. */
-    for (size_t i = 0; !all->is_constant && !gather->run_count && i < gather->placed; i += PREFETCH_STEP) {
+    for (size_t i = 0; !all->is_constant && !gather->run_count && i < gather->placed;
+         i += PREFETCH_STEP) {
         const tt_column_view *view = &all->views[gather->places[i]];
         __builtin_prefetch(view->numbers + entry_of(gather->keys[i]) * view->width);
     }
@@ -243,7 +245,7 @@ static inline void read_scattered(const tt_gather *gather, const column_views *a
 }
 
 TT_HOT_LOOP static void read_numbers(const tt_gather *gather, const column_views *all,
-                                int64_t *restrict numbers)
+                                     int64_t *restrict numbers)
 {
     if (all->is_constant) {
         tt_view_read_numbers(view_at(gather, all, 0), 0, gather->placed, numbers);
@@ -397,7 +399,8 @@ void tt_gather_cells(const tt_gather *gather, const tt_column *column, tt_value 
     }
 }
 
-/* Numbers the strings of all the pages from 1, through the views' bases. Returns the next number. */
+/* Numbers the strings of all the pages from 1, through the views' bases. Returns the next number.
+ */
 static size_t number_strings(const tt_gather *gather, column_views *all, uint32_t *firsts)
 {
     size_t next = 1;
@@ -420,8 +423,9 @@ TT_HOT_LOOP static size_t index_texts(const tt_gather *gather, const tt_column *
     column_views all;
     open_views(gather, column, &all);
     uint32_t firsts[TT_GATHER_PLACES];
-    const size_t strings =
-        all.form == TT_TEXT || all.form == TT_NULL ? number_strings(gather, &all, firsts) : SIZE_MAX;
+    const size_t strings = all.form == TT_TEXT || all.form == TT_NULL
+                               ? number_strings(gather, &all, firsts)
+                               : SIZE_MAX;
     if (strings > MOST_STRINGS)
         return 0;
     int64_t numbers[TT_READ_ROWS];
@@ -435,7 +439,10 @@ TT_HOT_LOOP static size_t index_texts(const tt_gather *gather, const tt_column *
 #pragma GCC unroll 4
     for (size_t i = 0, rows = gather->count; i < rows; i++) {
         if (__builtin_expect(known[numbers[i]] == UINT16_MAX, 0)) {
-            cells[count] = numbers[i] ? tt_view_text(view_at(gather, &all, i), TT_TEXT, (uint64_t)numbers[i] - firsts[gather->places[i]]) : tt_null();
+            cells[count] = numbers[i]
+                               ? tt_view_text(view_at(gather, &all, i), TT_TEXT,
+                                              (uint64_t)numbers[i] - firsts[gather->places[i]])
+                               : tt_null();
             known[numbers[i]] = count++;
         }
         indexes[i] = known[numbers[i]];
@@ -461,4 +468,24 @@ tt_value tt_dictionary_cell(const tt_dictionary *dictionary, const tt_column *co
     tt_column_view view;
     open_view(dictionary, column, page_of((int64_t)key), &view);
     return tt_view_cell(&view, entry_of((int64_t)key));
+}
+
+bool tt_table_has_cell(const tt_table *table, const char *field,
+                       bool (*test)(const void *user, tt_value cell), const void *user)
+{
+    const size_t column = tt_table_column(table, field);
+    const tt_dictionary *records = table->data.records;
+    for (uint32_t number = 0; column != TT_NO_COLUMN && number < records->pages.count; number++) {
+        const tt_page *page = (const tt_page *)records->pages.items + number;
+        if (!page->shape || page->shape->table_id != table->id)
+            continue;
+        tt_column_view view;
+        open_view(records, &table->columns[column], number, &view);
+        const size_t entries =
+            view.form == TT_NULL ? 0 : ((const tt_chunk *)page->chunk.data)->rows;
+        for (size_t entry = 0; entry < entries; entry++)
+            if (test(user, tt_view_cell(&view, entry)))
+                return true;
+    }
+    return false;
 }

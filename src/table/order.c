@@ -11,8 +11,8 @@
 
 enum {
     LEAST_STRETCH_ROWS = 16384,
-    FIRST_OPEN_ROWS = 8,          /* grows fourfold, up to TT_CHUNK_ROWS */
-    MOST_OPEN_BYTES = 1536 << 10, /* of all a worker's tables */
+    FIRST_OPEN_ROWS = 8,            /* grows fourfold, up to TT_CHUNK_ROWS */
+    MOST_OPEN_BYTES = 1536 << 10,   /* of all a worker's tables */
     OPEN_REGION_BYTES = 1920 << 10, /* below a huge page, so it reuses what the parser has freed */
     COLUMN_GAP = 8, /* so that a row's parts do not fall into one set of the CPU's cache */
 };

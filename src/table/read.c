@@ -96,7 +96,8 @@ void tt_stripe_read_cells(tt_stripe *stripe, const tt_column *column, tt_value *
             cells[i] = tt_real(times[i]);
     } else if (direct_part(stripe->table, column) != TT_ROW_PARTS) {
         int64_t numbers[TT_READ_ROWS];
-        tt_read_row_part(stripe->table, direct_part(stripe->table, column), stripe->first, count, numbers);
+        tt_read_row_part(stripe->table, direct_part(stripe->table, column), stripe->first, count,
+                         numbers);
         for (size_t i = 0; i < count; i++)
             cells[i] = tt_int(numbers[i]);
     } else {
@@ -137,7 +138,8 @@ void tt_stripe_read_bits(tt_stripe *stripe, const tt_column *column, int64_t *nu
     if (!has_integers)
         memset(numbers, 0, stripe->count * sizeof *numbers);
     else if (direct_part(stripe->table, column) != TT_ROW_PARTS)
-        tt_read_row_part(stripe->table, direct_part(stripe->table, column), stripe->first, stripe->count, numbers);
+        tt_read_row_part(stripe->table, direct_part(stripe->table, column), stripe->first,
+                         stripe->count, numbers);
     else
         tt_gather_bits(gather_of(stripe, column), column, numbers, valid);
 }
@@ -148,7 +150,8 @@ static void read_ints(tt_stripe *stripe, const tt_column *column, int64_t *numbe
         for (size_t i = 0; i < stripe->count; i++)
             numbers[i] = TT_UNKNOWN;
     } else if (direct_part(stripe->table, column) != TT_ROW_PARTS) {
-        tt_read_row_part(stripe->table, direct_part(stripe->table, column), stripe->first, stripe->count, numbers);
+        tt_read_row_part(stripe->table, direct_part(stripe->table, column), stripe->first,
+                         stripe->count, numbers);
     } else {
         tt_gather_ints(gather_of(stripe, column), column, numbers);
     }

@@ -91,7 +91,9 @@ tt_status tt_recorder_end(tt_recorder *recorder, tt_error *err)
     if (trace->streams_rows)
         return TT_OK;
 
-    tt_status status = rows.len ? tt_seal_run(&trace->spill, &trace->staging, &recorder->rows, sizeof(tt_staged_row), &block->rows, err) : TT_OK;
+    tt_status status = rows.len ? tt_seal_run(&trace->spill, &trace->staging, &recorder->rows,
+                                              sizeof(tt_staged_row), &block->rows, err)
+                                : TT_OK;
     if (status == TT_OK && diagnostics.len)
         status =
             tt_spill_keep(&trace->spill, &trace->staging, diagnostics, &block->diagnostics, err);
@@ -115,7 +117,8 @@ tt_status tt_recorder_recycle(tt_recorder *recorder, tt_error *err)
         recorder->arena = (tt_arena){.store = &recorder->scratch};
         recorder->generation++;
     }
-    return tt_appender_is_full(&recorder->appender) ? tt_appender_seal(&recorder->appender, err) : TT_OK;
+    return tt_appender_is_full(&recorder->appender) ? tt_appender_seal(&recorder->appender, err)
+                                                    : TT_OK;
 }
 
 static tt_status append_context(tt_recorder *recorder, const tt_context *context, uint64_t *key,

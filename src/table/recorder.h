@@ -77,7 +77,7 @@ typedef struct {
     tt_buffer rows; /* of that block: tt_staged_row, or in a stream tt_row */
     /* Rises when tt_recorder_end() frees the arena, with every record and context in it. */
     uint32_t generation;
-    uint32_t cpus; /* the highest seen, plus one */
+    uint32_t cpus;   /* the highest seen, plus one */
     bool lacks_cpus; /* some context has none */
     bool is_closed;
     tt_map shape_keys;

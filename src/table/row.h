@@ -68,8 +68,8 @@ typedef struct {
 /* One distinct payload, split into values. */
 typedef struct {
     const tt_shape *shape;
-    uint64_t key;   /* the recorder sets it; no two records of a trace have the same */
-    tt_str payload; /* the text that was split; empty for binary fields */
+    uint64_t key;      /* the recorder sets it; no two records of a trace have the same */
+    tt_str payload;    /* the text that was split; empty for binary fields */
     tt_value values[]; /* once recorded, an importer's record keeps them only if it is streamed */
 } tt_record;
 

@@ -62,7 +62,8 @@ void tt_sort_items(const char *items, size_t count, size_t size, char *room)
         from[i].index = (uint32_t)i;
     }
     const uint64_t range = (uint64_t)most - (uint64_t)least;
-    for (unsigned low = (unsigned)__builtin_ctzll(changing_bits | 1ULL << 63); low < 64 && range >> low; low += 32) {
+    for (unsigned low = (unsigned)__builtin_ctzll(changing_bits | 1ULL << 63);
+         low < 64 && range >> low; low += 32) {
         for (size_t i = 0; i < count; i++) {
             const int64_t key = tt_item_key(items + from[i].index * size);
             from[i].digits = (uint32_t)(((uint64_t)key - (uint64_t)least) >> low);

@@ -70,10 +70,11 @@ uint32_t tt_string_pool_add(tt_string_pool *pool, tt_str text);
 static inline uint32_t tt_string_number(tt_string_pool *pool, tt_str text)
 {
     if (pool->texts_last && text.len) {
-        tt_lasting_string *known =
-            &pool->by_address[(uintptr_t)text.ptr * 0x9e3779b97f4a7c15 >> (64 - TT_STRING_ADDRESS_BITS)];
+        tt_lasting_string *known = &pool->by_address[(uintptr_t)text.ptr * 0x9e3779b97f4a7c15 >>
+                                                     (64 - TT_STRING_ADDRESS_BITS)];
         if (known->text != text.ptr || known->len != text.len)
-            *known = (tt_lasting_string){text.ptr, (uint32_t)text.len, tt_string_pool_add(pool, text)};
+            *known =
+                (tt_lasting_string){text.ptr, (uint32_t)text.len, tt_string_pool_add(pool, text)};
         return known->number;
     }
     if (!text.len)

@@ -34,11 +34,11 @@ struct tt_trace {
     bool has_selection;       /* the listed tables are not all that there are */
     bool has_nameless_events; /* kernel events that were counted, but of which kind is not known */
     bool has_instances;
-    bool has_tgids;            /* most traces have none, and readers then need not look */
-    bool lacks_cpus; /* some event has none, so the CPU in a row chunk may stand for a null */
-    bool streams_rows;         /* they go to a stream, and the tables stay empty */
-    bool has_header;           /* so it is a trace, though it may have no events */
-    bool ends_open;            /* its last line is an event with no newline */
+    bool has_tgids;    /* most traces have none, and readers then need not look */
+    bool lacks_cpus;   /* some event has none, so the CPU in a row chunk may stand for a null */
+    bool streams_rows; /* they go to a stream, and the tables stay empty */
+    bool has_header;   /* so it is a trace, though it may have no events */
+    bool ends_open;    /* its last line is an event with no newline */
     uint64_t declared_events;  /* by its header, where lines can be held against that; else 0 */
     char first_unreadable[96]; /* tells why a file is no trace */
 

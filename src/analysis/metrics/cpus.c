@@ -215,8 +215,7 @@ void tt_add_cpus(const tt_cpu_sums *sums, const tt_probe *probe)
     for (size_t i = 0; i < sums->cpus.count; i++) {
         const cpu_times *cpu = (const cpu_times *)sums->cpus.items + i;
         char key[TT_NUMBER_ROOM];
-        add_cpu(probe, tt_metrics_keep(probe->metrics, tt_str_span(key, tt_put_uint(key, i))),
-                cpu);
+        add_cpu(probe, tt_metrics_keep(probe->metrics, tt_str_span(key, tt_put_uint(key, i))), cpu);
         for (cpu_time which = 0; which < CPU_TIMES; which++)
             tt_series_add_series(&all.of[which], &cpu->of[which]);
     }

@@ -62,7 +62,8 @@ static tt_status count_in_markers(const tt_table *markers, tt_map *words, tt_vec
     tt_status status = tt_batch_reader_new(markers, &text, 1, &reader, err);
     for (const tt_batch *batch; status == TT_OK && (batch = tt_batch_next(reader));)
         for (size_t i = 0; i < batch->rows && status == TT_OK; i++)
-            if (!count_words(tt_str_trim_start(tt_value_str(batch->columns->values[i])), words,
+            if (batch->columns->values[i].len &&
+                !count_words(tt_str_trim_start(tt_value_str(batch->columns->values[i])), words,
                              counts))
                 status = tt_fail_memory(err);
     tt_batch_reader_free(reader);

@@ -106,14 +106,15 @@ static tt_status play(tt_worker_pool *pool, void *user, tt_error *err)
     return status;
 }
 
-/* Waits take about as long as all the rest and share no sums with it, so they have their own play. */
+/* Waits take about as long as all the rest and share no sums with it, so they have their own play.
+ */
 static tt_status play_all(listening *to, tt_error *err)
 {
     tt_trace *trace = to->probe->trace;
     const tt_listener listeners[PLAYS] = {
         [WAIT_PLAY] = {to, .state = on_state, .wait = on_wait, .states = TT_WAITING_STATES},
         [CPU_PLAY] = {to, on_run, .interrupt = on_interrupt, .level = on_level,
-                         .signals = TT_ALL_SIGNALS & ~(1U << TT_SIGNAL_CLUSTER_IDLE)},
+                      .signals = TT_ALL_SIGNALS & ~(1U << TT_SIGNAL_CLUSTER_IDLE)},
     };
     tt_status status = TT_OK;
     for (size_t i = 0; i < PLAYS && status == TT_OK; i++)

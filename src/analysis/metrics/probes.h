@@ -123,7 +123,7 @@ typedef struct {
     tt_map names;
     tt_vector groups; /* numbered as in names */
     tt_samples samples;
-    tt_samples pooled; /* those of them that have a pool */
+    tt_samples pooled;   /* those of them that have a pool */
     tt_vector estimates; /* tt_durations: of all slices, then of the groups that show */
 } tt_slice_sums;
 

@@ -185,8 +185,8 @@ static void add_slice_metrics(const tt_probe *probe, tt_str name, tt_durations a
     tt_add_duration(probe, TT_METRIC_SLICE_TOTAL, key, all.total, count, stall_ns, worst);
     tt_add_duration(probe, TT_METRIC_SLICE_P50, key, all.p50, count, stall_ns, worst);
     tt_add_duration(probe, TT_METRIC_SLICE_P99, key, all.p99, count, stall_ns, worst);
-    tt_add_duration(probe, TT_METRIC_SLICE_MAX, key, tt_estimate_constant((double)worst.ns),
-                    count, stall_ns, worst);
+    tt_add_duration(probe, TT_METRIC_SLICE_MAX, key, tt_estimate_constant((double)worst.ns), count,
+                    stall_ns, worst);
 }
 
 void tt_add_slices(tt_slice_sums *all)

@@ -120,7 +120,7 @@ typedef struct {
     uint32_t partly_switched; /* stretches in which sched_switch was not on throughout */
     bool markers_are_plain;   /* none of them can stand for a signal's event */
     bool process_found;
-    bool process_guessed; /* only a thread of unknown process has that name or id */
+    bool process_guessed;   /* only a thread of unknown process has that name or id */
     tt_life **recent_lives; /* the walk's cache by the low bits of an id, then each idle task */
 } tt_census;
 

@@ -79,7 +79,7 @@ struct tt_player {
     uint64_t doubts[TT_DOUBT_KINDS];
 
     struct tt_task_state *tasks; /* by the thread's number; NULL unless switches are followed */
-    bool follows_waits; /* else a thread's state is known only while it runs */
+    bool follows_waits;          /* else a thread's state is known only while it runs */
 
     tt_signal_reader reader;
     bool follows_idle;

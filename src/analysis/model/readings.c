@@ -164,6 +164,17 @@ static tt_value find_field(tt_str text, const char *field)
     return tt_null();
 }
 
+static bool names_an_event(const void *user, tt_value marker)
+{
+    const tt_signal_reader *reader = user;
+    tt_str text = tt_value_str(marker);
+    const tt_str event = tt_str_take_until(&text, ':');
+    for (size_t i = 0; text.len && i < reader->source_count; i++)
+        if (tt_str_is(event, reader->sources[i].rule.event))
+            return true;
+    return false;
+}
+
 /* A marker may stand for an event, as devlib's "cpu_frequency_devlib: state=999000 cpu_id=0". */
 static tt_status on_marker(void *user, const tt_step *step, tt_error *err)
 {
@@ -178,7 +189,6 @@ static tt_status on_marker(void *user, const tt_step *step, tt_error *err)
         const tt_signal_rule *rule = &source->rule;
         if (!tt_str_is(event, rule->event))
             continue;
-        own->reader->met_markers = true;
         const tt_value fields[RULE_FIELDS] = {
             find_field(text, rule->value), find_field(text, rule->key),
             find_field(text, rule->filter ? rule->filter->field : NULL)};
@@ -285,8 +295,11 @@ tt_status tt_read_signals(tt_signal_reader *reader, tt_dispatch *dispatch, unsig
     static const tt_binding text = {"string", TT_AS_VALUE};
     for (tt_str names = tt_str_of(TT_MARKER_EVENTS); names.len && status == TT_OK;) {
         const tt_table *table = tt_trace_find(dispatch->trace, tt_str_take_until(&names, ' '));
-        if (table && table->event_count && !reader->skips_markers)
-            status = add_feed(dispatch, table, (feed){reader, .count = 1}, &text, err);
+        if (!table || !table->event_count || reader->skips_markers ||
+            !tt_table_has_cell(table, text.column, names_an_event, reader))
+            continue;
+        reader->met_markers = true;
+        status = add_feed(dispatch, table, (feed){reader, .count = 1}, &text, err);
     }
     return status;
 }

@@ -234,7 +234,7 @@ enum {
 
 /* Finds and names the thread that an event is about. It is NULL if the event lacks a tid. */
 static inline tt_status find_subject(const naming_table *names, const tt_step *step,
-                              int64_t died_before_ns, tt_life **life, tt_error *err)
+                                     int64_t died_before_ns, tt_life **life, tt_error *err)
 {
     const int64_t tid = tt_step_int(step, TID);
     *life = NULL;

@@ -2,7 +2,8 @@
 
 #include "base/number.h"
 
-/* Markers but B and E. After the pid, a letter for each part: t track, n name, c cookie, v value. */
+/* Markers but B and E. After the pid, a letter for each part: t track, n name, c cookie, v value.
+ */
 static const struct {
     char letter;
     tt_marker_kind kind;
@@ -105,7 +106,8 @@ static bool is_level(tt_str text)
     return !text.len;
 }
 
-static void read_spelling(tt_marker *marker, char letter, bool has_pid, const tt_marker_parts *parts)
+static void read_spelling(tt_marker *marker, char letter, bool has_pid,
+                          const tt_marker_parts *parts)
 {
     marker->kind = TT_MARKER_TEXT;
     for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {

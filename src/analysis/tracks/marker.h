@@ -31,7 +31,8 @@ typedef struct {
 } tt_marker_parts;
 
 /* pid may be TT_UNKNOWN. Sets the members that its kind has, and they point into the parts. */
-void tt_read_marker_parts(tt_marker *marker, char letter, int64_t pid, const tt_marker_parts *parts);
+void tt_read_marker_parts(tt_marker *marker, char letter, int64_t pid,
+                          const tt_marker_parts *parts);
 
 /* The result points into text. */
 tt_marker tt_parse_marker(tt_str text);

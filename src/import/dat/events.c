@@ -37,7 +37,7 @@ typedef struct {
     const char *fault; /* why it cannot be read, or NULL */
     uint64_t context_key;
     const tt_context *context; /* NULL until it is found */
-    tt_str memo_key; /* empty if the memo is not used */
+    tt_str memo_key;           /* empty if the memo is not used */
     uint32_t hash;
 } pending;
 
@@ -82,7 +82,8 @@ static bool lies_at(const tt_format_field *field, size_t offset, size_t size)
     return field && field->offset == offset && field->size == size;
 }
 
-__attribute__((noinline)) static tt_status meet_type(tt_dat_events *events, size_t id, tt_error *err)
+__attribute__((noinline)) static tt_status meet_type(tt_dat_events *events, size_t id,
+                                                     tt_error *err)
 {
     known_type *known = &events->types[id];
     tt_dat_type *type = &known->type;
@@ -143,8 +144,8 @@ static inline tt_str make_memo_key(const tt_dat_event *event, size_t id, size_t 
     return tt_str_span(memcpy(body - KEY_PREFIX, prefix, KEY_PREFIX), event->bytes + event->size);
 }
 
-__attribute__((always_inline)) static inline tt_status prepare(tt_dat_events *events, const tt_dat_event *event, pending *out,
-                         tt_error *err)
+__attribute__((always_inline)) static inline tt_status
+prepare(tt_dat_events *events, const tt_dat_event *event, pending *out, tt_error *err)
 {
     const tt_dat_catalog *catalog = events->catalog;
     const size_t id = event->size < ID_SIZE
@@ -217,7 +218,8 @@ static inline tt_status add_event(tt_dat_events *events, const tt_dat_event *eve
         return add_unreadable(events, event, prepared->fault, err);
     const tt_context *context = prepared->context;
     tt_status status =
-        context ? TT_OK : tt_dat_find_context(&events->contexts, prepared->context_key, &context, err);
+        context ? TT_OK
+                : tt_dat_find_context(&events->contexts, prepared->context_key, &context, err);
     const known_record *found =
         prepared->memo_key.len ? tt_memo_find(&events->records, prepared->memo_key, prepared->hash)
                                : NULL;

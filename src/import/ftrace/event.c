@@ -84,8 +84,10 @@ tt_status tt_add_any_row(tt_line_reader *reader, const tt_text_event *event,
 
 static bool is_unprintable(tt_str text)
 {
-    return !text.len || ((*text.ptr == 'U' || *text.ptr == '[') && (tt_str_starts(text, "UNKNOWN TYPE ") || tt_str_starts(text, "Unknown type ") ||
-           tt_str_starts(text, "[UNKNOWN EVENT]")));
+    return !text.len ||
+           ((*text.ptr == 'U' || *text.ptr == '[') &&
+            (tt_str_starts(text, "UNKNOWN TYPE ") || tt_str_starts(text, "Unknown type ") ||
+             tt_str_starts(text, "[UNKNOWN EVENT]")));
 }
 
 tt_status tt_read_new_event(tt_line_reader *reader, const tt_text_event *event, uint32_t hash,

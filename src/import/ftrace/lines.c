@@ -229,11 +229,13 @@ static bool split_line(tt_line_reader *reader, tt_str line, guess *g)
     return true;
 }
 
-/* The same at a glance, for a line whose timestamp is like the last one's and ends at this colon. */
+/* The same at a glance, for a line whose timestamp is like the last one's and ends at this colon.
+ */
 static inline bool split_at(const tt_last_time *last, tt_str line, size_t colon, guess *g)
 {
     /* More blanks, or the "(+12)" of trace-cmd report --ts-diff, may come before the event. */
-    if (colon < TT_WINDOW_COLON || colon + 2 >= line.len || line.len > TT_MAX_LINE || line.ptr[colon + 2] <= '(' ||
+    if (colon < TT_WINDOW_COLON || colon + 2 >= line.len || line.len > TT_MAX_LINE ||
+        line.ptr[colon + 2] <= '(' ||
         !tt_read_like_last(last, line.ptr + colon, &g->event.time.value))
         return false;
     g->prefix = (tt_str){line.ptr, colon - last->len};
@@ -320,8 +322,8 @@ static tt_status read_perf_line(tt_line_reader *reader, tt_error *err)
     guess g;
     g.event.line = number;
     g.event.context = NULL;
-    if (split_line(reader, tt_raw_line(reader, number), &g) && g.event.time.form == TT_TIME_PRECISE &&
-        !reader->next_instance.len)
+    if (split_line(reader, tt_raw_line(reader, number), &g) &&
+        g.event.time.form == TT_TIME_PRECISE && !reader->next_instance.len)
         g.event.context = tt_memo_find(&reader->decoder->contexts, g.prefix,
                                        tt_dialect_hash(TT_DIALECT_PERF, g.prefix));
     return g.event.context ? tt_read_perf_event(reader, &g.event, err)

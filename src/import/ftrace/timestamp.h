@@ -55,7 +55,8 @@ static inline bool tt_read_like_last(const tt_last_time *last, const char *colon
     digits = (digits & last->decimals_mask) * (10 << 8 | 1) >> 8;
     digits = (digits & 0x00ff00ff00ff00ff) * (100 << 16 | 1) >> 16;
     digits = (digits & 0x0000ffff0000ffff) * (10000ULL << 32 | 1) >> 32;
-    *ns = last->seconds_ns + (int64_t)digits * last->decimals_ns + (colon[-9] & 0xf) * last->tenth_ns;
+    *ns =
+        last->seconds_ns + (int64_t)digits * last->decimals_ns + (colon[-9] & 0xf) * last->tenth_ns;
     return true;
 }
 

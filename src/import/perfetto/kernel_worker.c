@@ -92,11 +92,12 @@ const tt_context *tt_kernel_context(tt_kernel_worker *w, int64_t pid, int64_t fl
     tt_context *context = tt_id_map_find(&w->contexts, key);
     if (context)
         return context;
-    const tt_context nameless = {.values = {
-        [TT_CONTEXT_PID] = tt_int_if_known(pid),
-        [TT_CONTEXT_CPU] = tt_int(cpu),
-        [TT_CONTEXT_FLAGS] = flags == TT_UNKNOWN ? tt_null() : flag_letters(w, (unsigned)flags),
-    }};
+    const tt_context nameless = {
+        .values = {
+            [TT_CONTEXT_PID] = tt_int_if_known(pid),
+            [TT_CONTEXT_CPU] = tt_int(cpu),
+            [TT_CONTEXT_FLAGS] = flags == TT_UNKNOWN ? tt_null() : flag_letters(w, (unsigned)flags),
+        }};
     if (tt_recorder_pin_context(w->decoder->recorder, &nameless, &context, NULL) != TT_OK)
         context = NULL;
     return tt_kernel_index(w, &w->contexts, key, context);
