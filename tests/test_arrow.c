@@ -73,27 +73,64 @@ static void a_column_outlives_its_batch_and_trace(void **state)
     moved.release(&moved);
 }
 
+/* Row i of a text column, or NULL. */
+static char *text_at(const struct ArrowArray *column, int64_t i)
+{
+    const uint8_t *validity = column->buffers[0];
+    if (validity && !(validity[i / 8] >> i % 8 & 1))
+        return NULL;
+    const struct ArrowArray *texts = column->dictionary ? column->dictionary : column;
+    const int64_t entry = column->dictionary ? ((const int32_t *)column->buffers[1])[i] : i;
+    const int64_t *ends = texts->buffers[1];
+    return formatted("%.*s", (int)(ends[entry + 1] - ends[entry]),
+                     (const char *)texts->buffers[2] + ends[entry]);
+}
+
+/* The first rows' texts are short and few, so that what is guessed from them proves wrong. */
+static char *word_of(int64_t row)
+{
+    const int number = (int)(row < 3000 ? row % 5 : row % 9973);
+    return row % 11 == 10 ? NULL : formatted("w%0*d", row < 3000 ? 1 : number % 90, number);
+}
+
+static int64_t assert_long_batch(const struct ArrowArray *batch, int64_t row)
+{
+    const int64_t *numbers = batch->children[FIRST_FIELD]->buffers[1];
+    for (int64_t i = 0; i < batch->length; i++, row++) {
+        const char *got = text_at(batch->children[FIRST_FIELD + 1], i);
+        const char *want = word_of(row);
+        assert_int_equal(numbers[i], row);
+        assert_string_equal(got ? got : "NULL", want ? want : "NULL");
+    }
+    return row;
+}
+
 static void batches_cover_a_long_table(void **state)
 {
     (void)state;
     const int64_t rows = 70000;
     blob text = {0};
-    for (int i = 0; i < rows; i++)
-        append(&text, "app-7 [000] .... 1.%06d: ev: n=%d\n", i, i);
-    tt_trace *trace = load_text(text.data);
-    struct ArrowArrayStream stream = open_stream(trace, "ev");
-    int64_t seen = 0;
-    size_t batches = 0;
-    struct ArrowArray batch;
-    for (; stream.get_next(&stream, &batch) == 0 && batch.release; batches++) {
-        const int64_t *numbers = batch.children[FIRST_FIELD]->buffers[1];
-        for (int64_t i = 0; i < batch.length; i++)
-            assert_int_equal(numbers[i], seen++);
-        batch.release(&batch);
+    for (int i = 0; i < rows; i++) {
+        const char *word = word_of(i);
+        append(&text, "app-7 [000] .... 1.%06d: ev: n=%d%s%s\n", i, i, word ? " word=" : "",
+               word ? word : "");
     }
-    assert_int_equal(seen, rows);
-    assert_int_equal(batches, 2);
-    stream.release(&stream);
+    tt_trace *trace = load_text(text.data);
+    struct ArrowArrayStream streams[2] = {open_stream(trace, "ev")};
+    assert_ok(tt_table_to_arrow_dictionaries(table_of(trace, "ev"), &streams[1], NULL), NULL);
+    for (struct ArrowArrayStream *stream = streams; stream != streams + 2; stream++) {
+        int64_t seen = 0;
+        size_t batches = 0;
+        struct ArrowArray batch;
+        for (; stream->get_next(stream, &batch) == 0 && batch.release; batches++) {
+            assert_int_equal(batch.children[FIRST_FIELD + 1]->dictionary != NULL, stream - streams);
+            seen = assert_long_batch(&batch, seen);
+            batch.release(&batch);
+        }
+        assert_int_equal(seen, rows);
+        assert_int_equal(batches, 2);
+        stream->release(stream);
+    }
     tt_trace_free(trace);
 }
 

@@ -29,6 +29,8 @@ static void integers_print_as_printf_does(void **state)
         assert_string_equal(text, formatted("%" PRId64, (int64_t)~number));
         *tt_put_hex(text, number, 4, false) = '\0';
         assert_string_equal(text, formatted("0x%04" PRIx64, number));
+        *tt_put_hex(text, number, (unsigned)i % 33, true) = '\0';
+        assert_string_equal(text, formatted("0x%0*" PRIX64, i % 33 ? i % 33 : 1, number));
     }
 }
 

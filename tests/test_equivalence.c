@@ -190,6 +190,29 @@ static void reused_memory_changes_no_stream_or_table(void **state)
     }
 }
 
+/* Generated: payloads stop repeating and start again, while the time's column moves or grows. */
+static void a_memo_that_steps_aside_changes_no_cell(void **state)
+{
+    (void)state;
+    blob text = {0};
+    blob want = {0};
+    for (unsigned i = 0; i < 9000; i++) {
+        const unsigned seconds = 8 + i / 90;
+        const unsigned nanoseconds = i % 90 * 11111000;
+        const unsigned load = i / 3000 == 1 ? i : i % 7;
+        const int indent = i % 2000 < 1000 ? 16 : 8 + (int)(i % 9);
+        append(&text, "%*s-7     [000] d..2 %5u.%0*u: pump: load=%u name=n%u\n", indent, "app",
+               seconds, i < 6000 ? 6 : 9, i < 6000 ? nanoseconds / 1000 : nanoseconds, load, load);
+        append(&want, "%u%09u,%u,n%u\n", seconds, nanoseconds, load, load);
+    }
+    for (unsigned no_caches = 0; no_caches < 2; no_caches++) {
+        const tt_options options = {.size = sizeof options, .no_caches = no_caches};
+        tt_trace *trace = load_bytes(text.data, text.len, &options);
+        expect_same(table_csv(table_of(trace, "pump"), "__ts_ns,load,name"), want.data, "pump");
+        tt_trace_free(trace);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +221,7 @@ int main(void)
         cmocka_unit_test(one_buffer_printed_every_way_gives_the_same_cells),
         cmocka_unit_test(spilled_rows_give_the_same_bytes),
         cmocka_unit_test(reused_memory_changes_no_stream_or_table),
+        cmocka_unit_test(a_memo_that_steps_aside_changes_no_cell),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

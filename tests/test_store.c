@@ -3,7 +3,10 @@
 #include "table/batch.h"
 #include "table/builder.h"
 #include "table/log.h"
+#include "table/read.h"
+#include "table/run.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -182,6 +185,109 @@ static void text_outlasts_the_eviction_of_its_page(void **state)
     tt_trace_free(trace);
 }
 
+static void assert_gathered(const tt_table *table, const int64_t *keys, const size_t *rows,
+                            size_t count)
+{
+    static tt_gather gather;
+    static tt_value cells[TT_READ_ROWS];
+    static tt_value distinct[TT_READ_ROWS];
+    uint16_t indexes[TT_READ_ROWS];
+    int64_t ints[TT_READ_ROWS];
+    int64_t bits[TT_READ_ROWS];
+    bool valid[TT_READ_ROWS];
+    tt_gather_start(&gather, table->data.records, keys, count);
+    for (size_t column = 0; column < COLUMNS; column++) {
+        const tt_column *read = &table->columns[column];
+        tt_gather_cells(&gather, read, cells);
+        tt_gather_ints(&gather, read, ints);
+        tt_gather_bits(&gather, read, bits, valid);
+        const size_t distinct_count = tt_gather_indexed(&gather, read, indexes, distinct);
+        for (size_t i = 0; i < count; i++) {
+            const tt_value want = cell_for(rows[i], column);
+            const bool is_integer =
+                want.kind == TT_INT || want.kind == TT_UINT || want.kind == TT_HEX;
+            assert_same_cell(cells[i], want);
+            assert_in_range(indexes[i], 0, distinct_count - 1);
+            assert_same_cell(distinct[indexes[i]], want);
+            assert_int_equal(ints[i], tt_int_or_unknown(want));
+            assert_int_equal(valid[i], is_integer);
+            assert_int_equal(bits[i], is_integer ? want.u : 0);
+        }
+    }
+}
+
+/* Keys come in runs or scattered, from one page up to more pages than a gather has places. */
+static void any_keys_gather_their_cells(void **state)
+{
+    static const size_t run_lengths[] = {1, 15, 40, TT_READ_ROWS};
+    static const size_t page_spans[] = {1, 3, 200, TT_GATHER_PLACES + 20};
+    const size_t table_rows = (size_t)(TT_GATHER_PLACES + 30) * TT_PAGE_ENTRIES;
+    (void)state;
+    tt_trace *trace = empty_trace(0);
+    const tt_table *table = build_table(trace, table_rows);
+    uint64_t seed = 1;
+    for (size_t round = 0; round < 32; round++) {
+        const size_t count = round < 16 ? TT_READ_ROWS : 1 + random_below(&seed, TT_READ_ROWS);
+        const size_t span = page_spans[round / 4 % 4] * TT_PAGE_ENTRIES;
+        size_t rows[TT_READ_ROWS];
+        int64_t keys[TT_READ_ROWS];
+        for (size_t i = 0; i < count; i++) {
+            rows[i] = i % run_lengths[round % 4] ? rows[i - 1] + 1 : random_below(&seed, span);
+            keys[i] = tt_row_part_at(table, TT_ROW_RECORD, rows[i]);
+        }
+        assert_gathered(table, keys, rows, count);
+    }
+    tt_trace_free(trace);
+}
+
+static bool is_text(const void *user, tt_value cell)
+{
+    return cell.kind == TT_TEXT && tt_str_equal(tt_value_str(cell), tt_str_of(user));
+}
+
+static void a_cell_is_found_in_its_own_table_and_column(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_text("a-1 [000] 1.0: pump: side=left name=one\n"
+                                "a-1 [000] 2.0: valve: side=up\n"
+                                "a-1 [000] 3.0: pump: name=two\n"
+                                "a-1 [000] 4.0: pump: name=three side=right\n");
+    const tt_table *pump = table_of(trace, "pump");
+    assert_true(tt_table_has_cell(pump, "side", is_text, "left"));
+    assert_true(tt_table_has_cell(pump, "side", is_text, "right"));
+    assert_false(tt_table_has_cell(pump, "side", is_text, "up"));
+    assert_false(tt_table_has_cell(pump, "side", is_text, "two"));
+    assert_false(tt_table_has_cell(pump, "absent", is_text, "left"));
+    tt_trace_free(trace);
+}
+
+static void keys_of_any_width_sort_stably(void **state)
+{
+    typedef struct {
+        int64_t key;
+        size_t place;
+    } item;
+    (void)state;
+    uint64_t seed = 1;
+    for (unsigned round = 0; round < 256; round++) {
+        static item items[3000];
+        const size_t count = 1 + random_below(&seed, round % 2 ? 3000 : 40);
+        const uint64_t base = random_below(&seed, UINT64_MAX);
+        for (size_t i = 0; i < count; i++)
+            items[i] = (item){(int64_t)(base + (random_below(&seed, UINT64_MAX) >> round / 4)), i};
+        item *sorted = malloc(tt_sorting_room(count, sizeof *items));
+        assert_non_null(sorted);
+        tt_sort_items((const char *)items, count, sizeof *items, (char *)sorted);
+        for (size_t i = 0; i < count; i++) {
+            assert_int_equal(sorted[i].key, items[sorted[i].place].key);
+            assert_true(
+                i == 0 || sorted[i - 1].key < sorted[i].key ||
+                (sorted[i - 1].key == sorted[i].key && sorted[i - 1].place < sorted[i].place));
+        }
+        free(sorted);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +295,9 @@ int main(void)
         cmocka_unit_test(a_log_is_read_in_stable_order),
         cmocka_unit_test(a_child_that_spills_leaves_its_parent_whole),
         cmocka_unit_test(text_outlasts_the_eviction_of_its_page),
+        cmocka_unit_test(any_keys_gather_their_cells),
+        cmocka_unit_test(a_cell_is_found_in_its_own_table_and_column),
+        cmocka_unit_test(keys_of_any_width_sort_stably),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
-/* The matcher's vector code against plain loops, at every length and with nothing to read past. */
+/* Vector code against plain loops, at every length and with nothing to read past. */
 #include "support/support.h"
 
+#include "base/memo.h"
 #include "fields/layout.h"
 #include "fields/plain_number.h"
 #include "fields/token.h"
@@ -94,12 +95,59 @@ static void a_literal_is_found_after_a_value_of_any_length(void **state)
     tt_store_free(&store);
 }
 
+/* Bytes that are not 0 and differ from their neighbours, with nothing to read around them. */
+static char *counting_bytes(size_t len)
+{
+    char *bytes = malloc(len);
+    assert_non_null(bytes);
+    for (size_t i = 0; i < len; i++)
+        bytes[i] = (char)(255 - i % 251);
+    return bytes;
+}
+
+static void a_load_stops_at_its_limit(void **state)
+{
+    (void)state;
+    for (size_t len = 1; len <= TT_VECTOR_BYTES + 1; len++) {
+        char *bytes = counting_bytes(len);
+        for (size_t at = 0; at <= len; at++) {
+            const tt_bytes16 loaded = tt_load_before(bytes + at, bytes + len);
+            for (size_t i = 0; i < TT_VECTOR_BYTES; i++)
+                assert_int_equal(loaded[i], at + i < len ? (uint8_t)bytes[at + i] : 0);
+        }
+        free(bytes);
+    }
+}
+
+static void the_memo_looks_at_every_byte_of_a_key(void **state)
+{
+    (void)state;
+    for (size_t len = 1; len <= 3 * TT_MEMO_STRIDE + 1; len++) {
+        char *kept = counting_bytes(len);
+        char *bytes = counting_bytes(len);
+        const tt_str key = {bytes, len};
+        const uint32_t hash = tt_memo_hash((tt_str){kept, len});
+        assert_true(tt_memo_keys_equal(kept, key));
+        assert_int_equal(tt_memo_hash(key), hash);
+        for (size_t i = 0; i < len; i++) {
+            bytes[i] ^= 1;
+            assert_false(tt_memo_keys_equal(kept, key));
+            assert_int_not_equal(tt_memo_hash(key), hash);
+            bytes[i] ^= 1;
+        }
+        free(bytes);
+        free(kept);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_hit_is_the_portable_one),
         cmocka_unit_test(scans_agree_with_plain_loops),
         cmocka_unit_test(a_literal_is_found_after_a_value_of_any_length),
+        cmocka_unit_test(a_load_stops_at_its_limit),
+        cmocka_unit_test(the_memo_looks_at_every_byte_of_a_key),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

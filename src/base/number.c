@@ -155,8 +155,8 @@ static char *put_plain_real(char *out, double number)
     const unsigned shift = (unsigned)(55 - exponent);
     const tt_uint128 one = (tt_uint128)1 << shift;
     tt_uint128 rest = (tt_uint128)mantissa << 2;
-    tt_uint128 margin =
-        mantissa == 1ULL << 52 ? 1 : 2; /* doubles are denser below a power of two */
+    /* Doubles are denser below a power of two. */
+    tt_uint128 margin = mantissa == 1ULL << 52 ? 1 : 2;
 
     out = tt_put_uint(out, (uint64_t)(rest >> shift));
     *out++ = '.';

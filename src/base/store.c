@@ -61,8 +61,7 @@ void tt_store_free(tt_store *store)
     store->alloc = NULL;
 }
 
-/* Its start is NULL when out of memory. A mapping goes back to the system as soon as it is freed.
- */
+/* Its start is NULL when out of memory. A mapping goes back to the system once it is freed. */
 static region new_region(const tt_store *store, size_t size, bool is_mapped)
 {
     if (!is_mapped)

@@ -49,7 +49,8 @@ bool tt_start_thread(pthread_t *thread, tt_thread_start *start)
         CPU_CLR((size_t)own, &others);
         pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
     }
-    const bool started = pthread_create(thread, &attributes, run_thread, start) == 0;
+    const bool started = pthread_create(thread, &attributes, run_thread, start) == 0 ||
+                         pthread_create(thread, NULL, run_thread, start) == 0; /* in a sandbox */
     pthread_attr_destroy(&attributes);
     return started;
 }

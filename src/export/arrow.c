@@ -291,7 +291,7 @@ static bool repeats(const tt_table *table, size_t column)
 /* Batches are of equal size, and but for a small table an even number, whatever the threads. */
 static size_t batch_rows_of(const tt_table *table)
 {
-    const size_t most = at_most(BATCH_CELLS / table->column_count, BATCH_ROWS);
+    const size_t most = at_most(BATCH_CELLS / (table->column_count + 1), BATCH_ROWS);
     size_t batches = table->row_count / most + 1;
     batches += batches % 2 && table->row_count * table->column_count >= LEAST_SHARED_CELLS;
     return table->row_count / batches + 1;

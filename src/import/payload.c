@@ -104,7 +104,9 @@ static tt_status decode_by_shortcut(tt_decoder *decoder, tt_event_kind *kind,
     return tt_recorder_record(decoder->recorder, shortcut->shape, made, err);
 }
 
-/* The store has its cells by now, so only a stream needs them, and tt_is_clock_marker() a lone one.
+/*
+ * Copies the passing record for the memo. The store has its cells by now, so they are left out,
+ * except for a stream, and for a lone cell, which tt_is_clock_marker() reads.
  */
 static tt_status keep_record(tt_recorder *recorder, const tt_record **record, tt_error *err)
 {

@@ -399,8 +399,7 @@ void tt_gather_cells(const tt_gather *gather, const tt_column *column, tt_value 
     }
 }
 
-/* Numbers the strings of all the pages from 1, through the views' bases. Returns the next number.
- */
+/* Numbers all the pages' strings from 1, through the views' bases. Returns the next number. */
 static size_t number_strings(const tt_gather *gather, column_views *all, uint32_t *firsts)
 {
     size_t next = 1;
@@ -481,8 +480,8 @@ bool tt_table_has_cell(const tt_table *table, const char *field,
             continue;
         tt_column_view view;
         open_view(records, &table->columns[column], number, &view);
-        const size_t entries =
-            view.form == TT_NULL ? 0 : ((const tt_chunk *)page->chunk.data)->rows;
+        const tt_chunk *chunk = tt_spill_open(records->spill, &page->chunk);
+        const size_t entries = view.form == TT_NULL ? 0 : chunk->rows;
         for (size_t entry = 0; entry < entries; entry++)
             if (test(user, tt_view_cell(&view, entry)))
                 return true;

@@ -24,8 +24,7 @@ static inline int64_t tt_item_key(const char *item)
 void tt_sort_items(const char *items, size_t count, size_t size, char *room);
 size_t tt_sorting_room(size_t count, size_t size);
 
-/* Makes a run of the buffer's items, which are one or more, and empties it. Ties keep their order.
- */
+/* Makes a run of the buffer's items, one or more, and empties it. Ties keep their order. */
 tt_status tt_seal_run(tt_spill *spill, tt_store *store, tt_buffer *items, size_t item_size,
                       tt_sorted_run *run, tt_error *err);
 

@@ -106,8 +106,7 @@ static tt_status play(tt_worker_pool *pool, void *user, tt_error *err)
     return status;
 }
 
-/* Waits take about as long as all the rest and share no sums with it, so they have their own play.
- */
+/* Waits take about as long as all the rest and share no sums with it, so they play apart. */
 static tt_status play_all(listening *to, tt_error *err)
 {
     tt_trace *trace = to->probe->trace;

@@ -141,8 +141,7 @@ static inline bool tt_has_shifted_states(const tt_census *census)
     return census->idle_sleeps >= 4 && !census->idle_was_runnable;
 }
 
-/* Allows for that. The "R+" of such a kernel may also be a preemption, but counts as asleep here.
- */
+/* Allows for that. Such a kernel's "R+" may also be a preemption, but counts as asleep here. */
 tt_leaving tt_shifted_leaving(tt_value state);
 
 static inline tt_leaving tt_true_leaving(const tt_census *census, tt_value state)

@@ -2,7 +2,9 @@
 
 #include "base/number.h"
 
-/* Markers but B and E. After the pid, a letter for each part: t track, n name, c cookie, v value.
+/*
+ * The markers other than B and E. A letter stands for each part after the pid: t track, n name,
+ * c cookie, v value.
  */
 static const struct {
     char letter;

@@ -229,8 +229,7 @@ static bool split_line(tt_line_reader *reader, tt_str line, guess *g)
     return true;
 }
 
-/* The same at a glance, for a line whose timestamp is like the last one's and ends at this colon.
- */
+/* The same at a glance, if the timestamp is like the last one and ends at this colon. */
 static inline bool split_at(const tt_last_time *last, tt_str line, size_t colon, guess *g)
 {
     /* More blanks, or the "(+12)" of trace-cmd report --ts-diff, may come before the event. */
