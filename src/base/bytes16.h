@@ -33,7 +33,8 @@ static inline tt_bytes16 tt_load16(const char *at)
 }
 
 /* Nothing is read from limit on: those bytes are 0. A NULL limit is for text that is padded. */
-static inline tt_bytes16 tt_load_before(const char *at, const char *limit)
+__attribute__((nonnull(1))) static inline tt_bytes16 tt_load_before(const char *at,
+                                                                    const char *limit)
 {
     if (__builtin_expect(!limit || limit - at >= TT_VECTOR_BYTES, 1))
         return tt_load16(at);

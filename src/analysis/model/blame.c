@@ -19,8 +19,7 @@ static const spell *if_overlapping(const tt_vector *spells, size_t at, tt_interv
     return found && found->time.start_ns < time.end_ns ? found : NULL;
 }
 
-/* Times mostly come in order, so it searches outwards from *near, where it also leaves its answer.
- */
+/* Times mostly come in order, so it searches outwards from *near, and leaves its answer there. */
 static size_t first_overlapping(const tt_vector *spells, tt_interval time, size_t *near)
 {
     const spell *all = spells->items;
