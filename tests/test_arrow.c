@@ -68,8 +68,7 @@ static void a_column_outlives_its_batch_and_trace(void **state)
     batch.release(&batch);
     assert_int_equal(moved.n_buffers, 3);
     assert_memory_equal(moved.buffers[1], ((int64_t[]){0, 6, 6, 8}), 4 * sizeof(int64_t));
-    assert_string_equal(moved.buffers[2], "caf\xef\xbf\xbd"
-                                          "12");
+    assert_memory_equal(moved.buffers[2], "caf\uFFFD12", 8);
     moved.release(&moved);
 }
 
