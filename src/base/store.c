@@ -21,7 +21,8 @@ static size_t round_up(size_t size, size_t unit)
 
 void tt_store_init(tt_store *store, const tt_allocator *alloc)
 {
-    *store = (tt_store){.alloc = alloc, .first_region_len = FIRST_REGION};
+    *store = (tt_store){
+        .alloc = alloc, .first_region_len = FIRST_REGION, .largest_region_len = LARGEST_REGION};
     pthread_mutex_init(&store->lock, NULL);
 }
 
@@ -73,7 +74,7 @@ static region new_region(const tt_store *store, size_t size, bool is_mapped)
 static bool add_region(tt_store *store, size_t size)
 {
     size_t len = store->region_len ? 8 * store->region_len : store->first_region_len;
-    len = len < LARGEST_REGION ? len : LARGEST_REGION;
+    len = len < store->largest_region_len ? len : store->largest_region_len;
     len = len > size ? len : size;
     /* Huge pages spare most page faults, which otherwise cost a third of the parse. */
     const bool huge = len >= TT_HUGE_PAGE && !store->alloc->resize;

@@ -17,7 +17,8 @@ enum {
 typedef struct {
     const tt_allocator *alloc;
     atomic_size_t *usage; /* if set, kept up to date with `taken`, for a budget that stores share */
-    size_t first_region_len; /* may be raised before the first request */
+    size_t first_region_len; /* these two may be changed before the first request */
+    size_t largest_region_len;
     pthread_mutex_t lock;
     tt_vector regions;
     size_t region_len; /* of the last */

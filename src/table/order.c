@@ -11,9 +11,9 @@
 
 enum {
     LEAST_STRETCH_ROWS = 16384,
-    FIRST_OPEN_ROWS = 8,            /* grows fourfold, up to TT_CHUNK_ROWS */
-    MOST_OPEN_BYTES = 1536 << 10,   /* of all a worker's tables */
-    OPEN_REGION_BYTES = 1920 << 10, /* below a huge page, so it reuses what the parser has freed */
+    FIRST_OPEN_ROWS = 8,           /* grows fourfold, up to TT_CHUNK_ROWS */
+    MOST_OPEN_BYTES = 1536 << 10,  /* of all a worker's tables */
+    OPEN_REGION_BYTES = 200 << 10, /* so small that it fits in what the parser has freed */
     COLUMN_GAP = 8, /* so that a row's parts do not fall into one set of the CPU's cache */
 };
 
@@ -173,8 +173,7 @@ static tt_status deal_stretch(const order_job *job, size_t number, tt_error *err
     dealer self = {trace, &job->stretches[number], tt_encoder_new(trace->alloc),
                    tt_alloc_zeroed(trace->alloc, trace->tables.count, sizeof(open_chunk))};
     tt_store_init(&self.store, trace->alloc);
-    if (end - index >= LEAST_STRETCH_ROWS)
-        self.store.first_region_len = OPEN_REGION_BYTES;
+    self.store.largest_region_len = OPEN_REGION_BYTES;
     tt_status status = self.encoder && self.open ? TT_OK : tt_fail_memory(err);
     for (; index < end && status == TT_OK; index += TT_CHUNK_ROWS) {
         const size_t count = end - index < TT_CHUNK_ROWS ? end - index : TT_CHUNK_ROWS;
