@@ -173,7 +173,7 @@ tt_status tt_samples_sort(tt_samples *samples, tt_error *err)
     return status;
 }
 
-tt_statistics tt_summarize(tt_sorted sorted)
+tt_statistics tt_order_statistics(tt_sorted sorted)
 {
     if (!sorted.count)
         return (tt_statistics){0};
@@ -185,16 +185,24 @@ tt_statistics tt_summarize(tt_sorted sorted)
         .max_ns = tt_sorted_at(sorted, sorted.count - 1)->ns,
         .max_at_ns = INT64_MAX,
     };
+    for (size_t i = sorted.count; i-- > 0 && tt_sorted_at(sorted, i)->ns == result.max_ns;)
+        if (tt_sorted_at(sorted, i)->at_ns < result.max_at_ns)
+            result.max_at_ns = tt_sorted_at(sorted, i)->at_ns;
+    return result;
+}
+
+tt_statistics tt_summarize(tt_sorted sorted)
+{
+    tt_statistics result = tt_order_statistics(sorted);
+    if (!sorted.count)
+        return result;
     /* Counting from the median keeps the squares small enough to subtract. */
     double sum = 0;
     double squares = 0;
     for (size_t i = 0; i < sorted.count; i++) {
-        const tt_sample *sample = tt_sorted_at(sorted, i);
-        const double offset = (double)(sample->ns - result.p50_ns);
+        const double offset = (double)(tt_sorted_at(sorted, i)->ns - result.p50_ns);
         sum += offset;
         squares += offset * offset;
-        if (sample->ns == result.max_ns && sample->at_ns < result.max_at_ns)
-            result.max_at_ns = sample->at_ns;
     }
     const double count = (double)sorted.count;
     result.mean_ns = (double)result.p50_ns + sum / count;

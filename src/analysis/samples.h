@@ -79,4 +79,7 @@ static inline size_t tt_percentile_rank(size_t count, unsigned percent)
 
 tt_statistics tt_summarize(tt_sorted sorted);
 
+/* The same without the mean and deviation, which take a pass over all the samples. */
+tt_statistics tt_order_statistics(tt_sorted sorted);
+
 #endif

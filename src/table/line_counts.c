@@ -17,7 +17,8 @@ static void add_rows(tt_line_counts *counts, tt_block *block)
     rows->tag = (uint32_t)(counts->lines - counts->first_event_line);
     counts->rows += rows->count;
     tt_trace_cover(counts->trace, rows->count, rows->first_key, rows->last_key);
-    counts->trace->summary.out_of_order += block->descents + (block->first_ns < counts->last_ns);
+    counts->trace->summary.out_of_order +=
+        block->rows.descents + (block->first_ns < counts->last_ns);
     counts->last_ns = block->last_ns;
 }
 

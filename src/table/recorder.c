@@ -55,24 +55,18 @@ void tt_recorder_begin(tt_recorder *recorder, uint32_t block_number)
     recorder->rows.len = recorder->diagnostics.len = 0;
 }
 
-/* Rows of either kind start with their time. */
-static void measure_rows(tt_block *block, tt_str rows, size_t size)
+/* What sealing would tell of a stream's rows. */
+static tt_sorted_run measure_rows(tt_str bytes)
 {
-    int64_t last = block->first_ns = tt_item_key(rows.ptr);
-    int64_t least = last;
-    int64_t most = last;
-    uint64_t descents = 0;
-    for (size_t at = size; at < rows.len; at += size) {
-        const int64_t ts_ns = tt_item_key(rows.ptr + at);
-        descents += ts_ns < last;
-        least = ts_ns < least ? ts_ns : least;
-        most = ts_ns > most ? ts_ns : most;
-        last = ts_ns;
+    const tt_row *rows = (const void *)bytes.ptr;
+    tt_sorted_run run = {.count = (uint32_t)(bytes.len / sizeof *rows),
+                         .descents = (uint32_t)tt_count_descents(bytes, sizeof *rows),
+                         .first_key = INT64_MAX};
+    for (size_t i = 0; i < run.count; i++) {
+        run.first_key = rows[i].ts_ns < run.first_key ? rows[i].ts_ns : run.first_key;
+        run.last_key = rows[i].ts_ns > run.last_key ? rows[i].ts_ns : run.last_key;
     }
-    block->descents = descents;
-    block->last_ns = last;
-    block->rows =
-        (tt_sorted_run){.count = (uint32_t)(rows.len / size), .first_key = least, .last_key = most};
+    return run;
 }
 
 tt_status tt_recorder_end(tt_recorder *recorder, tt_error *err)
@@ -83,7 +77,11 @@ tt_status tt_recorder_end(tt_recorder *recorder, tt_error *err)
     const tt_str diagnostics = tt_buffer_str(&recorder->diagnostics);
     if (rows.len) {
         const void *first = rows.ptr;
-        measure_rows(block, rows, trace->streams_rows ? sizeof(tt_row) : sizeof(tt_staged_row));
+        const size_t size = trace->streams_rows ? sizeof(tt_row) : sizeof(tt_staged_row);
+        block->first_ns = tt_item_key(first); /* rows of either kind start with their time */
+        block->last_ns = tt_item_key(tt_str_end(rows) - size);
+        if (trace->streams_rows)
+            block->rows = measure_rows(rows);
         block->first_row_line = trace->streams_rows ? ((const tt_row *)first)->line
                                                     : ((const tt_staged_row *)first)->line;
     }

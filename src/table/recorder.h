@@ -61,7 +61,6 @@ typedef struct {
     bool ends_open;       /* its last line is an event with no newline */
 
     /* The recorder fills the rest. "First" and "last" are in input order. */
-    uint64_t descents; /* rows earlier than the row before */
     uint32_t first_row_line;
     int64_t first_ns;
     int64_t last_ns;

@@ -11,12 +11,13 @@ typedef struct {
     uint32_t index;
 } place;
 
-static bool is_sorted(const char *items, size_t count, size_t size)
+size_t tt_count_descents(tt_str items, size_t size)
 {
-    bool descends = false;
-    for (size_t i = 1; i < count; i++)
-        descends |= tt_item_key(items + i * size) < tt_item_key(items + (i - 1) * size);
-    return !descends;
+    size_t descents = 0;
+#pragma GCC unroll 4
+    for (size_t at = size; at < items.len; at += size)
+        descents += tt_item_key(items.ptr + at) < tt_item_key(items.ptr + at - size);
+    return descents;
 }
 
 /* One stable pass. */
@@ -84,7 +85,8 @@ tt_status tt_seal_run(tt_spill *spill, tt_store *store, tt_buffer *items, size_t
 {
     const size_t count = items->len / item_size;
     tt_str sorted = tt_buffer_str(items);
-    if (!is_sorted(sorted.ptr, count, item_size)) {
+    const size_t descents = tt_count_descents(sorted, item_size);
+    if (descents) {
         char *room = tt_buffer_reserve(items, tt_sorting_room(count, item_size));
         if (!room)
             return tt_fail_memory(err);
@@ -93,6 +95,7 @@ tt_status tt_seal_run(tt_spill *spill, tt_store *store, tt_buffer *items, size_t
     }
     items->len = 0;
     *run = (tt_sorted_run){.count = (uint32_t)count,
+                           .descents = (uint32_t)descents,
                            .first_key = tt_item_key(sorted.ptr),
                            .last_key = tt_item_key(tt_str_end(sorted) - item_size)};
     return tt_spill_keep(spill, store, sorted, &run->items, err);

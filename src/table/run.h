@@ -8,7 +8,8 @@
 typedef struct {
     tt_sealed items;
     uint32_t count;
-    uint32_t tag; /* the caller's */
+    uint32_t descents; /* items that were added with a lower key than the one before */
+    uint32_t tag;      /* the caller's */
     int64_t first_key;
     int64_t last_key;
 } tt_sorted_run;
@@ -19,6 +20,8 @@ static inline int64_t tt_item_key(const char *item)
     memcpy(&key, item, sizeof key);
     return key;
 }
+
+size_t tt_count_descents(tt_str items, size_t size);
 
 /* Leaves a sorted copy of the items at the start of room. Ties keep their order. */
 void tt_sort_items(const char *items, size_t count, size_t size, char *room);

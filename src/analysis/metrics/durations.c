@@ -7,30 +7,34 @@ tt_sorted tt_samples_or_none(tt_samples *samples, size_t group)
     return group < samples->group_count ? tt_samples_of(samples, group) : (tt_sorted){0};
 }
 
-/* The samples of each part are in order too, so a percentile is the one that reaches its rank. */
-static void find_percentiles(tt_sorted sorted, tt_ruler ruler, const size_t *counts,
-                             tt_durations *result)
+/*
+ * The samples of each part are in order too, so a percentile is the one that reaches its rank.
+ * One above the median is sooner reached from the end.
+ */
+static void find_percentile(tt_sorted sorted, tt_ruler ruler, const size_t *counts,
+                            unsigned percent, tt_estimate *estimate)
 {
-    size_t seen[TT_PARTS] = {0};
-    size_t p50_ranks[TT_PARTS];
-    size_t p99_ranks[TT_PARTS];
+    const bool from_end = percent > 50;
+    size_t left[TT_PARTS];
+    size_t unfound = 0;
     for (size_t part = 0; part < TT_PARTS; part++) {
-        p50_ranks[part] = tt_percentile_rank(counts[part], 50);
-        p99_ranks[part] = tt_percentile_rank(counts[part], 99);
+        const size_t rank = tt_percentile_rank(counts[part], percent);
+        left[part] = from_end ? counts[part] + 1 - rank : rank;
+        unfound += counts[part] > 0;
     }
-    for (size_t i = 0; i < sorted.count; i++) {
-        const tt_sample *sample = tt_sorted_at(sorted, i);
+    for (size_t i = 0; unfound; i++) {
+        const tt_sample *sample = tt_sorted_at(sorted, from_end ? sorted.count - 1 - i : i);
         const size_t part = tt_part_at(ruler, sample->at_ns);
-        if (++seen[part] == p50_ranks[part])
-            result->p50.parts[part] = (float)sample->ns;
-        if (seen[part] == p99_ranks[part])
-            result->p99.parts[part] = (float)sample->ns;
+        if (--left[part] == 0) {
+            estimate->parts[part] = (float)sample->ns;
+            unfound--;
+        }
     }
 }
 
 tt_durations tt_estimate_durations(tt_sorted sorted, tt_ruler ruler)
 {
-    tt_durations result = {.statistics = tt_summarize(sorted)};
+    tt_durations result = {.statistics = tt_order_statistics(sorted)};
     if (!sorted.count)
         return result;
     size_t counts[TT_PARTS] = {0};
@@ -49,7 +53,8 @@ tt_durations tt_estimate_durations(tt_sorted sorted, tt_ruler ruler)
     result.mean = tt_estimate_ratio(&time, &all, 1);
     result.p50 = tt_estimate_constant((double)result.statistics.p50_ns);
     result.p99 = tt_estimate_constant((double)result.statistics.p99_ns);
-    find_percentiles(sorted, ruler, counts, &result);
+    find_percentile(sorted, ruler, counts, 50, &result.p50);
+    find_percentile(sorted, ruler, counts, 99, &result.p99);
     return result;
 }
 

@@ -12,7 +12,7 @@ tt_status tt_expect_selected(const tt_trace *trace, const char *table, tt_error 
 
 static tt_status add_cpus(tt_player *player, tt_error *err)
 {
-    const uint32_t count = player->census->model.cpu_count;
+    const uint32_t count = player->cpu_count = player->census->model.cpu_count;
     player->cpus = tt_arena_zeroed(&player->arena, count + 1, sizeof *player->cpus);
     if (!player->cpus)
         return tt_fail_memory(err);
@@ -26,6 +26,8 @@ static tt_status add_cpus(tt_player *player, tt_error *err)
                                               : INT64_MAX;
     }
     player->cpus[count] = (tt_cpu_state){.seen = true, .idle = TT_IDLE_AT_SOME_DEPTH};
+    for (uint32_t cpu = 0; cpu <= count; cpu++)
+        player->cpus[cpu].idle_task = &player->census->cpus[cpu].idle_task.thread;
     return TT_OK;
 }
 

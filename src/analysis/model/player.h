@@ -39,6 +39,7 @@ typedef struct {
     bool seen;             /* it is in a stretch, and not in a gap */
     int64_t seen_since_ns; /* if not, when its next stretch begins */
 
+    const tt_thread *idle_task;
     int64_t switched_since_ns; /* INT64_MAX while its switches are not being seen */
     tt_run run;                /* its thread is NULL if that is not known */
     int64_t busy_ns;           /* in the span, of the runs that have ended */
@@ -76,6 +77,7 @@ struct tt_player {
     tt_arena arena;
     tt_dispatch dispatch;
     tt_cpu_state *cpus;
+    uint32_t cpu_count;
     uint64_t doubts[TT_DOUBT_KINDS];
 
     struct tt_task_state *tasks; /* by the thread's number; NULL unless switches are followed */
@@ -91,8 +93,7 @@ struct tt_player {
 /* All CPUs beyond the trace's own share one state. */
 static inline tt_cpu_state *tt_player_cpu(const tt_player *player, uint32_t cpu)
 {
-    const uint32_t count = player->census->model.cpu_count;
-    return &player->cpus[cpu < count ? cpu : count];
+    return &player->cpus[cpu < player->cpu_count ? cpu : player->cpu_count];
 }
 
 /* Clips an interval to the span. False if it neither begins there nor reaches into it. */

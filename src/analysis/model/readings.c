@@ -104,52 +104,55 @@ static bool passes(const tt_signal_filter *filter, tt_value cell)
     return order ? order & filter->passes : filter->passes == TT_PASS_UNEQUAL;
 }
 
-static bool read_value(tt_signal_kind kind, tt_value *value)
+/* Null if a signal of this kind cannot have that value. */
+static tt_value signal_value(tt_signal_kind kind, tt_value value)
 {
     double number = 0;
-    if (value->kind == TT_HEX)
-        *value = tt_uint(value->u);
-    if (value->kind == TT_INT || kind != TT_SIGNAL_USER)
-        return value->kind == TT_INT;
-    if (!read_number(*value, &number))
-        return false;
-    if (value->kind != TT_UINT)
-        *value = tt_real(number);
-    return true;
+    if (value.kind == TT_HEX)
+        value = tt_uint(value.u);
+    if (value.kind == TT_INT)
+        return value;
+    if (kind != TT_SIGNAL_USER || !read_number(value, &number))
+        return tt_null();
+    return value.kind == TT_UINT ? value : tt_real(number);
 }
 
-static tt_status deliver(tt_signal_reader *reader, tt_signal_source *source, const tt_step *step,
-                         const tt_value *fields, tt_error *err)
+static inline tt_status deliver(tt_signal_reader *reader, tt_signal_source *source,
+                                const tt_step *step, tt_value key, tt_value value, tt_error *err)
 {
-    const tt_signal_rule *rule = &source->rule;
-    if (rule->filter && !passes(rule->filter, fields[FILTERED]))
-        return TT_OK;
-    tt_signal_reading reading = {source, step->ts_ns, step->cpu, fields[KEY], fields[VALUE]};
-    const int64_t id = tt_int_or_unknown(reading.key);
+    const tt_keyed_by keyed_by = source->rule.keyed_by;
+    const int64_t id = tt_int_or_unknown(key);
     /* A control group's entity has the pid -1. */
-    if (rule->keyed_by == TT_KEYED_BY_TASK && id != TT_UNKNOWN && id <= TT_IDLE_TID)
+    if (keyed_by == TT_KEYED_BY_TASK && id != TT_UNKNOWN && id <= TT_IDLE_TID)
         return TT_OK;
-    const bool has_key = rule->keyed_by == TT_KEYED_BY_CPU
+    const bool has_key = keyed_by == TT_KEYED_BY_CPU
                              ? id >= 0 && id < TT_MAX_CPUS
-                             : rule->keyed_by != TT_KEYED_BY_TASK || (id > 0 && id <= INT32_MAX);
-    if (!has_key || !read_value(source->kind, &reading.value)) {
+                             : keyed_by != TT_KEYED_BY_TASK || (id > 0 && id <= INT32_MAX);
+    value = value.kind == TT_INT ? value : signal_value(source->kind, value);
+    if (!has_key || value.kind == TT_NULL) {
         reader->unreadable++;
         return TT_OK;
     }
     source->readings++;
+    const tt_signal_reading reading = {source, step->ts_ns, step->cpu, key, value};
     return reader->take(reader->user, &reading, err);
+}
+
+static inline tt_value field_of(const feed *own, const tt_step *step, size_t field)
+{
+    const size_t binding = own->first_binding + field;
+    return own->as[field] == TT_AS_INT ? tt_int_if_known(tt_step_int(step, binding))
+                                       : tt_step_value(step, binding);
 }
 
 static tt_status on_event(void *user, const tt_step *step, tt_error *err)
 {
     const feed *own = user;
-    tt_value fields[RULE_FIELDS] = {0};
-    for (size_t i = 0; i < own->count; i++) {
-        const size_t binding = own->first_binding + i;
-        fields[i] = own->as[i] == TT_AS_INT ? tt_int_if_known(tt_step_int(step, binding))
-                                            : tt_step_value(step, binding);
-    }
-    return deliver(own->reader, own->source, step, fields, err);
+    const tt_signal_filter *filter = own->source->rule.filter;
+    if (filter && !passes(filter, field_of(own, step, FILTERED)))
+        return TT_OK;
+    return deliver(own->reader, own->source, step, field_of(own, step, KEY),
+                   field_of(own, step, VALUE), err);
 }
 
 /* The value of a field in text such as "state=999000 cpu_id=0". */
@@ -189,11 +192,10 @@ static tt_status on_marker(void *user, const tt_step *step, tt_error *err)
         const tt_signal_rule *rule = &source->rule;
         if (!tt_str_is(event, rule->event))
             continue;
-        const tt_value fields[RULE_FIELDS] = {
-            find_field(text, rule->value), find_field(text, rule->key),
-            find_field(text, rule->filter ? rule->filter->field : NULL)};
-        if (source->wanted && fields[VALUE].kind != TT_NULL)
-            status = deliver(own->reader, source, step, fields, err);
+        const tt_value value = find_field(text, rule->value);
+        if (source->wanted && value.kind != TT_NULL &&
+            (!rule->filter || passes(rule->filter, find_field(text, rule->filter->field))))
+            status = deliver(own->reader, source, step, find_field(text, rule->key), value, err);
     }
     return status;
 }

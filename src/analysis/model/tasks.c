@@ -134,10 +134,9 @@ static void settle_doubtful_sleep(const tt_player *player, tt_task_state *task, 
 }
 
 /* Ends what the thread did before, and tells of the wakeup that this switch answers. */
-static tt_status end_wait(tt_player *player, tt_task_state *task, const tt_step *step, int64_t prio,
-                          tt_error *err)
+static tt_status end_wait(tt_player *player, const tt_cpu_state *cpu, tt_task_state *task,
+                          const tt_step *step, int64_t prio, tt_error *err)
 {
-    const tt_cpu_state *cpu = tt_player_cpu(player, step->cpu);
     const int64_t ts_ns = step->ts_ns;
     if (tt_is_running(task)) { /* CPUs' clocks differ, or a switch is missing */
         task->woken = false;
@@ -182,10 +181,9 @@ enum {
 };
 
 /* Ends the CPU's run. Sets leaving to the thread that now needs a state, or NULL. */
-static tt_status switch_out(tt_player *player, const tt_step *step, tt_task_state **leaving,
-                            tt_error *err)
+static tt_status switch_out(tt_player *player, tt_cpu_state *cpu, const tt_step *step,
+                            tt_task_state **leaving, tt_error *err)
 {
-    tt_cpu_state *cpu = tt_player_cpu(player, step->cpu);
     const tt_thread *held = cpu->run.thread;
     const int64_t tid = tt_step_int(step, PREV_TID);
     if (held && (held->tid == tid || tid == TT_UNKNOWN)) {
@@ -207,24 +205,22 @@ static tt_status switch_out(tt_player *player, const tt_step *step, tt_task_stat
     return tt_end_state(player, task, step->ts_ns, TT_ENDS_UNSEEN, err);
 }
 
-static tt_status switch_in(tt_player *player, const tt_step *step, tt_error *err)
+static tt_status switch_in(tt_player *player, tt_cpu_state *cpu, const tt_step *step, tt_error *err)
 {
     const int64_t tid = tt_step_int(step, NEXT_TID);
     const int64_t ts_ns = step->ts_ns;
-    const tt_census_cpu *own =
-        &player->census->cpus[tt_player_cpu(player, step->cpu) - player->cpus];
     tt_task_state *task = tid == TT_IDLE_TID ? NULL : find_task(player, tid, ts_ns);
     if (!task && tid != TT_IDLE_TID)
         return skip_unreadable(player);
     const int64_t prio = tt_step_int(step, NEXT_PRIO);
     const bool has_state = task && (player->follows_waits || task->known);
-    const tt_status status = has_state ? end_wait(player, task, step, prio, err) : TT_OK;
+    const tt_status status = has_state ? end_wait(player, cpu, task, step, prio, err) : TT_OK;
     if (status != TT_OK)
         return status;
-    tt_run *run = &tt_player_cpu(player, step->cpu)->run;
+    tt_run *run = &cpu->run;
     *run = (tt_run){
         .time = {ts_ns, ts_ns},
-        .thread = task ? tt_thread_of(player, task) : &own->idle_task.thread,
+        .thread = task ? tt_thread_of(player, task) : cpu->idle_task,
         .cpu = step->cpu,
         .switched_in = ts_ns >= player->span.start_ns,
         .prio = prio,
@@ -254,32 +250,32 @@ static tt_status put_aside(tt_player *player, tt_task_state *task, const tt_step
 }
 
 /* Under PREEMPT_RT a handler can be preempted. It goes on when its thread runs again. */
-static tt_status swap_handlers(tt_player *player, const tt_step *step, tt_task_state *leaving,
-                               tt_error *err)
+static tt_status swap_handlers(tt_player *player, const tt_cpu_state *cpu, const tt_step *step,
+                               tt_task_state *leaving, tt_error *err)
 {
-    const tt_cpu_state *cpu = tt_player_cpu(player, step->cpu);
     tt_handlers resumed = {0};
     if (cpu->run.thread && cpu->run.thread->tid != TT_IDLE_TID)
         resumed = player->tasks[cpu->run.thread->number].handlers;
     if (leaving)
         leaving->handlers = cpu->handlers;
-    return tt_change_handlers(player, step, resumed, err);
+    const bool any = resumed.hard | resumed.soft | cpu->handlers.hard | cpu->handlers.soft;
+    return any ? tt_change_handlers(player, step, resumed, err) : TT_OK;
 }
 
 static tt_status on_switch(void *user, const tt_step *step, tt_error *err)
 {
     tt_player *player = user;
-    const tt_cpu_state *cpu = tt_player_cpu(player, step->cpu);
+    tt_cpu_state *cpu = tt_player_cpu(player, step->cpu);
     const tt_thread *held = cpu->run.thread;
     /* Two buffer instances may both record one switch. */
     if (player->trace->has_instances && held && held->tid == tt_step_int(step, NEXT_TID))
         return TT_OK;
     tt_task_state *leaving = NULL;
-    tt_status status = switch_out(player, step, &leaving, err);
+    tt_status status = switch_out(player, cpu, step, &leaving, err);
     if (status == TT_OK)
-        status = switch_in(player, step, err);
+        status = switch_in(player, cpu, step, err);
     if (status == TT_OK && player->listener.interrupt)
-        status = swap_handlers(player, step, leaving, err);
+        status = swap_handlers(player, cpu, step, leaving, err);
     if (status != TT_OK || !player->follows_waits || !leaving || tt_is_running(leaving))
         return status;
     return put_aside(player, leaving, step, leaving->woken && held == tt_thread_of(player, leaving),
