@@ -54,10 +54,19 @@ static bool count_words(tt_str text, tt_map *words, tt_vector *counts)
     return true;
 }
 
+static bool has_colon(const void *user, tt_value marker)
+{
+    (void)user;
+    const tt_str text = tt_value_str(marker);
+    return memchr(text.ptr, ':', text.len) != NULL;
+}
+
 static tt_status count_in_markers(const tt_table *markers, tt_map *words, tt_vector *counts,
                                   tt_error *err)
 {
     static const tt_binding text = {"string", TT_AS_VALUE};
+    if (!tt_table_has_cell(markers, text.column, has_colon, NULL))
+        return TT_OK;
     tt_batch_reader *reader = NULL;
     tt_status status = tt_batch_reader_new(markers, &text, 1, &reader, err);
     for (const tt_batch *batch; status == TT_OK && (batch = tt_batch_next(reader));)

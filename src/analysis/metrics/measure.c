@@ -10,13 +10,14 @@
 enum {
     WAIT_PLAY,
     CPU_PLAY,
+    SIGNAL_PLAY,
     SLICES,
     READINGS,
     JOBS,
 };
 
 enum {
-    PLAYS = CPU_PLAY + 1,
+    PLAYS = SIGNAL_PLAY + 1,
 };
 
 const char tt_metrics_needs[] = TT_MODEL_EVENTS " slice counter track frame";
@@ -106,25 +107,25 @@ static tt_status play(tt_worker_pool *pool, void *user, tt_error *err)
     return status;
 }
 
-/* Waits take about as long as all the rest and share no sums with it, so they play apart. */
+/* The three plays share no sums, so they can run at once. Waits take as long as the other two. */
 static tt_status play_all(listening *to, tt_error *err)
 {
     tt_trace *trace = to->probe->trace;
     const tt_listener listeners[PLAYS] = {
         [WAIT_PLAY] = {to, .state = on_state, .wait = on_wait, .states = TT_WAITING_STATES},
-        [CPU_PLAY] = {to, on_run, .interrupt = on_interrupt, .level = on_level,
-                      .signals = TT_ALL_SIGNALS & ~(1U << TT_SIGNAL_CLUSTER_IDLE)},
+        [CPU_PLAY] = {to, on_run, .interrupt = on_interrupt},
+        [SIGNAL_PLAY] = {to, .level = on_level,
+                         .signals = TT_ALL_SIGNALS & ~(1U << TT_SIGNAL_CLUSTER_IDLE)},
     };
     tt_status status = TT_OK;
     for (size_t i = 0; i < PLAYS && status == TT_OK; i++)
         status = tt_player_new(trace, &listeners[i], &to->players[i], err);
     if (status == TT_OK)
         status = tt_run_workers(tt_analysis_threads(trace), play, to, err);
-    for (size_t i = 0; i < PLAYS; i++) {
-        if (status == TT_OK)
-            status = tt_player_add_notes(to->players[i], err);
+    if (status == TT_OK)
+        status = tt_players_add_notes(to->players, PLAYS, err);
+    for (size_t i = 0; i < PLAYS; i++)
         tt_player_free(to->players[i]);
-    }
     return status;
 }
 

@@ -117,6 +117,7 @@ typedef struct {
     int64_t last_switch_ns;
     size_t idle_sleeps; /* switches out of the idle task that say it went to sleep */
     bool idle_was_runnable;
+    size_t stretches_with_idle;
     uint32_t partly_switched; /* stretches in which sched_switch was not on throughout */
     bool markers_are_plain;   /* none of them can stand for a signal's event */
     bool process_found;

@@ -176,6 +176,15 @@ tt_status tt_player_add_notes(const tt_player *player, tt_error *err)
     return status;
 }
 
+tt_status tt_players_add_notes(tt_player *const *players, size_t count, tt_error *err)
+{
+    players[0]->reader.unreadable = players[count - 1]->reader.unreadable;
+    tt_status status = TT_OK;
+    for (size_t i = 0; i < count && status == TT_OK; i++)
+        status = tt_player_add_notes(players[i], err);
+    return status;
+}
+
 tt_status tt_play(tt_trace *trace, const tt_listener *listener, tt_error *err)
 {
     tt_player *player = NULL;

@@ -22,6 +22,13 @@ typedef struct tt_naming_table {
     size_t column;
 } naming_table;
 
+/* A walked table. */
+typedef struct {
+    naming_table header;
+    naming_table names[2];
+    tt_event_handler *handle; /* NULL if only its headers are read */
+} source;
+
 static tt_mention mention_in(const naming_table *names, const tt_step *step)
 {
     return (tt_mention){names, tt_step_table_row(step)};
@@ -381,6 +388,8 @@ static tt_status on_idle(void *user, const tt_step *step, tt_error *err)
     if (!stretch || stretch->has_idle_event)
         return TT_OK;
     stretch->has_idle_event = true;
+    if (++census->stretches_with_idle == census->stretches.count)
+        ((source *)step->source->tag)->handle = NULL; /* the rest can tell nothing */
     if (tt_idle_state_of(state) != TT_AWAKE)
         stretch->idle = TT_AWAKE;
     else if (!stretch->has_switch) /* else cpu_idle was enabled late */
@@ -413,13 +422,6 @@ static const subscription events[] = {
     {"print", on_marker, {{"pid"}, {"event", TT_AS_VALUE}}},
     {"cpu_idle", on_idle, {{"cpu_id"}, {"state"}}},
 };
-
-/* A walked table. */
-typedef struct {
-    naming_table header;
-    naming_table names[2];
-    tt_event_handler *handle; /* NULL if only its headers are read */
-} source;
 
 static tt_status add_table(tt_census *census, tt_walk *walk, const tt_table *table, tt_error *err)
 {
