@@ -109,6 +109,11 @@ static tt_census_cpu *cpu_of(tt_census *census, const tt_step *step)
     return &census->cpus[cpu_number(census, step)];
 }
 
+static inline bool is_living(const tt_life *life, int64_t tid)
+{
+    return life->thread.tid == tid && life->fate < TT_DEAD_OR_PARKED;
+}
+
 /*
  * The living thread with this id if it was met lately, or for 0 the CPU's idle task. Else NULL.
  * Idle tasks come and go in no order, so they take the same path as threads, with no branch.
@@ -118,7 +123,7 @@ static inline tt_life *recent_life(const tt_census *census, const tt_step *step,
     const size_t idle_slot = RECENT_LIVES + cpu_number(census, step);
     tt_life *life =
         census->recent_lives[(uint64_t)tid % RECENT_LIVES + (tid == TT_IDLE_TID) * idle_slot];
-    return life->thread.tid == tid && life->fate < TT_DEAD_OR_PARKED ? life : NULL;
+    return is_living(life, tid) ? life : NULL;
 }
 
 /* Leaves the event's thread, or NULL, in its CPU's `current`. False when out of memory. */
@@ -127,7 +132,9 @@ static inline bool read_header(tt_census *census, const naming_table *names, con
     tt_census_cpu *cpu = cpu_of(census, step);
     const int64_t tid = tt_step_int(step, HEADER_TID);
     const tt_mention header = mention_in(names, step);
-    tt_life *life = recent_life(census, step, tid);
+    tt_life *life = cpu->current;
+    if (!life || !is_living(life, tid))
+        life = recent_life(census, step, tid);
     if (!life && tid > TT_IDLE_TID &&
         !(life = find_life(header, tid, step->ts_ns, before_echo(census, step->ts_ns))))
         return false;
