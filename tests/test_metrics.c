@@ -270,6 +270,27 @@ static void absent_metrics_name_their_events(void **state)
     tt_metrics_free(metrics);
 }
 
+static void every_event_that_lacks_a_field_is_counted(void **state)
+{
+    (void)state;
+    write_text("lacking.txt", "a-1 [000] 1.0: sched_switch: prev_comm=a prev_pid=1 prev_prio=120 "
+                              "prev_state=S ==> next_comm=b next_pid=2 next_prio=120\n"
+                              "b-2 [000] 1.1: sched_wakeup: comm=a\n"
+                              "b-2 [000] 1.2: cpu_idle: state=1 cpu_id=0\n"
+                              "b-2 [000] 1.3: cpu_idle: state=1\n"
+                              "b-2 [000] 1.4: cpu_idle: cpu_id=0\n");
+    tt_trace *trace = load_path("lacking.txt");
+    tt_metrics *metrics = NULL;
+    assert_ok(tt_metrics_measure(trace, &metrics, NULL), NULL);
+    uint64_t count = 0;
+    for (size_t i = 0; i < tt_trace_note_count(trace); i++)
+        if (strstr(tt_trace_note(trace, i).what, "lack of a field"))
+            count += tt_trace_note(trace, i).count;
+    assert_int_equal(count, 3);
+    tt_metrics_free(metrics);
+    tt_trace_free(trace);
+}
+
 static void threads_and_spilling_change_nothing(void **state)
 {
     (void)state;
@@ -372,6 +393,7 @@ int main(void)
         cmocka_unit_test(sums_equal_those_in_sql),
         cmocka_unit_test(a_clock_sync_at_zero_is_not_the_start),
         cmocka_unit_test(absent_metrics_name_their_events),
+        cmocka_unit_test(every_event_that_lacks_a_field_is_counted),
         cmocka_unit_test(threads_and_spilling_change_nothing),
         cmocka_unit_test(a_baseline_allows_for_the_spread),
         cmocka_unit_test(quantities_read_well),

@@ -87,28 +87,46 @@ static double time_arrow(const tt_trace *trace, arrow_opener *open_stream)
     return now_ms() - start_ms;
 }
 
-/* Sums each integer column of each table in turn. Returns the nanoseconds a cell. */
-static double time_sums(const tt_trace *trace, uint64_t *sum)
+/* Sums each integer column in turn. Returns how many cells that was. */
+static size_t sum_columns(const tt_table *table, uint64_t *sum)
 {
-    const double start_ms = now_ms();
     size_t cells = 0;
+    for (size_t column = 0; column < tt_table_columns(table); column++) {
+        int64_t numbers[SUMMED_CELLS];
+        uint64_t column_sum = 0;
+        size_t row = 0;
+        for (size_t count = tt_table_column_type(table, column) == TT_TYPE_INT; count;
+             row += count) {
+            count = tt_table_read_ints(table, column, row, numbers, NULL, SUMMED_CELLS);
+            for (size_t n = 0; n < count; n++)
+                column_sum += (uint64_t)numbers[n];
+        }
+        cells += row;
+        *sum += column_sum;
+    }
+    return cells;
+}
+
+/* Prints the nanoseconds a cell: over all the tables, and in the longest. */
+static void time_sums(const tt_trace *trace, uint64_t *sum)
+{
+    size_t cells = 0;
+    size_t most_rows = 0;
+    double total_ns = 0;
+    double longest_cell_ns = 0;
     for (size_t i = 0; i < tt_trace_table_count(trace); i++) {
         const tt_table *table = tt_trace_table_at(trace, i);
-        for (size_t column = 0; column < tt_table_columns(table); column++) {
-            int64_t numbers[SUMMED_CELLS];
-            uint64_t column_sum = 0;
-            size_t row = 0;
-            for (size_t count = tt_table_column_type(table, column) == TT_TYPE_INT; count;
-                 row += count) {
-                count = tt_table_read_ints(table, column, row, numbers, NULL, SUMMED_CELLS);
-                for (size_t n = 0; n < count; n++)
-                    column_sum += (uint64_t)numbers[n];
-            }
-            cells += row;
-            *sum += column_sum;
+        const double start_ms = now_ms();
+        const size_t own = sum_columns(table, sum);
+        const double own_ns = (now_ms() - start_ms) * 1e6;
+        cells += own;
+        total_ns += own_ns;
+        if (tt_table_rows(table) > most_rows) {
+            most_rows = tt_table_rows(table);
+            longest_cell_ns = own_ns / (double)own;
         }
     }
-    return (now_ms() - start_ms) * 1e6 / (double)cells;
+    printf("%f %f ", total_ns / (double)cells, longest_cell_ns);
 }
 
 static tt_status run(const char *job, const char *path, uint64_t *count, tt_error *err)
@@ -130,7 +148,7 @@ static tt_status run(const char *job, const char *path, uint64_t *count, tt_erro
         printf("%f ", now_ms() - start_ms);
         printf("%f ", time_arrow(trace, tt_table_to_arrow_dictionaries));
         printf("%f ", time_arrow(trace, tt_table_to_arrow));
-        printf("%f ", time_sums(trace, count));
+        time_sums(trace, count);
     }
     const bool in_chunks = strcmp(job, "chunks") == 0;
     if (status == TT_OK && (in_chunks || strcmp(job, "cells") == 0))

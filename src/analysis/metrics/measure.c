@@ -122,10 +122,11 @@ static tt_status play_all(listening *to, tt_error *err)
         status = tt_player_new(trace, &listeners[i], &to->players[i], err);
     if (status == TT_OK)
         status = tt_run_workers(tt_analysis_threads(trace), play, to, err);
-    if (status == TT_OK)
-        status = tt_players_add_notes(to->players, PLAYS, err);
-    for (size_t i = 0; i < PLAYS; i++)
+    for (size_t i = 0; i < PLAYS; i++) {
+        if (status == TT_OK)
+            status = tt_player_add_notes(to->players[i], err);
         tt_player_free(to->players[i]);
+    }
     return status;
 }
 

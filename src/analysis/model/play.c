@@ -154,7 +154,7 @@ tt_status tt_player_add_notes(const tt_player *player, tt_error *err)
         [TT_DOUBT_WRONG_TASK] = "runs on a CPU whose closing sched_switch is missing",
         [TT_DOUBT_SWITCHES_OFF] =
             "CPUs whose tasks are unknown for a time, because sched_switch was off",
-        [TT_DOUBT_UNREADABLE] = "scheduler or power events passed over for lack of a field",
+        [TT_DOUBT_UNREADABLE] = "scheduler events passed over for lack of a field",
     };
     tt_status status = note_empty_signals(player, err);
     if (status == TT_OK && player->listener.states && tt_has_shifted_states(player->census))
@@ -167,21 +167,12 @@ tt_status tt_player_add_notes(const tt_player *player, tt_error *err)
             player->trace,
             "the trace does not tell that process's other threads: set the option record-tgid", 0,
             err);
-    for (size_t i = 0; i < TT_DOUBT_KINDS && status == TT_OK; i++) {
-        const uint64_t count =
-            player->doubts[i] + (i == TT_DOUBT_UNREADABLE ? player->reader.unreadable : 0);
-        if (count)
-            status = note_once(player->trace, notes[i], count, err);
-    }
-    return status;
-}
-
-tt_status tt_players_add_notes(tt_player *const *players, size_t count, tt_error *err)
-{
-    players[0]->reader.unreadable = players[count - 1]->reader.unreadable;
-    tt_status status = TT_OK;
-    for (size_t i = 0; i < count && status == TT_OK; i++)
-        status = tt_player_add_notes(players[i], err);
+    for (size_t i = 0; i < TT_DOUBT_KINDS && status == TT_OK; i++)
+        if (player->doubts[i])
+            status = note_once(player->trace, notes[i], player->doubts[i], err);
+    if (status == TT_OK && player->reader.unreadable)
+        status = note_once(player->trace, "events of signals passed over for lack of a field",
+                           player->reader.unreadable, err);
     return status;
 }
 

@@ -144,9 +144,6 @@ tt_status tt_player_play(tt_player *player, tt_error *err);
 /* Notes on the trace what could not be measured, unless an earlier play has. */
 tt_status tt_player_add_notes(const tt_player *player, tt_error *err);
 
-/* For plays that share out one job: the first follows waits, and the last alone follows signals. */
-tt_status tt_players_add_notes(tt_player *const *players, size_t count, tt_error *err);
-
 /* All of the above. */
 tt_status tt_play(tt_trace *trace, const tt_listener *listener, tt_error *err);
 
