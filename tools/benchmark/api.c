@@ -1,6 +1,6 @@
 /*
  * The benchmark's client of the C API: `benchmark_api load|cells|chunks|walk|feed|stream TRACE`.
- * The job `columns` times the readers of whole columns from the inside, and prints the figures.
+ * The jobs `arrow`, `dictionaries` and `sums` are timed from the inside, and print two figures.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -144,12 +144,14 @@ static tt_status run(const char *job, const char *path, uint64_t *count, tt_erro
         status = tt_parser_finish(parser, &trace, err);
     if (status == TT_OK && strcmp(job, "walk") == 0)
         status = tt_trace_walk(trace, NULL, 0, count_row, count, err);
-    if (status == TT_OK && strcmp(job, "columns") == 0) {
+    const bool as_dictionaries = strcmp(job, "dictionaries") == 0;
+    if (status == TT_OK && (as_dictionaries || strcmp(job, "arrow") == 0)) {
         printf("%f ", now_ms() - start_ms);
-        printf("%f ", time_arrow(trace, tt_table_to_arrow_dictionaries));
-        printf("%f ", time_arrow(trace, tt_table_to_arrow));
-        time_sums(trace, count);
+        printf("%f ", time_arrow(trace, as_dictionaries ? tt_table_to_arrow_dictionaries
+                                                        : tt_table_to_arrow));
     }
+    if (status == TT_OK && strcmp(job, "sums") == 0)
+        time_sums(trace, count);
     const bool in_chunks = strcmp(job, "chunks") == 0;
     if (status == TT_OK && (in_chunks || strcmp(job, "cells") == 0))
         for (size_t i = 0; i < tt_trace_table_count(trace); i++)
