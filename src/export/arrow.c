@@ -12,9 +12,10 @@
 enum {
     BATCH_ROWS = 65536,
     BATCH_CELLS = 1 << 20,
-    LEAST_SHARED_CELLS = 1 << 16, /* a table with so many has batches for two threads */
-    MOST_AHEAD = 8,               /* batches that are made at once */
-    SAMPLE_ROWS = 1024,           /* that tell whether a column's texts repeat */
+    LATE_CELLS = 80000,                  /* that one thread fills while another starts and ends */
+    LEAST_SHARED_CELLS = 2 * LATE_CELLS, /* a table with so many has batches for two threads */
+    MOST_AHEAD = 8,                      /* batches that are made at once */
+    SAMPLE_ROWS = 1024,                  /* that tell whether a column's texts repeat */
 };
 
 typedef struct {
@@ -288,13 +289,17 @@ static bool repeats(const tt_table *table, size_t column)
     return distinct && 2 * distinct <= rows;
 }
 
-/* Batches are of equal size, and but for a small table an even number, whatever the threads. */
+/*
+ * But for a small table there is an even number of batches, whatever the threads. The last is a
+ * little short, since the thread that makes it starts late.
+ */
 static size_t batch_rows_of(const tt_table *table)
 {
-    const size_t most = at_most(BATCH_CELLS / (table->column_count + 1), BATCH_ROWS);
-    size_t batches = table->row_count / most + 1;
-    batches += batches % 2 && table->row_count * table->column_count >= LEAST_SHARED_CELLS;
-    return table->row_count / batches + 1;
+    const size_t columns = table->column_count + 1;
+    const size_t most = at_most(BATCH_CELLS / columns, BATCH_ROWS);
+    const size_t rows = table->row_count + LATE_CELLS / columns;
+    const size_t batches = rows / most + 1;
+    return rows / (batches + (batches % 2 && rows * columns >= LEAST_SHARED_CELLS)) + 1;
 }
 
 static tt_status open_stream(const tt_table *table, bool with_dictionaries,
