@@ -34,6 +34,11 @@ static inline const tt_dictionary *tt_dictionary_of(const tt_table *table, tt_co
     return source == TT_SOURCE_CONTEXT ? table->data.contexts : table->data.records;
 }
 
+static inline uint32_t tt_page_of(int64_t key)
+{
+    return (uint32_t)(key >> TT_PAGE_BITS);
+}
+
 /* The keys are borrowed, and are up to TT_READ_ROWS. */
 void tt_gather_start(tt_gather *gather, const tt_dictionary *dictionary, const int64_t *keys,
                      size_t count);
