@@ -64,7 +64,7 @@ TT_API tt_status tt_table_to_arrow(const tt_table *table, struct ArrowArrayStrea
 
 /**
  * The same, but a text column whose first rows repeat comes as int32 indexes into a dictionary,
- * which each batch has of its own. That is quicker and smaller.
+ * which each batch has of its own. That takes less memory.
  */
 TT_API tt_status tt_table_to_arrow_dictionaries(const tt_table *table,
                                                 struct ArrowArrayStream *stream, tt_error *err);
