@@ -278,7 +278,8 @@ static void every_event_that_lacks_a_field_is_counted(void **state)
                               "b-2 [000] 1.1: sched_wakeup: comm=a\n"
                               "b-2 [000] 1.2: cpu_idle: state=1 cpu_id=0\n"
                               "b-2 [000] 1.3: cpu_idle: state=1\n"
-                              "b-2 [000] 1.4: cpu_idle: cpu_id=0\n");
+                              "b-2 [000] 1.4: cpu_idle: cpu_id=0\n"
+                              "b-2 [000] 1.5: sched_load_se: cpu=0 load=1 util=1\n");
     tt_trace *trace = load_path("lacking.txt");
     tt_metrics *metrics = NULL;
     assert_ok(tt_metrics_measure(trace, &metrics, NULL), NULL);
@@ -286,7 +287,7 @@ static void every_event_that_lacks_a_field_is_counted(void **state)
     for (size_t i = 0; i < tt_trace_note_count(trace); i++)
         if (strstr(tt_trace_note(trace, i).what, "lack of a field"))
             count += tt_trace_note(trace, i).count;
-    assert_int_equal(count, 3);
+    assert_int_equal(count, 4); /* the last once, though it is read for two signals */
     tt_metrics_free(metrics);
     tt_trace_free(trace);
 }

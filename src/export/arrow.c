@@ -10,7 +10,6 @@
 #include <tracetab/arrow.h>
 
 enum {
-    BATCH_ROWS = 65536,
     BATCH_CELLS = 1 << 20,
     LATE_CELLS = 80000,                  /* that one thread fills while another starts and ends */
     LEAST_SHARED_CELLS = 2 * LATE_CELLS, /* a table with so many has batches for two threads */
@@ -296,7 +295,7 @@ static bool repeats(const tt_table *table, size_t column)
 static size_t batch_rows_of(const tt_table *table)
 {
     const size_t columns = table->column_count + 1;
-    const size_t most = at_most(BATCH_CELLS / columns, BATCH_ROWS);
+    const size_t most = at_most(BATCH_CELLS / columns, TT_ARROW_BATCH_ROWS);
     const size_t rows = table->row_count + LATE_CELLS / columns;
     const size_t batches = rows / most + 1;
     return rows / (batches + (batches % 2 && rows * columns >= LEAST_SHARED_CELLS)) + 1;

@@ -12,6 +12,9 @@ enum {
     SAMPLED_ROWS = 128,
 };
 
+/* Every buffer of a column of nulls. It is never written; `const` would put it in the binary. */
+static _Alignas(64) int64_t zeroes[TT_ARROW_BATCH_ROWS + 8];
+
 typedef struct {
     const tt_arrow_rows *rows;
     size_t done;
@@ -109,6 +112,26 @@ static char *reserve_texts(filler *self, tt_arrow_column *out, size_t likely, si
     return out->texts + out->texts_len;
 }
 
+/* are_short is a constant, so that task names and flags get a loop with no branch. */
+static inline void copy_texts(const filler *self, tt_arrow_column *out, int64_t *restrict ends,
+                              bool are_short)
+{
+    char *const texts = out->texts;
+    size_t end = out->texts_len;
+#pragma GCC unroll 4
+    for (size_t i = 0, count = self->stripe.count; i < count; i++) {
+        const tt_value *cell = &self->cells[self->indexes[i]];
+        const tt_str text = {cell->text, cell->len};
+        memcpy(texts + end, text.ptr, TT_CHUNK_PADDING);
+        for (size_t done = TT_CHUNK_PADDING; !are_short && done < text.len;
+             done += TT_CHUNK_PADDING)
+            memcpy(texts + end + done, text.ptr + done, TT_CHUNK_PADDING);
+        end += text.len;
+        ends[i] = (int64_t)end;
+    }
+    out->texts_len = end;
+}
+
 static void add_texts(filler *self, tt_arrow_column *out, int64_t *restrict ends)
 {
     const size_t count = self->stripe.count;
@@ -122,18 +145,10 @@ static void add_texts(filler *self, tt_arrow_column *out, int64_t *restrict ends
         total += cells[self->indexes[i]].len;
     if (!reserve_texts(self, out, total * count / sampled, total + (count - sampled) * longest))
         return;
-    char *const texts = out->texts;
-    size_t end = out->texts_len;
-#pragma GCC unroll 2
-    for (size_t i = 0; i < count; i++) {
-        const tt_str text = {cells[self->indexes[i]].text, cells[self->indexes[i]].len};
-        memcpy(texts + end, text.ptr, TT_CHUNK_PADDING);
-        for (size_t done = TT_CHUNK_PADDING; done < text.len; done += TT_CHUNK_PADDING)
-            memcpy(texts + end + done, text.ptr + done, TT_CHUNK_PADDING);
-        end += text.len;
-        ends[i] = (int64_t)end;
-    }
-    out->texts_len = end;
+    if (longest <= TT_CHUNK_PADDING)
+        copy_texts(self, out, ends, true);
+    else
+        copy_texts(self, out, ends, false);
 }
 
 static void fill_stripe(filler *self, size_t number)
@@ -179,13 +194,22 @@ static bool start_columns(const tt_arrow_rows *rows)
     const size_t validity_size = (rows->count + 511) / 512 * 64;
     const size_t words_size = (rows->count + 8) / 8 * 64;
     const size_t indexes_size = (rows->count + 16) / 16 * 64;
-    size_t size = count * validity_size;
+    size_t size = 0;
     for (size_t i = 0; i < count; i++)
-        size += rows->columns[i].as_dictionary ? indexes_size : words_size;
+        if (!rows->table->columns[i].is_empty)
+            size += validity_size + (rows->columns[i].as_dictionary ? indexes_size : words_size);
     /* The texts will most likely fit in the rest. */
     rows->store->first_region_len = size < TT_HUGE_PAGE / 4 ? 2 * size : 2 * size + TT_HUGE_PAGE;
     char *room = tt_store_take(rows->store, size);
-    for (tt_arrow_column *out = rows->columns; room && out != rows->columns + count; out++) {
+    for (size_t i = 0; room && i < count; i++) {
+        tt_arrow_column *out = &rows->columns[i];
+        if (rows->table->columns[i].is_empty) {
+            *out = (tt_arrow_column){.null_count = rows->count,
+                                     .validity = (uint8_t *)zeroes,
+                                     .values = zeroes,
+                                     .texts = (char *)zeroes};
+            continue;
+        }
         out->entries.alloc = rows->store->alloc;
         out->validity = (uint8_t *)room;
         out->values = memset(room + validity_size, 0, sizeof(int64_t));
@@ -208,7 +232,8 @@ bool tt_fill_arrow_rows(const tt_arrow_rows *rows)
         tt_stripe_start(&self.stripe, table, table->first_row + rows->first_row + self.done,
                         tt_read_step(rows->count - self.done));
         for (size_t i = 0; i < table->column_count; i++)
-            fill_stripe(&self, i);
+            if (!table->columns[i].is_empty)
+                fill_stripe(&self, i);
     }
     bool ok = !self.failed;
     for (size_t i = 0; i < table->column_count; i++) {

@@ -5,6 +5,10 @@
 #include "base/map.h"
 #include "table/table.h"
 
+enum {
+    TT_ARROW_BATCH_ROWS = 65536 /* at most */
+};
+
 /* Start from zeroes, with as_dictionary set. */
 typedef struct {
     bool as_dictionary; /* for text: values are int32_t indexes, and not int64_t offsets */

@@ -25,8 +25,9 @@ static bool gather_recorders(tt_trace *trace, tt_vector *placed)
 {
     tt_recorder *const *recorders = trace->recorders.items;
     for (size_t r = 0; r < trace->recorders.count; r++) {
-        trace->has_instances |= recorders[r]->context_traits[TT_CONTEXT_INSTANCE] != 0;
-        trace->has_tgids |= recorders[r]->context_traits[TT_CONTEXT_TGID] != 0;
+        for (size_t part = 0; part < TT_CONTEXT_COUNT; part++)
+            trace->context_traits[part] |= recorders[r]->context_traits[part];
+        trace->has_instances = trace->context_traits[TT_CONTEXT_INSTANCE] != 0;
         trace->lacks_cpus |= recorders[r]->lacks_cpus;
         if (recorders[r]->cpus > trace->summary.cpus)
             trace->summary.cpus = recorders[r]->cpus;

@@ -124,15 +124,14 @@ void tt_stripe_read_reals(tt_stripe *stripe, const tt_column *column, double *re
             reals[i] = NAN;
 }
 
-static bool may_have_integers(const tt_table *table, const tt_column *column)
+static bool may_have_integers(const tt_column *column)
 {
-    const bool is_tgid = column->source == TT_SOURCE_CONTEXT && column->index == TT_CONTEXT_TGID;
-    return is_tgid ? table->trace->root->has_tgids : column->source != TT_SOURCE_TIME;
+    return !column->is_empty && column->source != TT_SOURCE_TIME;
 }
 
 void tt_stripe_read_bits(tt_stripe *stripe, const tt_column *column, int64_t *numbers, bool *valid)
 {
-    const bool has_integers = may_have_integers(stripe->table, column);
+    const bool has_integers = may_have_integers(column);
     if (valid)
         memset(valid, has_integers, stripe->count);
     if (!has_integers)
@@ -146,7 +145,7 @@ void tt_stripe_read_bits(tt_stripe *stripe, const tt_column *column, int64_t *nu
 
 static void read_ints(tt_stripe *stripe, const tt_column *column, int64_t *numbers)
 {
-    if (!column || !may_have_integers(stripe->table, column)) {
+    if (!column || !may_have_integers(column)) {
         for (size_t i = 0; i < stripe->count; i++)
             numbers[i] = TT_UNKNOWN;
     } else if (direct_part(stripe->table, column) != TT_ROW_PARTS) {

@@ -165,6 +165,13 @@ static int compare_places(const void *left, const void *right)
     return (a->field > b->field) - (a->field < b->field);
 }
 
+static tt_column common_column(const tt_trace *trace, size_t number)
+{
+    tt_column column = tt_common_columns[number];
+    column.is_empty = column.source == TT_SOURCE_CONTEXT && !trace->context_traits[column.index];
+    return column;
+}
+
 static tt_status make_columns(schema *s, tt_error *err)
 {
     tt_vector_sort(&s->drafts, sizeof(draft), compare_places);
@@ -178,12 +185,14 @@ static tt_status make_columns(schema *s, tt_error *err)
         table->columns = tt_arena_take(&s->trace->arena, (fields_end + 1) * sizeof(tt_column));
         if (!table->columns)
             return tt_fail_memory(err);
-        memcpy(table->columns, tt_common_columns, TT_COMMON_COLUMNS * sizeof(tt_column));
+        for (size_t i = 0; i < TT_COMMON_COLUMNS; i++)
+            table->columns[i] = common_column(s->trace, i);
         for (size_t i = TT_COMMON_COLUMNS; i < fields_end; i++, next++) {
             const tt_type type =
                 next->traits ? tt_type_of_traits(next->traits) : next->default_type;
-            table->columns[i] = (tt_column){next->name, type, TT_SOURCE_FIELD, next->field,
-                                            next->traits & TT_TRAIT_HEX};
+            table->columns[i] = (tt_column){
+                next->name,   type, TT_SOURCE_FIELD, next->field, next->traits & TT_TRAIT_HEX,
+                !next->traits};
         }
         table->columns[fields_end] = tt_common_columns[TT_COMMON_COLUMNS];
         table->column_count = fields_end + s->trace->has_instances;

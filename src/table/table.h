@@ -21,6 +21,7 @@ typedef struct {
     tt_column_source source;
     size_t index;
     bool has_hex;
+    bool is_empty; /* known to hold only nulls, as __tgid mostly does, so readers need not look */
 } tt_column;
 
 enum {

@@ -34,7 +34,7 @@ struct tt_trace {
     bool has_selection;       /* the listed tables are not all that there are */
     bool has_nameless_events; /* kernel events that were counted, but of which kind is not known */
     bool has_instances;
-    bool has_tgids;    /* most traces have none, and readers then need not look */
+    uint8_t context_traits[TT_CONTEXT_COUNT];
     bool lacks_cpus;   /* some event has none, so the CPU in a row chunk may stand for a null */
     bool streams_rows; /* they go to a stream, and the tables stay empty */
     bool has_header;   /* so it is a trace, though it may have no events */

@@ -117,6 +117,16 @@ static tt_value signal_value(tt_signal_kind kind, tt_value value)
     return value.kind == TT_UINT ? value : tt_real(number);
 }
 
+/* Several rules may read one event, such as sched_load_se for both load and util. */
+static void count_unreadable(tt_signal_reader *reader, const tt_step *step)
+{
+    const size_t row = step->source->first_row + step->row;
+    reader->unreadable +=
+        step->source != reader->unreadable_source || row != reader->unreadable_row;
+    reader->unreadable_source = step->source;
+    reader->unreadable_row = row;
+}
+
 static inline tt_status deliver(tt_signal_reader *reader, tt_signal_source *source,
                                 const tt_step *step, tt_value key, tt_value value, tt_error *err)
 {
@@ -130,7 +140,7 @@ static inline tt_status deliver(tt_signal_reader *reader, tt_signal_source *sour
                              : keyed_by != TT_KEYED_BY_TASK || (id > 0 && id <= INT32_MAX);
     value = value.kind == TT_INT ? value : signal_value(source->kind, value);
     if (!has_key || value.kind == TT_NULL) {
-        reader->unreadable++;
+        count_unreadable(reader, step);
         return TT_OK;
     }
     source->readings++;

@@ -32,7 +32,9 @@ typedef struct {
     bool met_markers; /* that stand for the event of any rule, wanted or not */
     tt_signal_source *sources;
     size_t source_count;
-    uint64_t unreadable; /* events that lacked their key or value */
+    uint64_t unreadable;                     /* events that lacked their key or value */
+    const tt_walk_source *unreadable_source; /* where the last of those is */
+    size_t unreadable_row;
 } tt_signal_reader;
 
 /* Subscribes to what feeds some kinds, a bit for each. Tables not selected are left out. */
