@@ -74,7 +74,8 @@ static void read_utf8(filler *self, const tt_column *column)
         if (!tt_value_has_text(cells[i]))
             cells[i].text = converted->data + cells[i].u;
     memset(self->valid, true, self->stripe.count);
-    for (size_t i = 0; has_nulls && i < self->stripe.count; i++)
+#pragma GCC unroll 4
+    for (size_t i = 0, rows = has_nulls ? self->stripe.count : 0; i < rows; i++)
         self->valid[i] = cells[self->indexes[i]].kind != TT_NULL;
 }
 
@@ -123,9 +124,15 @@ static inline void copy_texts(const filler *self, tt_arrow_column *out, int64_t 
         const tt_value *cell = &self->cells[self->indexes[i]];
         const tt_str text = {cell->text, cell->len};
         memcpy(texts + end, text.ptr, TT_CHUNK_PADDING);
-        for (size_t done = TT_CHUNK_PADDING; !are_short && done < text.len;
-             done += TT_CHUNK_PADDING)
-            memcpy(texts + end + done, text.ptr + done, TT_CHUNK_PADDING);
+        if (!are_short) {
+            /* A second piece, or the first again: a branch on each length would be guessed wrong.
+             */
+            size_t done = text.len > TT_CHUNK_PADDING ? TT_CHUNK_PADDING : 0;
+            do {
+                memcpy(texts + end + done, text.ptr + done, TT_CHUNK_PADDING);
+                done += TT_CHUNK_PADDING;
+            } while (done < text.len);
+        }
         end += text.len;
         ends[i] = (int64_t)end;
     }
