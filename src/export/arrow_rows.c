@@ -228,25 +228,28 @@ static bool start_columns(const tt_arrow_rows *rows)
 bool tt_fill_arrow_rows(const tt_arrow_rows *rows)
 {
     const tt_table *table = rows->table;
-    if (!start_columns(rows))
+    /* Not on the stack, since each new thread's costs a page fault for every 4 KiB. */
+    filler *self = start_columns(rows) ? tt_alloc(rows->store->alloc, sizeof *self) : NULL;
+    if (!self)
         return false;
-    filler self; /* most of it is scratch, which a short table should not pay to clear */
-    self.rows = rows;
-    self.failed = false;
-    self.scratch = (tt_buffer){rows->store->alloc};
+    self->rows = rows;
+    self->failed = false;
+    self->scratch = (tt_buffer){rows->store->alloc};
 
-    for (self.done = 0; self.done < rows->count && !self.failed; self.done += self.stripe.count) {
-        tt_stripe_start(&self.stripe, table, table->first_row + rows->first_row + self.done,
-                        tt_read_step(rows->count - self.done));
+    for (self->done = 0; self->done < rows->count && !self->failed;
+         self->done += self->stripe.count) {
+        tt_stripe_start(&self->stripe, table, table->first_row + rows->first_row + self->done,
+                        tt_read_step(rows->count - self->done));
         for (size_t i = 0; i < table->column_count; i++)
             if (!table->columns[i].is_empty)
-                fill_stripe(&self, i);
+                fill_stripe(self, i);
     }
-    bool ok = !self.failed;
+    bool ok = !self->failed;
     for (size_t i = 0; i < table->column_count; i++) {
-        ok = ok && (!rows->columns[i].as_dictionary || finish_dictionary(&self, &rows->columns[i]));
+        ok = ok && (!rows->columns[i].as_dictionary || finish_dictionary(self, &rows->columns[i]));
         tt_map_free(&rows->columns[i].entries);
     }
-    tt_buffer_free(&self.scratch);
+    tt_buffer_free(&self->scratch);
+    tt_free(rows->store->alloc, self);
     return ok;
 }
