@@ -11,7 +11,7 @@
 
 enum {
     BATCH_CELLS = 1 << 20,
-    LATE_CELLS = 80000,                  /* that one thread fills while another starts and ends */
+    LATE_CELLS = 120000,                 /* that one thread fills while another starts and ends */
     LEAST_SHARED_CELLS = 2 * LATE_CELLS, /* a table with so many has batches for two threads */
     MOST_AHEAD = 8,                      /* batches that are made at once */
     SAMPLE_ROWS = 1024,                  /* that tell whether a column's texts repeat */
