@@ -85,6 +85,32 @@ static char *text_at(const struct ArrowArray *column, int64_t i)
                      (const char *)texts->buffers[2] + ends[entry]);
 }
 
+static void a_column_of_nulls_has_all_its_buffers(void **state)
+{
+    enum {
+        TGID = 6,
+        FLAGS
+    };
+    (void)state;
+    tt_trace *trace = load_text("a-1 [000] 1.0: ev: n=1\na-1 [000] 2.0: ev: n=2\n");
+    struct ArrowArrayStream stream = open_stream(trace, "ev");
+    struct ArrowArray batch;
+    assert_int_equal(stream.get_next(&stream, &batch), 0);
+    stream.release(&stream);
+    tt_trace_free(trace);
+
+    for (size_t i = TGID; i <= FLAGS; i++) {
+        const struct ArrowArray *column = batch.children[i];
+        assert_int_equal(column->null_count, 2);
+        assert_int_equal(*(const uint8_t *)column->buffers[0], 0);
+        assert_memory_equal(column->buffers[1], ((int64_t[]){0, 0}), 2 * sizeof(int64_t));
+    }
+    assert_non_null(batch.children[FLAGS]->buffers[2]);
+    assert_memory_equal(batch.children[FIRST_FIELD]->buffers[1], ((int64_t[]){1, 2}),
+                        2 * sizeof(int64_t));
+    batch.release(&batch);
+}
+
 /* The first rows' texts are short and few, so that what is guessed from them proves wrong. */
 static char *word_of(int64_t row)
 {
@@ -218,6 +244,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(schema_names_each_type),
         cmocka_unit_test(a_column_outlives_its_batch_and_trace),
+        cmocka_unit_test(a_column_of_nulls_has_all_its_buffers),
         cmocka_unit_test(batches_cover_a_long_table),
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(texts_that_repeat_come_as_a_dictionary),

@@ -45,6 +45,17 @@ static void what_is_no_trace_is_refused_with_the_cause(void **state)
     }
 }
 
+static void a_stream_names_the_cause_too(void **state)
+{
+    (void)state;
+    assert_contains(
+        run("tr '\\n' '\\r' < testdata/captured/same-default.txt | tracetab stream -").err,
+        "CR alone");
+    assert_contains(run("echo 'sh 815 [001] 20.000400: prev_pid=815' | tracetab stream -").err,
+                    "-F +event");
+    assert_contains(run("printf 'a\\0b\\n' | tracetab stream -").err, "binary data");
+}
+
 static void a_header_with_no_events_is_a_trace(void **state)
 {
     (void)state;
@@ -162,6 +173,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_no_trace_is_refused_with_the_cause),
+        cmocka_unit_test(a_stream_names_the_cause_too),
         cmocka_unit_test(a_header_with_no_events_is_a_trace),
         cmocka_unit_test(a_file_that_shrinks_is_an_error),
         cmocka_unit_test(a_temporary_disk_that_fails_is_named),

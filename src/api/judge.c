@@ -33,18 +33,6 @@ static bool is_bare_marker(tt_str line)
            tt_is_digit(line.ptr[2]);
 }
 
-static tt_str unparsed_cell(const tt_table *unparsed, size_t row, const char *name)
-{
-    size_t column = 0;
-    const bool found = tt_table_find_column(unparsed, name, &column, NULL) == TT_OK;
-    return tt_value_str(found ? tt_table_cell(unparsed, row, column) : tt_null());
-}
-
-static bool has_nul(tt_str text)
-{
-    return memchr(text.ptr, '\0', text.len) != NULL;
-}
-
 /* Markers with no header, and none with one. */
 static bool has_only_bare_markers(const tt_trace *trace)
 {
@@ -52,21 +40,11 @@ static bool has_only_bare_markers(const tt_trace *trace)
         tt_trace_find(trace, tt_str_of("print"))->has_shapes)
         return false;
     const tt_table *unparsed = tt_trace_find(trace, tt_str_of("_unparsed"));
+    const size_t column = tt_table_column(unparsed, "text");
     size_t markers = 0;
     for (size_t row = 0; row < unparsed->row_count && markers < 2; row++)
-        markers += is_bare_marker(unparsed_cell(unparsed, row, "text"));
+        markers += is_bare_marker(tt_value_str(tt_table_cell(unparsed, row, column)));
     return markers == 2;
-}
-
-/* Whether the unreadable lines have NUL bytes in them, as nearly all files but text do. */
-static bool is_binary(const tt_trace *trace)
-{
-    const tt_table *unparsed = tt_trace_find(trace, tt_str_of("_unparsed"));
-    for (size_t row = 0; row < unparsed->row_count && row < 16; row++)
-        if (tt_str_find(unparsed_cell(unparsed, row, "reason"), "NUL") ||
-            has_nul(unparsed_cell(unparsed, row, "text")))
-            return true;
-    return false;
 }
 
 static tt_status fail_option(const char *loss, const char *remedy, tt_error *err)
@@ -102,7 +80,7 @@ tt_status tt_judge_input(const tt_parser *parser, tt_error *err)
         return note_signs_of_cut(parser->trace, err);
 
     const char *remedy =
-        summary->unparsed ? option_behind(tt_str_of(trace->first_unreadable)) : NULL;
+        summary->unparsed ? option_behind(tt_str_of(trace->unreadable.text)) : NULL;
     if (trace->has_header && remedy)
         return fail_option("the events cannot be rebuilt", remedy, err);
     if (trace->has_header)
@@ -113,21 +91,19 @@ tt_status tt_judge_input(const tt_parser *parser, tt_error *err)
         return TT_OK;
     if (parser->was_empty)
         return tt_fail(err, TT_ERR_FORMAT, "the input is empty");
-    const tt_table *unparsed = tt_trace_find(trace, tt_str_of("_unparsed"));
-    if (unparsed->row_count && tt_str_find(unparsed_cell(unparsed, 0, "reason"), "no name"))
+    if (summary->unparsed && strstr(trace->unreadable.reason, "no name"))
         return tt_fail(err, TT_ERR_FORMAT,
                        "its events have no names; print them with `perf script -F +event`");
-    if (summary->unparsed == 1 && unparsed->row_count && !is_binary(trace) &&
-        tt_str_find(unparsed_cell(unparsed, 0, "text"), "\r"))
+    if (summary->unparsed == 1 && trace->unreadable.has_cr && !trace->unreadable.has_nul)
         return tt_fail(err, TT_ERR_FORMAT,
                        "its lines end in CR alone; pass it through tr '\\r' '\\n'");
-    if (is_binary(trace))
+    if (trace->unreadable.has_nul)
         return tt_fail(
             err, TT_ERR_FORMAT,
             "not a trace: binary data that starts \"%.24s\"; if it is an archive, unpack it",
-            trace->first_unreadable);
+            trace->unreadable.text);
     if (!summary->unparsed)
         return tt_fail(err, TT_ERR_FORMAT, "not a trace: it has no trace header and no events");
     return tt_fail(err, TT_ERR_FORMAT, "not a trace: no line is an event, and the first is \"%s\"",
-                   trace->first_unreadable);
+                   trace->unreadable.text);
 }

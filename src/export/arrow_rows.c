@@ -125,8 +125,7 @@ static inline void copy_texts(const filler *self, tt_arrow_column *out, int64_t 
         const tt_str text = {cell->text, cell->len};
         memcpy(texts + end, text.ptr, TT_CHUNK_PADDING);
         if (!are_short) {
-            /* A second piece, or the first again: a branch on each length would be guessed wrong.
-             */
+            /* The second piece, or the first again, so that few lengths need a branch. */
             size_t done = text.len > TT_CHUNK_PADDING ? TT_CHUNK_PADDING : 0;
             do {
                 memcpy(texts + end + done, text.ptr + done, TT_CHUNK_PADDING);

@@ -30,6 +30,21 @@ static void add_loss(tt_summary *summary, tt_value count)
         summary->lost_events = UINT64_MAX;
 }
 
+static void add_unreadable(tt_trace *trace, const tt_diagnostic *line)
+{
+    enum {
+        SAMPLED_LINES = 16
+    };
+    tt_unreadable_start *start = &trace->unreadable;
+    if (!trace->summary.unparsed) {
+        tt_printable(line->text.ptr, line->text.len, start->text, sizeof start->text);
+        start->reason = line->reason;
+        start->has_cr = tt_str_find(line->text, "\r") != NULL;
+    }
+    if (trace->summary.unparsed++ < SAMPLED_LINES)
+        start->has_nul |= strstr(line->reason, "NUL") || memchr(line->text.ptr, 0, line->text.len);
+}
+
 static void add_diagnostics(tt_line_counts *counts, const tt_block *block)
 {
     tt_trace *trace = counts->trace;
@@ -38,10 +53,8 @@ static void add_diagnostics(tt_line_counts *counts, const tt_block *block)
          tt_take_diagnostic(&rest, &diagnostic);) {
         if (!diagnostic.reason)
             add_loss(&trace->summary, diagnostic.count);
-        if (tt_line_counts_is_unparsed(counts, &diagnostic, counts->lines + diagnostic.line) &&
-            trace->summary.unparsed++ == 0)
-            tt_printable(diagnostic.text.ptr, diagnostic.text.len, trace->first_unreadable,
-                         sizeof trace->first_unreadable);
+        if (tt_line_counts_is_unparsed(counts, &diagnostic, counts->lines + diagnostic.line))
+            add_unreadable(trace, &diagnostic);
     }
 }
 

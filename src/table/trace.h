@@ -13,6 +13,14 @@ typedef struct {
     void (*destroy)(void *state);
 } tt_attachment;
 
+/* What the first unreadable lines look like. It tells why a file is no trace, in a stream too. */
+typedef struct {
+    char text[96]; /* these three are of the very first */
+    const char *reason;
+    bool has_cr;
+    bool has_nul; /* as nearly all files but text do */
+} tt_unreadable_start;
+
 struct tt_trace {
     tt_trace *root;     /* itself, or for a window on a loaded trace, that trace */
     tt_options options; /* with the defaults filled in */
@@ -39,8 +47,8 @@ struct tt_trace {
     bool streams_rows; /* they go to a stream, and the tables stay empty */
     bool has_header;   /* so it is a trace, though it may have no events */
     bool ends_open;    /* its last line is an event with no newline */
-    uint64_t declared_events;  /* by its header, where lines can be held against that; else 0 */
-    char first_unreadable[96]; /* tells why a file is no trace */
+    uint64_t declared_events; /* by its header, where lines can be held against that; else 0 */
+    tt_unreadable_start unreadable;
 
     tt_dictionary records;
     tt_dictionary contexts;
