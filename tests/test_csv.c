@@ -45,6 +45,20 @@ static void text_is_safe_to_open_anywhere(void **state)
     }
 }
 
+static void a_special_byte_is_found_wherever_it_stands(void **state)
+{
+    (void)state;
+    for (int before = 1; before < 50; before++) {
+        const char *start = formatted("%.*s", before, formatted("x%049d", 0));
+        assert_string_equal(marker_as_csv(formatted("%s,", start), false),
+                            formatted("\"%s,\"\n", start));
+        assert_string_equal(marker_as_csv(formatted("%s\"y", start), false),
+                            formatted("\"%s\"\"y\"\n", start));
+        assert_string_equal(marker_as_csv(formatted("%s\xff", start), false),
+                            formatted("%s\uFFFD\n", start));
+    }
+}
+
 typedef struct {
     const tt_table *table;
     size_t cells;
@@ -187,6 +201,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_is_safe_to_open_anywhere),
+        cmocka_unit_test(a_special_byte_is_found_wherever_it_stands),
         cmocka_unit_test(libcsv_reads_back_the_table),
         cmocka_unit_test(a_rerun_removes_only_what_it_listed),
         cmocka_unit_test(a_manifest_cannot_remove_other_files),

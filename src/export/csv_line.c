@@ -77,31 +77,46 @@ static void add_printable(tt_buffer *out, tt_str text)
     }
 }
 
+typedef struct {
+    bool has_separator;
+    bool has_quote;
+    bool is_ascii;
+} special_bytes;
+
+TT_HOT_LOOP static special_bytes find_special_bytes(tt_str text)
+{
+    tt_hits separators = {0};
+    tt_hits quotes = {0};
+    tt_bytes16 bits = {0};
+    for (size_t at = 0; at < text.len; at += TT_VECTOR_BYTES) {
+        const tt_bytes16 bytes = tt_load_before(text.ptr + at, tt_str_end(text));
+        separators |= tt_hits_of(bytes, ',') | tt_hits_of(bytes, '\n') | tt_hits_of(bytes, '\r');
+        quotes |= tt_hits_of(bytes, '"');
+        bits |= bytes;
+    }
+    return (special_bytes){!tt_all_hit(~separators), !tt_all_hit(~quotes), tt_all_hit(bits < 0x80)};
+}
+
 static void add_text(tt_buffer *out, tt_str text, const tt_csv_options *options)
 {
     const size_t start = out->len;
     /* Some readers, libcsv among them, trim blanks that are not inside quotes. */
     const bool has_blank_edge =
         !text.len || tt_is_blank(text.ptr[0]) || tt_is_blank(text.ptr[text.len - 1]);
-    unsigned char has_separator = 0;
-    unsigned char has_quote = 0;
-    for (size_t i = 0; i < text.len; i++) {
-        has_separator |= (text.ptr[i] == ',') | (text.ptr[i] == '\n') | (text.ptr[i] == '\r');
-        has_quote |= text.ptr[i] == '"';
-    }
+    const special_bytes found = find_special_bytes(text);
     /* libcsv goes byte by byte, which a long call stack with nothing to double can do without. */
-    const bool is_wrapped = !has_quote && (has_blank_edge || has_separator);
+    const bool is_wrapped = !found.has_quote && (has_blank_edge || found.has_separator);
     tt_buffer_add(out, (tt_str){"\"", is_wrapped});
     if (!options->verbatim && text.len && is_formula(text))
         tt_buffer_add_char(out, '\'');
     if (options->printable)
         add_printable(out, text);
-    else if (options->verbatim)
+    else if (options->verbatim || found.is_ascii)
         tt_buffer_add(out, text);
     else
         tt_buffer_add_utf8(out, text);
     tt_buffer_add(out, (tt_str){"\"", is_wrapped});
-    if (has_quote && !out->failed)
+    if (found.has_quote && !out->failed)
         quote(out, start);
 }
 

@@ -216,16 +216,16 @@ typedef struct {
 
 static bool split_line(tt_line_reader *reader, tt_str line, guess *g)
 {
-    g->event.text = g->prefix = (tt_str){line.ptr, 0};
+    g->event.text = (tt_str){line.ptr, 0};
+    g->prefix = (tt_str){line.ptr, 0};
     if (line.len > TT_MAX_LINE)
         return false;
     line = reader->saw_prefix ? tt_strip_line_prefix(line) : line;
-    const tt_found_time found = tt_find_time(&reader->last_time, line);
-    if (!found.prefix.len)
+    const tt_time_place place = tt_find_time(&reader->last_time, line, &g->event.time);
+    if (!place.start)
         return false;
-    g->prefix = found.prefix;
-    g->event.time = found.time;
-    g->event.text = tt_event_after_time(tt_str_from(line, found.colon + 1));
+    g->prefix = (tt_str){line.ptr, place.start};
+    g->event.text = tt_event_after_time(tt_str_from(line, place.colon + 1));
     return true;
 }
 

@@ -68,16 +68,29 @@ static chain take_chain(tt_line_reader *reader, tt_str text)
     return below;
 }
 
+/* Takes the first word with the blanks before it, and steps over the one after it. */
+static tt_str take_padded_word(tt_str *text)
+{
+    const char *const end = tt_str_end(*text);
+    const char *last = text->ptr;
+    for (size_t found = TT_VECTOR_BYTES; found == TT_VECTOR_BYTES && last < end; last += found)
+        found = tt_first_hit(~tt_blank_hits(tt_load_before(last, end)) &
+                             tt_hits_of(tt_load_before(last + 1, end), ' '));
+    const tt_str word = tt_str_span(text->ptr, last < end ? last + 1 : end);
+    *text = tt_str_from(*text, word.len + (last < end));
+    return word;
+}
+
 /* The address stands in for a symbol that perf did not find. */
 static void add_frame(tt_buffer *stack, tt_str frame)
 {
-    frame = tt_str_trim(frame);
-    const tt_str address = tt_str_take_until(&frame, ' ');
+    const tt_str address = take_padded_word(&frame);
+    frame = tt_str_trim_end(frame);
     if (stack->len)
         tt_buffer_add_char(stack, '\n');
     if (!frame.len || frame.ptr[0] == '(' || tt_str_take(&frame, "[unknown]")) {
         tt_buffer_add_text(stack, "0x");
-        tt_buffer_add(stack, address);
+        tt_buffer_add(stack, tt_str_trim(address));
         if (tt_str_starts(frame, "("))
             tt_buffer_add_char(stack, ' ');
     }
@@ -130,7 +143,8 @@ static tt_status decode_sample(tt_line_reader *reader, const tt_perf_event *even
 {
     tt_decoder *decoder = reader->decoder;
     const bool is_record = event->kind == TT_PERF_RECORD;
-    field_list fields = {.count = 0};
+    field_list fields; /* too large to zero for each sample */
+    fields.count = 0;
     add_frames(reader, below);
     if (is_record) {
         add_field(&fields, "type", tt_text(event->name));
@@ -178,10 +192,9 @@ static tt_status decode_tracepoint(tt_line_reader *reader, const tt_perf_event *
     if (location.len)
         add_frame(&reader->stack, location);
     add_frames(reader, &below);
-    field_list more = {.count = 0};
-    add_any_text(&more, "stack", tt_buffer_str(&reader->stack));
+    const tt_field stack = {tt_str_of("stack"), tt_text(tt_buffer_str(&reader->stack)), TT_SCALAR};
     return status == TT_OK ? tt_decode_payload_with(reader->decoder, kind, key, hash, route.payload,
-                                                    more.items, more.count, record, err)
+                                                    &stack, reader->stack.len > 0, record, err)
                            : status;
 }
 

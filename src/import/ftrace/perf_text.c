@@ -126,10 +126,16 @@ bool tt_is_usual_perf_counter(tt_str name)
 static const char *find_module(tt_str text)
 {
     size_t depth = 0;
-    for (size_t at = tt_str_ends(text, ")") ? text.len : 0; at-- > 0;) {
-        depth += text.ptr[at] == ')';
-        if (text.ptr[at] == '(' && --depth == 0)
-            return at == 0 || text.ptr[at - 1] == ' ' ? text.ptr + at : NULL;
+    if (!tt_str_ends(text, ")"))
+        return NULL;
+    text.len--;
+    for (const char *open; (open = memrchr(text.ptr, '(', text.len));) {
+        for (const char *close = open;
+             (close = memchr(close, ')', (size_t)(tt_str_end(text) - close))); close++)
+            depth++;
+        if (depth-- == 0)
+            return open == text.ptr || open[-1] == ' ' ? open : NULL;
+        text = tt_str_span(text.ptr, open);
     }
     return NULL;
 }

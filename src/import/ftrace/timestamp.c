@@ -85,19 +85,19 @@ static size_t read_time(tt_last_time *last, tt_str line, size_t colon, tt_timest
     return start;
 }
 
-tt_found_time tt_find_time(tt_last_time *last, tt_str line)
+tt_time_place tt_find_time(tt_last_time *last, tt_str line, tt_timestamp *time)
 {
     /* The kernel's columns are fixed, but systrace's are not. A task name has few colons. */
-    tt_found_time found = {{line.ptr, 0}};
+    tt_time_place found = {0};
     const char *const end = tt_str_end(line);
     const char *at = line.ptr + TT_EARLIEST_COLON;
-    for (int tries = 0; tries < 4 && line.len > TT_EARLIEST_COLON && !found.prefix.len; tries++) {
+    for (int tries = 0; tries < 4 && line.len > TT_EARLIEST_COLON && !found.start; tries++) {
         if (!(at = memchr(at, ':', (size_t)(end - at))))
             break;
         found.colon = (size_t)(at++ - line.ptr);
-        found.prefix.len = read_time(last, line, found.colon, &found.time);
+        found.start = read_time(last, line, found.colon, time);
     }
-    if (found.prefix.len && last->len)
+    if (found.start && last->len)
         last->colon = found.colon;
     return found;
 }

@@ -60,13 +60,13 @@ static inline bool tt_read_like_last(const tt_last_time *last, const char *colon
     return true;
 }
 
-/* A line, cut around what looks like its timestamp. */
+/* Where a line has what looks like its timestamp. */
 typedef struct {
-    tt_str prefix; /* empty if it has none; if this text once began a header, it does here too */
+    size_t
+        start; /* 0 if it has none; if the text before it once began a header, it does here too */
     size_t colon;
-    tt_timestamp time;
-} tt_found_time;
+} tt_time_place;
 
-tt_found_time tt_find_time(tt_last_time *last, tt_str line);
+tt_time_place tt_find_time(tt_last_time *last, tt_str line, tt_timestamp *time);
 
 #endif
