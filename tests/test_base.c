@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static uint64_t random_bits(uint64_t *seed)
@@ -54,6 +55,24 @@ static void doubles_read_back_the_same(void **state)
         *tt_put_real(text, number) = '\0';
         if (strtod(text, NULL) != number)
             fail_msg("%a printed as %s", number, text);
+    }
+}
+
+static void a_time_after_a_tie_has_the_fewest_decimals(void **state)
+{
+    (void)state;
+    uint64_t seed = 4;
+    for (int i = 0; i < 20000; i++) {
+        const uint64_t micros = 1 + (random_bits(&seed) >> (20 + random_below(&seed, 44)));
+        double time = (double)micros / 1e6;
+        for (uint64_t steps = 1 + random_below(&seed, 3); steps; steps--)
+            time = nextafter(time, INFINITY);
+        char text[TT_NUMBER_ROOM];
+        char fewest[TT_NUMBER_ROOM] = "0";
+        for (int decimals = 1; strtod(fewest, NULL) != time; decimals++)
+            (void)snprintf(fewest, sizeof fewest, "%.*f", decimals, time);
+        *tt_put_real(text, time) = '\0';
+        assert_string_equal(text, fewest);
     }
 }
 
@@ -228,6 +247,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(integers_print_as_printf_does),
         cmocka_unit_test(doubles_read_back_the_same),
+        cmocka_unit_test(a_time_after_a_tie_has_the_fewest_decimals),
         cmocka_unit_test(seconds_are_the_double_that_their_digits_give),
         cmocka_unit_test(timestamps_are_exact),
         cmocka_unit_test(a_cell_is_a_number_only_if_it_prints_back),

@@ -7,6 +7,24 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "digits are packed lowest byte first");
 
+const uint64_t tt_powers_of_ten[17] = {1,
+                                       10,
+                                       100,
+                                       1000,
+                                       10000,
+                                       100000,
+                                       1000000,
+                                       10000000,
+                                       100000000,
+                                       1000000000,
+                                       10000000000,
+                                       100000000000,
+                                       1000000000000,
+                                       10000000000000,
+                                       100000000000000,
+                                       1000000000000000,
+                                       10000000000000000};
+
 uint32_t tt_four_digits[10000];
 
 /* Looking digits up takes a third of the time that working them out does. */
@@ -57,15 +75,13 @@ bool tt_take_fixed(tt_str *text, unsigned places, int64_t *out)
     if (tt_str_take(&rest, "."))
         decimals = tt_str_take_while(&rest, tt_is_digit);
 
-    static const int64_t powers[] = {1,      10,      100,      1000,      10000,
-                                     100000, 1000000, 10000000, 100000000, 1000000000};
     const size_t used = decimals.len < places ? decimals.len : places;
-    int64_t fraction = 0;
+    uint64_t fraction = 0;
     for (size_t i = 0; i < used; i++)
-        fraction = fraction * 10 + (decimals.ptr[i] - '0');
+        fraction = fraction * 10 + (uint64_t)(decimals.ptr[i] - '0');
     int64_t value = 0;
-    if (__builtin_mul_overflow(whole, powers[places], &value) ||
-        __builtin_add_overflow(value, fraction * powers[places - used], &value))
+    if (__builtin_mul_overflow(whole, tt_powers_of_ten[places], &value) ||
+        __builtin_add_overflow(value, fraction * tt_powers_of_ten[places - used], &value))
         return false;
     *out = value;
     *text = rest;
@@ -144,31 +160,59 @@ char *tt_put_seconds(char *out, int64_t ns)
     return tt_put_fraction(out + 1, tt_fraction_of((uint32_t)(ns % TT_NS_PER_SECOND)), true);
 }
 
-/*
- * For 2^-60 <= number < 2^52, which covers every Time. Writes decimals until what is left of
- * the fraction is within half the distance to a neighbouring double.
- */
+/* What is left to print of a fraction, in units of 2^-shift. */
+typedef struct {
+    tt_uint128 rest;
+    tt_uint128 margin; /* half the distance to a neighbouring double */
+    unsigned shift;
+} fraction_left;
+
+/* Moves decimals out of the fraction. True if they are enough, and then they are rounded. */
+static inline bool take_decimals(fraction_left *left, unsigned count, uint64_t *decimals)
+{
+    const tt_uint128 one = (tt_uint128)1 << left->shift;
+    const tt_uint128 scaled = left->rest * tt_powers_of_ten[count];
+    left->rest = scaled & (one - 1);
+    left->margin *= tt_powers_of_ten[count];
+    const bool round_up = (one - left->rest < left->margin) & (left->rest >= one / 2);
+    *decimals = (uint64_t)(scaled >> left->shift) + round_up;
+    return round_up | (left->rest < left->margin);
+}
+
+/* For 2^-60 <= number < 2^52, which covers every Time. */
 static char *put_plain_real(char *out, double number)
 {
-    int exponent = 0;
-    const uint64_t mantissa = (uint64_t)(frexp(number, &exponent) * 0x1p53);
-    const unsigned shift = (unsigned)(55 - exponent);
-    const tt_uint128 one = (tt_uint128)1 << shift;
-    tt_uint128 rest = (tt_uint128)mantissa << 2;
+    enum {
+        MOST_AT_ONCE = 16,
+        WIDEST_SHIFT = 74, /* at which so many still fit in 128 bits */
+    };
+    const uint64_t hidden_bit = 1ULL << 52;
+    uint64_t bits = 0;
+    memcpy(&bits, &number, sizeof bits);
+    const uint64_t mantissa = hidden_bit | bits % hidden_bit;
+    const unsigned shift = 1077 - (unsigned)(bits >> 52);
+    const uint64_t whole = (uint64_t)(int64_t)number;
     /* Doubles are denser below a power of two. */
-    tt_uint128 margin = mantissa == 1ULL << 52 ? 1 : 2;
-
-    out = tt_put_uint(out, (uint64_t)(rest >> shift));
+    fraction_left left = {((tt_uint128)mantissa << 2) - ((tt_uint128)whole << shift),
+                          mantissa == hidden_bit ? 1 : 2, shift};
+    out = tt_put_uint(out, whole);
     *out++ = '.';
-    for (;;) {
-        rest = (rest & (one - 1)) * 10;
-        margin *= 10;
-        const tt_uint128 below = rest & (one - 1);
-        const bool round_up = one - below < margin && below >= one / 2;
-        *out++ = (char)('0' + (unsigned)(rest >> shift) + round_up);
-        if (round_up || below < margin)
-            return out;
+
+    /* A Time after a tie needs nearly all the decimals that it can have, 0.3 for each bit. */
+    const unsigned likely = shift > 8 && shift <= WIDEST_SHIFT ? (shift - 5) * 3 / 10 : 0;
+    const unsigned count = likely < MOST_AT_ONCE ? likely : MOST_AT_ONCE;
+    fraction_left ahead = left;
+    uint64_t decimals = 0;
+    if (count && !take_decimals(&ahead, count, &decimals)) {
+        decimals *= tt_powers_of_ten[MOST_AT_ONCE - count];
+        tt_put_digits(out, tt_eight_digits(decimals / TT_EIGHT_DIGITS_END), 8);
+        tt_put_digits(out + 8, tt_eight_digits(decimals % TT_EIGHT_DIGITS_END), 8);
+        out += count;
+        left = ahead;
     }
+    for (bool is_enough = false; !is_enough; *out++ = (char)('0' + decimals))
+        is_enough = take_decimals(&left, 1, &decimals);
+    return out;
 }
 
 static char *put_scientific(char *out, double number)
@@ -196,7 +240,7 @@ char *tt_put_real(char *out, double number)
     number = fabs(number);
     if (isinf(number))
         return mempcpy(out, "INF", 3);
-    if (number < 0x1p63 && number == floor(number))
+    if (number < 0x1p63 && number == (double)(int64_t)number)
         return tt_put_uint(out, (uint64_t)number);
     if (number >= 0x1p-60 && number < 0x1p52)
         return put_plain_real(out, number);

@@ -39,6 +39,8 @@ bool tt_take_fixed(tt_str *text, unsigned places, int64_t *out);
 /* The double nearest to the whole of a text such as "-1.50" or "2e-3". */
 bool tt_parse_real(tt_str text, double *out);
 
+extern __attribute__((visibility("hidden"))) const uint64_t tt_powers_of_ten[17];
+
 /* Each number below 10,000 as four digits of 0 to 9, the first in the lowest byte. */
 extern __attribute__((visibility("hidden"))) uint32_t tt_four_digits[10000];
 

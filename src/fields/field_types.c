@@ -147,7 +147,7 @@ static bool take_int_field(const tt_layout_field *field, tt_str *text, tt_value 
     return true;
 }
 
-static bool take_hex_field(tt_str *text, tt_value *value)
+__attribute__((always_inline)) static inline bool take_hex_field(tt_str *text, tt_value *value)
 {
     *text = tt_str_trim_start(*text);
     if (tt_str_starts(*text, "-"))
@@ -220,7 +220,8 @@ static bool take_array(const tt_layout_field *field, tt_str *text, tt_fields *fi
         if (i == TT_MAX_ARRAY ||
             !(args ? take_hex_field(text, &value) : take_integer(text, &value)))
             return false;
-        add(fields, field, value, i);
+        /* Member by member, as it was written: a copy of the whole would wait for those writes. */
+        add(fields, field, (tt_value){.u = value.u, .kind = value.kind}, i);
         tt_str_take(text, ",");
         *text = tt_str_trim_start(*text);
     }

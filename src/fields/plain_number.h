@@ -20,13 +20,11 @@ static inline uint64_t tt_join_digits(uint64_t bytes, size_t count, uint64_t bas
 /* The same for the first count bytes of a vector, from 1 to 16. */
 static inline uint64_t tt_join_vector(tt_bytes16 digits, size_t count, uint64_t base)
 {
-    static const uint64_t powers_of_ten[] = {1,      10,      100,      1000,     10000,
-                                             100000, 1000000, 10000000, 100000000};
     uint64_t halves[2];
     memcpy(halves, &digits, sizeof halves);
     if (count <= 8)
         return tt_join_digits(halves[0], count, base);
-    const uint64_t scale = base == 10 ? powers_of_ten[count - 8] : 1ULL << 4 * (count - 8);
+    const uint64_t scale = base == 10 ? tt_powers_of_ten[count - 8] : 1ULL << 4 * (count - 8);
     return tt_join_digits(halves[0], 8, base) * scale + tt_join_digits(halves[1], count - 8, base);
 }
 

@@ -273,6 +273,16 @@ static bool parse_perf_without_pid(tt_str line, tt_header *header)
     return false;
 }
 
+static inline bool has_either(tt_str line, char one, char other)
+{
+    for (size_t at = 0; at < line.len; at += TT_VECTOR_BYTES) {
+        const tt_bytes16 bytes = tt_load_before(line.ptr + at, tt_str_end(line));
+        if (tt_first_hit(tt_hits_of(bytes, one) | tt_hits_of(bytes, other)) < TT_VECTOR_BYTES)
+            return true;
+    }
+    return false;
+}
+
 bool tt_parse_header(tt_str line, tt_header *header)
 {
     if (tt_str_starts(line, "# ") || (tt_str_starts(line, "\t") && tt_is_perf_frame(line)))
@@ -280,8 +290,11 @@ bool tt_parse_header(tt_str line, tt_header *header)
     if (line.len > TT_TASK_COLUMNS + 1 && line.ptr[TT_TASK_COLUMNS] == '-' &&
         parse_with_task_to(line, TT_TASK_COLUMNS, header))
         return true;
-    if (tt_parse_graph_header(line, header))
+    /* A stack's " => do_idle" lacks what ends a CPU, a column or a time, and is passed quickly. */
+    if (has_either(line, ')', '|') && tt_parse_graph_header(line, header))
         return true;
+    if (!has_either(line, ']', ':'))
+        return false;
     for (size_t at = 0; at + 1 < line.len && at <= MAX_TASK_COLUMNS; at++)
         if (parse_with_task_to(line, at, header))
             return true;

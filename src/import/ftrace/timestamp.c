@@ -5,14 +5,12 @@
 /* Takes decimals as nanoseconds. Those past the ninth are dropped. */
 static uint64_t take_fraction(tt_str *text)
 {
-    static const uint32_t scales[] = {1000000000, 100000000, 10000000, 1000000, 100000,
-                                      10000,      1000,      100,      10,      1};
     const tt_str decimals = tt_str_take_while(text, tt_is_digit);
     const size_t count = decimals.len < 9 ? decimals.len : 9;
     uint64_t fraction = 0;
     for (size_t i = 0; i < count; i++)
         fraction = fraction * 10 + (uint64_t)(decimals.ptr[i] - '0');
-    return fraction * scales[count];
+    return fraction * tt_powers_of_ten[9 - count];
 }
 
 bool tt_take_time(tt_str *text, tt_timestamp *time)
