@@ -36,6 +36,13 @@ static void stock_events_have_their_hex_and_names_as_values(void **state)
         {"xfs_trans_alloc", "dev 7:0 trans 00001000 flags 0x24 caller f+0x1/0x2",
          "dev=7:0;trans=0x1000;flags=0x24;caller=f+0x1/0x2"},
         {"xfs_trans_mod_dquot", "dev 7:0 delta 10", "dev=7:0;delta=10"},
+        {"mm_filemap_fault", "dev=254:0 ino=51446 ofs=4096", "dev=254:0;ino=0x51446;ofs=4096"},
+        {"mm_filemap_fault", "i_ino=332870 s_dev=266338304", "i_ino=332870;s_dev=266338304"},
+        {"dma_unmap_page", "virtio0 dir=TO_DEVICE dma_addr=1000 size=16",
+         "label=virtio0;dir=TO_DEVICE;dma_addr=0x1000;size=16"},
+        {"dma_unmap_page", "device=virtio0 dma_addr=4096", "device=virtio0;dma_addr=4096"},
+        {"sched_skip_vma_numa", "numa_scan_offset=10 vm_start=7F00",
+         "numa_scan_offset=0x10;vm_start=0x7f00"},
         {"vendor_kill", "kettle (4300), adj 900", "label=kettle;label_code=4300;adj=900"},
     };
     (void)state;

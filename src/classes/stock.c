@@ -1,6 +1,6 @@
 #include "classes/stock.h"
 
-/* From the formats of Linux 6.1. A value with no key of its own has the kernel's field name. */
+/* From the formats of Linux 6.1 and 7.3. A value with no key has the kernel's field name. */
 static const tt_stock_event stock_events[] = {
     /* Clocks, registers and buses */
     {"clk_set_parent*", "{name:word} {pname}"},
@@ -27,6 +27,11 @@ static const tt_stock_event stock_events[] = {
     {"qi_submit", "{type:word} {iommu:word}: {qw0:hex} {qw1:hex} {qw2:hex} {qw3:hex}"},
     {"rtc_alarm_irq_enable", "{enabled:word} RTC alarm IRQ ({err:int})"},
     {"rtc_irq_set_state", "{enabled:word} RTC 2^N Hz periodic IRQs ({err:int})"},
+    {"dma_alloc*", .start = "", .hex = "dma_addr"},
+    {"dma_free*", .start = "", .hex = "dma_addr"},
+    {"dma_map_*", .start = "", .hex = "dma_addr phys_addr"},
+    {"dma_unmap_*", .start = "", .hex = "dma_addr"},
+    {"dma_sync_single_*", .start = "", .hex = "dma_addr"},
     {"swiotlb_bounced", .start = "dev_name: ", .hex = "dma_mask dev_addr"},
     {"xhci_urb_*", .start = "ep", .hex = "flags"},
     {"xhci_address_ctx",
@@ -39,6 +44,7 @@ static const tt_stock_event stock_events[] = {
 
     /* Storage */
     {"btrfs_space_reservation", "{uuid:word}: {type}: {val:int} {reserve:word} {bytes:int}"},
+    {"erofs_lookup", .start = "dev = ", .hex = "flags"},
     {"f2fs_direct_IO_enter", .start = "dev = ", .hex = "ki_flags ki_ioprio"},
     {"f2fs_fallocate", .start = "dev = ", .hex = "mode"},
     {"f2fs_filemap_fault", .start = "dev = ", .hex = "ret"},
@@ -46,7 +52,11 @@ static const tt_stock_event stock_events[] = {
     {"kyber_adjust", "{dev:dev} {domain:word} {depth:int}"},
     {"kyber_latency", "{dev:dev} {domain:word} {type:word} p{percentile:int} "
                       "{numerator:int}/{denominator:int} samples={samples:int}"},
+    {"mm_filemap_fault", .start = "dev=", .hex = "ino"},
+    {"mm_filemap_get_pages", .start = "dev=", .hex = "ino"},
+    {"mm_filemap_map_pages", .start = "dev=", .hex = "ino"},
     {"mm_filemap_*", "dev {dev:dev} ino {ino:hex}"},
+    {"page_cache_*", .start = "dev=", .hex = "ino"},
     {"wbt_step", "{name:word}: {msg}: step={step:int}, window={window:int}us,"},
     {"xfs_bmap_defer*", "dev {dev:word} op {op:int} agno {agno:bits} agbno {agbno:bits} owner "
                         "{owner:bits} {whichfork:word}"},
@@ -91,16 +101,25 @@ static const tt_stock_event stock_events[] = {
     {"io_uring_queue_async_work",
      "ring {ring:word}, request {request:word}, user_data {user_data:bits}, opcode {opcode:word}, "
      "flags {flags:bits}, {queue:word} queue, work {work:word}"},
+    {"landlock_*",
+     .start = "domain=", .hex = "domain parent peer_domain target_domain tracee_domain"},
     {"module_request", "{name:word}"}, /* the name may end in a newline */
     {"ma_write", "{fn}\tNode {node:word} ({min:int} {max:int}) range:{index:int}-{last:int} "
                  "piv ({piv:int}) val {val:word}"},
     {"ma_*", "{fn}\tNode: {node:word} ({min:int} {max:int}) range: {index:int}-{last:int}"},
+    {"mm_khugepaged_collapse_file", .start = "mm=", .hex = "addr"},
     {"set_migration_p*", .start = "addr=", .hex = "addr pte pmd"},
     {"remove_migration_p*", .start = "addr=", .hex = "addr pte pmd"},
     {"signal_deliver", .start = "sig=", .hex = "sa_handler sa_flags"},
+    {"sched_skip_vma_numa",
+     .start = "numa_scan_offset=", .hex = "numa_scan_offset vm_start vm_end"},
+    {"tmigr_connect_child_parent", .start = "group=", .hex = "childmask groupmask"},
+    {"tmigr_connect_cpu_parent", .start = "cpu=", .hex = "childmask groupmask"},
+    {"tmigr_group_set_cpu_*", .start = "group=", .hex = "active migrator childmask"},
+    {"tmigr_update_events", .start = "child=", .hex = "child_active group_active"},
 
     /* Processors */
-    {"arm_event", .start = "affinity level: ", .hex = "MPIDR MIDR"},
+    {"arm_event", .start = "", .hex = "MPIDR MIDR"},
     {"extlog_mem_event", "{{{err_seq:int}}} {sev} error: {etype} physical addr: {pa:hex} "
                          "(mask lsb: {pa_mask_lsb:hex}) {data}FRU: {fru_id:word} {fru_text}"},
     {"mce_record", "CPU: {CPU:int}, MCGc/s: {mcgcap:hex}/{mcgstatus:hex}, MC{bank:int}: "
@@ -133,14 +152,15 @@ static const tt_stock_event stock_events[] = {
     {"kvm_nested_intercepts", "cr_read: {cr_read:hex} cr_write: {cr_write:hex} excp: {excp:hex} "
                               "intercepts: {intercept1:hex} {intercept2:hex} {intercept3:hex}"},
     {"kvm_vmgexit_*", .start = "vcpu ", .hex = "exit_reason exit_info1 exit_info2 ghcb_gpa"},
-    {"kvm_xen_hypercall", .start = "nr ", .hex = "a5"},
+    {"kvm_rmp_fault", .start = "vcpu ", .hex = "gpa"},
+    {"kvm_xen_hypercall", .start = "", .hex = "a5"},
     {"kvm_mmu_pagetable_walk", "addr {addr:hex} pferr {pferr:hex}"},
     {"kvm_mmu_walker_error", "pferr {pferr:hex}"},
     {"kvm_mmu_paging_element", "pte {pte:hex} level {level:int}"},
     {"kvm_mmu_set_spte", "gfn {gfn:hex} spte {spte:hex} ({access}) level {level:int} at {at:hex}"},
     {"kvm_mmu_set_*", "gpa {gpa:hex}"},
     {"kvm_mmu_zap_all_fast", "kvm-mmu-valid-gen {mmu_valid_gen:int} used_pages {used_pages:hex}"},
-    {"kvm_mmu_sp*", .start = "gfn ", .hex = "gfn pfn spte"},
+    {"kvm_mmu_sp*", .start = "gfn ", .hex = "gfn pfn spte access"},
     {"kvm_mmu_*", "sp gen {gen:int} gfn {gfn:hex} l{level:int} {role} root {root:int} {state}"},
     {"kvm_tdp_mmu_spte_changed", "as id {as_id:int} gfn {gfn:hex} level {level:int} "
                                  "old_spte {old_spte:hex} new_spte {new_spte:hex}"},

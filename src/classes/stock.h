@@ -13,7 +13,7 @@
 typedef struct {
     const char *event; /* a last * stands for any ending */
     const char *layout;
-    const char *start; /* how the printed payload starts */
+    const char *start; /* how the printed payload starts; may be empty, if not with a key and = */
     const char *hex;   /* the inferred columns that are hex, between blanks */
 } tt_stock_event;
 
