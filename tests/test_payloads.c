@@ -43,6 +43,9 @@ static void stock_events_have_their_hex_and_names_as_values(void **state)
         {"dma_unmap_page", "device=virtio0 dma_addr=4096", "device=virtio0;dma_addr=4096"},
         {"sched_skip_vma_numa", "numa_scan_offset=10 vm_start=7F00",
          "numa_scan_offset=0x10;vm_start=0x7f00"},
+        {"tlb_flush", "pages:-1 reason:flush on task switch (0)",
+         "pages=-1;reason=flush on task switch;reason_code=0"},
+        {"kvm_vcpu_wakeup", "wait time 812 ns, polling valid", "waited=wait;ns=812;valid=valid"},
         {"vendor_kill", "kettle (4300), adj 900", "label=kettle;label_code=4300;adj=900"},
     };
     (void)state;

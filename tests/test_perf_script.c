@@ -125,6 +125,16 @@ static void a_time_is_no_task_and_an_argument_no_event(void **state)
     tt_trace_free(trace);
 }
 
+static void a_record_with_no_time_needs_no_colon(void **state)
+{
+    (void)state;
+    tt_trace *trace = load_text("mixer 815 [001] PERF_RECORD_SWITCH OUT\n"
+                                "mixer 815 [001] demo:ev: n=1\n");
+    assert_int_equal(tt_trace_summary(trace)->events, 1);
+    assert_int_equal(tt_trace_summary(trace)->unparsed, 0);
+    tt_trace_free(trace);
+}
+
 static void a_refusal_names_its_cause(void **state)
 {
     (void)state;
@@ -189,6 +199,7 @@ int main(void)
         cmocka_unit_test(any_column_may_be_left_out),
         cmocka_unit_test(a_sample_may_have_neither_cpu_nor_time),
         cmocka_unit_test(a_time_is_no_task_and_an_argument_no_event),
+        cmocka_unit_test(a_record_with_no_time_needs_no_colon),
         cmocka_unit_test(a_refusal_names_its_cause),
         cmocka_unit_test(switches_with_no_cpu_are_not_a_schedule),
         cmocka_unit_test(records_are_losses_events_or_left_out),

@@ -52,6 +52,7 @@ static const tt_stock_event stock_events[] = {
     {"kyber_adjust", "{dev:dev} {domain:word} {depth:int}"},
     {"kyber_latency", "{dev:dev} {domain:word} {type:word} p{percentile:int} "
                       "{numerator:int}/{denominator:int} samples={samples:int}"},
+    {"kyber_throttled", "{dev:dev} {domain:word}"},
     {"mm_filemap_fault", .start = "dev=", .hex = "ino"},
     {"mm_filemap_get_pages", .start = "dev=", .hex = "ino"},
     {"mm_filemap_map_pages", .start = "dev=", .hex = "ino"},
@@ -96,6 +97,7 @@ static const tt_stock_event stock_events[] = {
 
     /* The core kernel */
     {"error_report_end", "[{error_detector}] {id:hex}"},
+    {"io_uring_link", "ring {ring:word}, request {request:word} linked after {target_req:word}"},
     {"io_uring_req_failed", .start = "ring ", .hex = "addr3"},
     {"io_uring_task_add", .start = "ring ", .hex = "mask"},
     {"io_uring_queue_async_work",
@@ -129,6 +131,7 @@ static const tt_stock_event stock_events[] = {
                    "APIC: {APIC:hex}"},
     {"rdpmc", "{msr:hex}, value {value:hex}"},
     {"read_msr", "{msr:hex}, value {value:hex}"},
+    {"tlb_flush", "pages:{pages:int} reason:{reason} ({reason_code:int})"},
     {"write_msr", "{msr:hex}, value {value:hex}"},
     {"x86_fpu_*", .start = "x86/fpu: ", .hex = "xfeatures xcomp_bv"},
 
@@ -151,6 +154,7 @@ static const tt_stock_event stock_events[] = {
     {"kvm_hv_timer_state", "vcpu_id {vcpu_id:hex} hv_timer {hv_timer:hex}"},
     {"kvm_nested_intercepts", "cr_read: {cr_read:hex} cr_write: {cr_write:hex} excp: {excp:hex} "
                               "intercepts: {intercept1:hex} {intercept2:hex} {intercept3:hex}"},
+    {"kvm_vcpu_wakeup", "{waited:word} time {ns:int} ns, polling {valid:word}"},
     {"kvm_vmgexit_*", .start = "vcpu ", .hex = "exit_reason exit_info1 exit_info2 ghcb_gpa"},
     {"kvm_rmp_fault", .start = "vcpu ", .hex = "gpa"},
     {"kvm_xen_hypercall", .start = "", .hex = "a5"},
