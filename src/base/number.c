@@ -179,40 +179,44 @@ static inline bool take_decimals(fraction_left *left, unsigned count, uint64_t *
     return round_up | (left->rest < left->margin);
 }
 
-/* For 2^-60 <= number < 2^52, which covers every Time. */
-static char *put_plain_real(char *out, double number)
+/* Writes the fewest decimals that are enough, which are likely more than `least`, up to 16. */
+__attribute__((always_inline)) static inline char *put_decimals(char *out, fraction_left left,
+                                                                unsigned least)
 {
-    enum {
-        MOST_AT_ONCE = 16,
-        WIDEST_SHIFT = 74, /* at which so many still fit in 128 bits */
-    };
-    const uint64_t hidden_bit = 1ULL << 52;
-    uint64_t bits = 0;
-    memcpy(&bits, &number, sizeof bits);
-    const uint64_t mantissa = hidden_bit | bits % hidden_bit;
-    const unsigned shift = 1077 - (unsigned)(bits >> 52);
-    const uint64_t whole = (uint64_t)(int64_t)number;
-    /* Doubles are denser below a power of two. */
-    fraction_left left = {((tt_uint128)mantissa << 2) - ((tt_uint128)whole << shift),
-                          mantissa == hidden_bit ? 1 : 2, shift};
-    out = tt_put_uint(out, whole);
-    *out++ = '.';
-
-    /* A Time after a tie needs nearly all the decimals that it can have, 0.3 for each bit. */
-    const unsigned likely = shift > 8 && shift <= WIDEST_SHIFT ? (shift - 5) * 3 / 10 : 0;
-    const unsigned count = likely < MOST_AT_ONCE ? likely : MOST_AT_ONCE;
     fraction_left ahead = left;
     uint64_t decimals = 0;
-    if (count && !take_decimals(&ahead, count, &decimals)) {
-        decimals *= tt_powers_of_ten[MOST_AT_ONCE - count];
+    if (least && !take_decimals(&ahead, least, &decimals)) {
+        decimals *= tt_powers_of_ten[16 - least];
         tt_put_digits(out, tt_eight_digits(decimals / TT_EIGHT_DIGITS_END), 8);
         tt_put_digits(out + 8, tt_eight_digits(decimals % TT_EIGHT_DIGITS_END), 8);
-        out += count;
+        out += least;
         left = ahead;
     }
     for (bool is_enough = false; !is_enough; *out++ = (char)('0' + decimals))
         is_enough = take_decimals(&left, 1, &decimals);
     return out;
+}
+
+/* For 2^-60 <= number < 2^52, which covers every Time. */
+static char *put_plain_real(char *out, double number)
+{
+    const uint64_t hidden_bit = 1ULL << 52;
+    uint64_t bits = 0;
+    memcpy(&bits, &number, sizeof bits);
+    const uint64_t quarters = (hidden_bit | bits % hidden_bit) << 2; /* of the last bit */
+    const unsigned shift = 1077 - (unsigned)(bits >> 52);
+    const uint64_t margin = bits % hidden_bit ? 2 : 1; /* doubles are denser below a power of two */
+    out = tt_put_uint(out, (uint64_t)(int64_t)number);
+    *out++ = '.';
+    if (shift > 64)
+        return put_decimals(out, (fraction_left){quarters, margin, shift}, 0);
+    /*
+     * From a millisecond up, the fraction fits one word. A Time after a tie needs nearly all the
+     * decimals that it can have, which are 0.3 for each bit.
+     */
+    const unsigned least = shift > 5 ? (shift - 5) * 3 / 10 : 0;
+    return put_decimals(out, (fraction_left){quarters << (64 - shift), margin << (64 - shift), 64},
+                        least < 16 ? least : 16);
 }
 
 static char *put_scientific(char *out, double number)
