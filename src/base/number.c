@@ -179,17 +179,25 @@ static inline bool take_decimals(fraction_left *left, unsigned count, uint64_t *
     return round_up | (left->rest < left->margin);
 }
 
-/* Writes the fewest decimals that are enough, which are likely more than `least`, up to 16. */
+/*
+ * Writes the fewest decimals that are enough. A Time after a tie needs nearly all that it can have,
+ * 0.3 for each bit of its fraction, so most are taken in strides.
+ */
 __attribute__((always_inline)) static inline char *put_decimals(char *out, fraction_left left,
-                                                                unsigned least)
+                                                                unsigned bits)
 {
-    fraction_left ahead = left;
+    const unsigned room = (128 - left.shift) * 3 / 10;
+    const unsigned stride = room < 16 ? room : 16;
     uint64_t decimals = 0;
-    if (least && !take_decimals(&ahead, least, &decimals)) {
-        decimals *= tt_powers_of_ten[16 - least];
+    for (unsigned likely = bits > 5 ? (bits - 5) * 3 / 10 : 0, count = 0; likely; likely -= count) {
+        fraction_left ahead = left;
+        count = likely < stride ? likely : stride;
+        if (take_decimals(&ahead, count, &decimals))
+            break;
+        decimals *= tt_powers_of_ten[16 - count];
         tt_put_digits(out, tt_eight_digits(decimals / TT_EIGHT_DIGITS_END), 8);
         tt_put_digits(out + 8, tt_eight_digits(decimals % TT_EIGHT_DIGITS_END), 8);
-        out += least;
+        out += count;
         left = ahead;
     }
     for (bool is_enough = false; !is_enough; *out++ = (char)('0' + decimals))
@@ -209,14 +217,10 @@ static char *put_plain_real(char *out, double number)
     out = tt_put_uint(out, (uint64_t)(int64_t)number);
     *out++ = '.';
     if (shift > 64)
-        return put_decimals(out, (fraction_left){quarters, margin, shift}, 0);
-    /*
-     * From a millisecond up, the fraction fits one word. A Time after a tie needs nearly all the
-     * decimals that it can have, which are 0.3 for each bit.
-     */
-    const unsigned least = shift > 5 ? (shift - 5) * 3 / 10 : 0;
+        return put_decimals(out, (fraction_left){quarters, margin, shift}, shift);
+    /* From a millisecond up, the fraction fits one word, which needs no shifting. */
     return put_decimals(out, (fraction_left){quarters << (64 - shift), margin << (64 - shift), 64},
-                        least < 16 ? least : 16);
+                        shift);
 }
 
 static char *put_scientific(char *out, double number)

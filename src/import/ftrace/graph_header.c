@@ -36,7 +36,7 @@ static bool take_any_cpu(tt_str *text, tt_value *values)
     tt_value cpu;
     if (!tt_take_cpu(&rest, &cpu) || !tt_str_take(&rest, ")"))
         return false;
-    values[TT_CONTEXT_CPU] = cpu;
+    values[TT_CONTEXT_CPU] = tt_int(cpu.i);
     *text = rest;
     return true;
 }

@@ -20,11 +20,6 @@ static bool take_id(tt_str *text, tt_value *id)
     return tt_take_uint(text, &id->u) && id->u <= UINT32_MAX;
 }
 
-bool tt_take_cpu(tt_str *text, tt_value *cpu)
-{
-    return take_id(text, cpu) && cpu->u < TT_MAX_CPUS;
-}
-
 static bool take_bracketed_cpu(tt_str *text, tt_value *cpu)
 {
     return tt_str_take(text, "[") && tt_take_cpu(text, cpu) && tt_str_take(text, "]");

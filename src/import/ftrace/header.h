@@ -2,6 +2,7 @@
 #ifndef TT_IMPORT_FTRACE_HEADER_H
 #define TT_IMPORT_FTRACE_HEADER_H
 
+#include "base/number.h"
 #include "import/ftrace/timestamp.h"
 #include "kernel/flags.h"
 #include "table/row.h"
@@ -50,7 +51,13 @@ static inline tt_str tt_event_after_time(tt_str rest)
 }
 
 /* "3", below TT_MAX_CPUS. */
-bool tt_take_cpu(tt_str *text, tt_value *cpu);
+static inline bool tt_take_cpu(tt_str *text, tt_value *cpu)
+{
+    uint64_t number = 0;
+    const bool taken = tt_take_uint(text, &number) && number < TT_MAX_CPUS;
+    *cpu = tt_int((int64_t)number);
+    return taken;
+}
 
 bool tt_parse_graph_header(tt_str line, tt_header *header);
 
