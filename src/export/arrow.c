@@ -1,5 +1,4 @@
 /* A table as a stream of Arrow record batches. */
-#include "base/hash.h"
 #include "base/text.h"
 #include "base/workers.h"
 #include "export/arrow_rows.h"
@@ -258,8 +257,8 @@ static void release_stream(struct ArrowArrayStream *stream)
     stream->release = NULL;
 }
 
-/* Whether, in the column's first rows, a text comes twice on average. Hashes stand for texts. */
-static bool repeats(const tt_table *table, size_t column)
+/* Whether, in the column's first rows, a text comes twice on average. */
+static tt_status sample_repeats(const tt_table *table, size_t column, bool *repeats, tt_error *err)
 {
     const size_t rows = at_most(table->row_count, SAMPLE_ROWS);
     tt_stripe stripe;
@@ -267,30 +266,23 @@ static bool repeats(const tt_table *table, size_t column)
     uint16_t indexes[SAMPLE_ROWS];
     tt_stripe_start(&stripe, table, table->first_row, rows);
     const size_t count = tt_stripe_read_indexed(&stripe, &table->columns[column], indexes, cells);
-    uint64_t seen[SAMPLE_ROWS + 1];
-    memset(seen, 0, (count + 1) * sizeof *seen);
-    size_t distinct = 0;
-    /* It stops as soon as the cells that are left cannot change the answer. */
-    for (size_t i = 0;
-         i < count && 2 * distinct <= rows && (!distinct || 2 * (distinct + count - i) > rows);
-         i++) {
+    tt_map distinct = {table->trace->alloc};
+    tt_status status = TT_OK;
+    for (size_t i = 0; i < count && 2 * distinct.count <= rows && status == TT_OK; i++) {
         tt_number_text scratch;
         tt_str text;
-        if (!(text.ptr = tt_value_text(cells[i], &scratch, &text.len)))
-            continue;
-        const uint64_t hash = tt_hash(text, 0) | 1;
-        size_t slot = (hash >> 32) * (count + 1) >> 32;
-        while (seen[slot] && seen[slot] != hash)
-            slot = slot ? slot - 1 : count;
-        distinct += !seen[slot];
-        seen[slot] = hash;
+        text.ptr = tt_value_text(cells[i], &scratch, &text.len);
+        if (text.ptr && tt_map_add(&distinct, text) == TT_MAP_NONE)
+            status = tt_fail_memory(err);
     }
-    return distinct && 2 * distinct <= rows;
+    *repeats = distinct.count && 2 * distinct.count <= rows;
+    tt_map_free(&distinct);
+    return status;
 }
 
 /*
- * But for a small table there is an even number of batches, whatever the threads. The last is a
- * little short, since the thread that makes it starts late.
+ * But for a small table there is an even number of batches, whatever the threads. The last is
+ * shorter, since the thread that makes it starts late.
  */
 static size_t batch_rows_of(const tt_table *table)
 {
@@ -306,10 +298,14 @@ static tt_status open_stream(const tt_table *table, bool with_dictionaries,
 {
     const tt_allocator *alloc = table->trace->alloc;
     stream_state *state = tt_alloc_zeroed(alloc, 1, sizeof *state + table->column_count);
-    if (!state)
-        return tt_fail_memory(err);
-    for (size_t i = 0; with_dictionaries && i < table->column_count; i++)
-        state->as_dictionary[i] = table->columns[i].type == TT_TYPE_TEXT && repeats(table, i);
+    tt_status status = state ? TT_OK : tt_fail_memory(err);
+    for (size_t i = 0; with_dictionaries && i < table->column_count && status == TT_OK; i++)
+        if (table->columns[i].type == TT_TYPE_TEXT)
+            status = sample_repeats(table, i, &state->as_dictionary[i], err);
+    if (status != TT_OK) {
+        tt_free(alloc, state);
+        return status;
+    }
     state->batch_rows = batch_rows_of(table);
     state->alloc = *alloc;
     state->table = table;

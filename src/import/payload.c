@@ -3,12 +3,6 @@
 #include "import/shortcut.h"
 #include "import/split.h"
 
-enum {
-    FREE_MISSES = 256,
-    MISSES_PER_HIT = 8,
-    SAMPLE_EVERY = 16,
-};
-
 /* One record with no fields stands for all events of a kind that nobody asked for. */
 static tt_status skip(tt_decoder *decoder, tt_event_kind *kind, const tt_record **record,
                       tt_error *err)
@@ -152,18 +146,12 @@ tt_status tt_decode_payload(tt_decoder *decoder, tt_event_kind *kind, tt_str tex
     return tt_decode_payload_with(decoder, kind, text, hash, payload, NULL, 0, record, err);
 }
 
-/* A shape whose payloads seldom repeat uses the memo only now and then, in case that changes. */
-static bool memo_pays(const tt_decoder *decoder, const tt_shape *shape)
-{
-    return !decoder->records.off && (shape->misses < FREE_MISSES + MISSES_PER_HIT * shape->hits ||
-                                     shape->misses % SAMPLE_EVERY == 0);
-}
-
 tt_status tt_decode_payload_once(tt_decoder *decoder, tt_event_kind *kind, tt_str text,
                                  uint32_t hash, const tt_subject *payload, const tt_record **record,
                                  tt_error *err)
 {
-    const bool passes = kind->last_made && !memo_pays(decoder, kind->last_made) &&
+    const bool passes = kind->last_made &&
+                        (decoder->records.off || !tt_memo_pays(kind->last_made->memo)) &&
                         kind->has_shortcuts && kind->needed &&
                         !decoder->recorder->trace->streams_rows; /* which keeps a block's records */
     decoder->misses += passes;
@@ -172,7 +160,7 @@ tt_status tt_decode_payload_once(tt_decoder *decoder, tt_event_kind *kind, tt_st
                : tt_decode_payload(decoder, kind, text, hash, payload->text, record, err);
     if (status == TT_OK) {
         kind->last_made = (*record)->shape;
-        ((tt_shape *)kind->last_made)->misses++;
+        ((tt_shape *)kind->last_made)->memo.misses++;
     }
     return status;
 }

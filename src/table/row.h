@@ -5,6 +5,7 @@
 #ifndef TT_TABLE_ROW_H
 #define TT_TABLE_ROW_H
 
+#include "base/memo_score.h"
 #include "table/value.h"
 
 enum {
@@ -53,8 +54,7 @@ typedef struct {
     bool mismatch;      /* the event's format file did not fit the payload */
     bool keeps_payload; /* so that `tracetab classes` can work out layouts for it */
 
-    uint64_t hits; /* these two count how the memo of the worker that made it has done */
-    uint64_t misses;
+    tt_memo_score memo; /* of the worker that made it */
 
     /* The rest belongs to the store. */
     uint64_t first_seen;

@@ -190,9 +190,12 @@ static tt_status make_columns(schema *s, tt_error *err)
         for (size_t i = TT_COMMON_COLUMNS; i < fields_end; i++, next++) {
             const tt_type type =
                 next->traits ? tt_type_of_traits(next->traits) : next->default_type;
-            table->columns[i] = (tt_column){
-                next->name,   type, TT_SOURCE_FIELD, next->field, next->traits & TT_TRAIT_HEX,
-                !next->traits};
+            table->columns[i] = (tt_column){.name = next->name,
+                                            .type = type,
+                                            .source = TT_SOURCE_FIELD,
+                                            .index = next->field,
+                                            .has_hex = next->traits & TT_TRAIT_HEX,
+                                            .is_empty = !next->traits};
         }
         table->columns[fields_end] = tt_common_columns[TT_COMMON_COLUMNS];
         table->column_count = fields_end + s->trace->has_instances;

@@ -115,7 +115,6 @@ tt_status tt_find_stretches(tt_census *census, tt_error *err)
     return status;
 }
 
-/* The first switch names who was running, unless that thread is known to have been elsewhere. */
 void tt_move_to_stretch(tt_census *census, tt_census_cpu *cpu, int64_t ts_ns)
 {
     tt_stretch *all = census->stretches.items;
@@ -126,6 +125,7 @@ void tt_move_to_stretch(tt_census *census, tt_census_cpu *cpu, int64_t ts_ns)
     cpu->leaves_ns = cpu->stretch ? next->time.end_ns : next ? next->time.start_ns : INT64_MAX;
 }
 
+/* The first switch names who was running, unless that thread is known to have been elsewhere. */
 void tt_stretch_add_switch(tt_stretch *stretch, const tt_life *leaving, int64_t prio, int64_t ts_ns)
 {
     const int64_t start_ns = stretch->time.start_ns;

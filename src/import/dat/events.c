@@ -10,10 +10,6 @@ enum {
     KEY_PREFIX = 12,
     MAX_BYTES_SHOWN = 64,
     BATCH = 32, /* events whose look-ups in the memo wait for memory together */
-    /* A type whose records seldom repeat uses the memo only now and then, in case that changes. */
-    FREE_MISSES = 2048,
-    MISSES_PER_HIT = 4,
-    SAMPLE_EVERY = 16,
 };
 
 typedef struct tt_dat_known_type {
@@ -21,8 +17,7 @@ typedef struct tt_dat_known_type {
     bool met;
     bool uses_memo;
     bool has_usual_header; /* in little-endian order */
-    uint64_t hits;
-    uint64_t misses;
+    tt_memo_score memo;
 } known_type;
 
 /* What the memo has for a record's bytes. */
@@ -159,8 +154,8 @@ prepare(tt_dat_events *events, const tt_dat_event *event, pending *out, tt_error
 
     out->context_key = context_key_of(events, event, known);
     tt_dat_prefetch_context(&events->contexts, out->context_key);
-    const bool repeats = known->misses < FREE_MISSES + MISSES_PER_HIT * known->hits ||
-                         ++known->misses % SAMPLE_EVERY == 0;
+    const bool repeats = tt_memo_pays(known->memo);
+    known->memo.misses += !repeats;
     /* After a reboot the same bytes can mean another function. */
     if (known->uses_memo && repeats && !catalog->last_boots[event->stream])
         out->memo_key = make_memo_key(event, id, known->type.plan->body_offset);
@@ -200,7 +195,7 @@ static tt_status read_record(tt_dat_events *events, const tt_dat_event *event,
     if (status != TT_OK || !prepared->memo_key.len)
         return status;
 
-    known->misses++;
+    known->memo.misses++;
     tt_arena *arena = &events->decoder->recorder->arena;
     tt_memo_entry *entry = tt_memo_add(&events->records, arena, prepared->memo_key, prepared->hash);
     known_record *kept = tt_arena_take(arena, sizeof *kept);
@@ -223,7 +218,7 @@ static inline tt_status add_event(tt_dat_events *events, const tt_dat_event *eve
     const known_record *found =
         prepared->memo_key.len ? tt_memo_find(&events->records, prepared->memo_key, prepared->hash)
                                : NULL;
-    prepared->known->hits += found != NULL;
+    prepared->known->memo.hits += found != NULL;
     uint64_t key = found ? found->key : 0;
     if (status == TT_OK && (!found || found->tells_names))
         status = read_record(events, event, prepared, found != NULL, &key, err);

@@ -81,7 +81,7 @@ static inline tt_status read_event(tt_line_reader *reader, const tt_text_event *
     const tt_record *record = tt_memo_find(&reader->decoder->records, event->text, hash);
     if (!record)
         return tt_read_new_event(reader, event, hash, err);
-    ((tt_shape *)record->shape)->hits++;
+    ((tt_shape *)record->shape)->memo.hits++;
     return tt_add_row(reader, event, record, err);
 }
 

@@ -2,7 +2,7 @@
 #ifndef TT_IMPORT_FTRACE_TIMESTAMP_H
 #define TT_IMPORT_FTRACE_TIMESTAMP_H
 
-#include "base/bytes16.h"
+#include "fields/plain_number.h"
 
 #include <stdint.h>
 
@@ -51,19 +51,16 @@ static inline bool tt_read_like_last(const tt_last_time *last, const char *colon
         return false;
     uint64_t digits = 0;
     memcpy(&digits, colon - sizeof digits, sizeof digits);
-    /* Each step joins neighbours: into twos, fours and all eight. */
-    digits = (digits & last->decimals_mask) * (10 << 8 | 1) >> 8;
-    digits = (digits & 0x00ff00ff00ff00ff) * (100 << 16 | 1) >> 16;
-    digits = (digits & 0x0000ffff0000ffff) * (10000ULL << 32 | 1) >> 32;
+    digits = tt_join_digits(digits & last->decimals_mask, sizeof digits, 10);
     *ns =
         last->seconds_ns + (int64_t)digits * last->decimals_ns + (colon[-9] & 0xf) * last->tenth_ns;
     return true;
 }
 
-/* Where a line has what looks like its timestamp. */
+/* Where a line has what looks like a time. If what precedes it once began a header, it does here.
+ */
 typedef struct {
-    size_t
-        start; /* 0 if it has none; if the text before it once began a header, it does here too */
+    size_t start; /* 0 if it has none */
     size_t colon;
 } tt_time_place;
 
