@@ -12,9 +12,9 @@ static inline uint64_t tt_join_digits(uint64_t bytes, size_t count, uint64_t bas
 {
     /* Join neighbours into twos, fours and eights, with no branch on the count. */
     uint64_t digits = (bytes & 0x0f0f0f0f0f0f0f0f) << 8 * (8 - count);
-    digits = (digits * base + (digits >> 8)) & 0x00ff00ff00ff00ff;
-    digits = (digits * (base * base) + (digits >> 16)) & 0x0000ffff0000ffff;
-    return (uint32_t)(digits * (base * base * base * base) + (digits >> 32));
+    digits = (digits * (base << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
+    digits = (digits * (base * base << 16 | 1) >> 16) & 0x0000ffff0000ffff;
+    return digits * (base * base * base * base << 32 | 1) >> 32;
 }
 
 /* The same for the first count bytes of a vector, from 1 to 16. */
