@@ -18,10 +18,14 @@ typedef struct {
 
 static inline size_t tt_id_map_home(const tt_id_map *map, uint64_t id)
 {
+    /* Thread ids mostly count up, so neighbours stay together, in the same lines of the cache. */
+    enum {
+        NEIGHBOURS = 8
+    };
     /* The address differs by run, so no file can be made to collide. */
-    uint64_t mixed = (id ^ (uintptr_t)map->slots) * 0x9e3779b97f4a7c15;
+    uint64_t mixed = (id / NEIGHBOURS ^ (uintptr_t)map->slots) * 0x9e3779b97f4a7c15;
     mixed = (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93;
-    return (size_t)(mixed >> 32) & (map->slot_count - 1);
+    return (size_t)((mixed >> 32) + id % NEIGHBOURS) & (map->slot_count - 1);
 }
 
 /* The id's slot, or the empty one where it belongs. The map must have slots. */
