@@ -1,6 +1,6 @@
 /*
  * The benchmark's client of the C API: `benchmark_api load|cells|chunks|walk|feed|stream TRACE`.
- * The jobs `arrow`, `dictionaries` and `sums` are timed from the inside, and print two figures.
+ * The jobs `arrow`, `kept`, `dictionaries` and `sums` time themselves, and print two figures.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,6 +12,7 @@ enum {
     CHUNK_CELLS = 1024,
     SUMMED_CELLS = 2048,
     FEED_BYTES = 1 << 16,
+    MOST_KEPT_BATCHES = 1 << 16,
 };
 
 static uint64_t count_cells(const tt_table *table, bool in_chunks)
@@ -69,22 +70,30 @@ static double now_ms(void)
 typedef tt_status arrow_opener(const tt_table *table, struct ArrowArrayStream *stream,
                                tt_error *err);
 
-static double time_arrow(const tt_trace *trace, arrow_opener *open_stream)
+/* With `keeps`, no batch is released before the last has come, as in making a data frame. */
+static double time_arrow(const tt_trace *trace, arrow_opener *open_stream, bool keeps)
 {
+    static struct ArrowArray batches[MOST_KEPT_BATCHES];
+    size_t kept = 0;
+    bool ok = true;
     const double start_ms = now_ms();
-    for (size_t i = 0; i < tt_trace_table_count(trace); i++) {
+    for (size_t i = 0; ok && i < tt_trace_table_count(trace); i++) {
         struct ArrowArrayStream stream;
-        struct ArrowArray batch;
         if (open_stream(tt_trace_table_at(trace, i), &stream, NULL) != TT_OK)
             return -1;
-        int failure = 0;
-        while (!(failure = stream.get_next(&stream, &batch)) && batch.release)
-            batch.release(&batch);
+        while ((ok = kept < MOST_KEPT_BATCHES && !stream.get_next(&stream, &batches[kept])) &&
+               batches[kept].release) {
+            if (keeps)
+                kept++;
+            else
+                batches[kept].release(&batches[kept]);
+        }
         stream.release(&stream);
-        if (failure)
-            return -1;
     }
-    return now_ms() - start_ms;
+    const double elapsed_ms = now_ms() - start_ms;
+    for (size_t i = 0; i < kept; i++)
+        batches[i].release(&batches[i]);
+    return ok ? elapsed_ms : -1;
 }
 
 /* Sums each integer column in turn. Returns how many cells that was. */
@@ -145,10 +154,12 @@ static tt_status run(const char *job, const char *path, uint64_t *count, tt_erro
     if (status == TT_OK && strcmp(job, "walk") == 0)
         status = tt_trace_walk(trace, NULL, 0, count_row, count, err);
     const bool as_dictionaries = strcmp(job, "dictionaries") == 0;
-    if (status == TT_OK && (as_dictionaries || strcmp(job, "arrow") == 0)) {
+    const bool keeps = strcmp(job, "kept") == 0;
+    if (status == TT_OK && (as_dictionaries || keeps || strcmp(job, "arrow") == 0)) {
+        arrow_opener *const opener =
+            as_dictionaries ? tt_table_to_arrow_dictionaries : tt_table_to_arrow;
         printf("%f ", now_ms() - start_ms);
-        printf("%f ", time_arrow(trace, as_dictionaries ? tt_table_to_arrow_dictionaries
-                                                        : tt_table_to_arrow));
+        printf("%f ", time_arrow(trace, opener, keeps));
     }
     if (status == TT_OK && strcmp(job, "sums") == 0)
         time_sums(trace, count);
