@@ -1,4 +1,5 @@
 /* Layout and ownership. arrow_consumers.sh holds the same stream against real consumers. */
+#include "base/spare.h"
 #include "support/support.h"
 
 #include <errno.h>
@@ -118,6 +119,18 @@ static char *word_of(int64_t row)
     return row % 11 == 10 ? NULL : formatted("w%0*d", row < 3000 ? 1 : number % 90, number);
 }
 
+/* It has nulls of each type. */
+static blob long_table(int64_t rows)
+{
+    blob text = {0};
+    for (int i = 0; i < rows; i++) {
+        const char *word = word_of(i);
+        append(&text, "app-7 [000] .... 1.%06d: ev: n=%d%s%s%s\n", i, i, word ? " word=" : "",
+               word ? word : "", i % 7 ? "" : " level=3 ratio=0.5");
+    }
+    return text;
+}
+
 static int64_t assert_long_batch(const struct ArrowArray *batch, int64_t row)
 {
     const int64_t *numbers = batch->children[FIRST_FIELD]->buffers[1];
@@ -134,13 +147,7 @@ static void batches_cover_a_long_table(void **state)
 {
     (void)state;
     const int64_t rows = 70000;
-    blob text = {0};
-    for (int i = 0; i < rows; i++) {
-        const char *word = word_of(i);
-        append(&text, "app-7 [000] .... 1.%06d: ev: n=%d%s%s\n", i, i, word ? " word=" : "",
-               word ? word : "");
-    }
-    tt_trace *trace = load_text(text.data);
+    tt_trace *trace = load_text(long_table(rows).data);
     struct ArrowArrayStream streams[2] = {open_stream(trace, "ev")};
     assert_ok(tt_table_to_arrow_dictionaries(table_of(trace, "ev"), &streams[1], NULL), NULL);
     for (struct ArrowArrayStream *stream = streams; stream != streams + 2; stream++) {
@@ -157,6 +164,77 @@ static void batches_cover_a_long_table(void **state)
         stream->release(stream);
     }
     tt_trace_free(trace);
+}
+
+static void append_buffers(blob *bytes, const struct ArrowArray *array)
+{
+    const size_t rows = (size_t)array->length;
+    if (array->buffers[0])
+        append_bytes(bytes, array->buffers[0], (rows + 7) / 8);
+    const bool has_offsets = array->n_buffers == 3;
+    const size_t width = array->dictionary ? sizeof(int32_t) : sizeof(int64_t);
+    append_bytes(bytes, array->buffers[1], (rows + has_offsets) * width);
+    if (has_offsets)
+        append_bytes(bytes, array->buffers[2], (size_t)((const int64_t *)array->buffers[1])[rows]);
+}
+
+/* Every byte that a consumer may read of the stream's batches, which it releases as they come. */
+static void append_stream(blob *bytes, struct ArrowArrayStream *stream)
+{
+    struct ArrowArray batch;
+    while (stream->get_next(stream, &batch) == 0 && batch.release) {
+        for (int64_t i = 0; i < batch.n_children; i++) {
+            append_buffers(bytes, batch.children[i]);
+            if (batch.children[i]->dictionary)
+                append_buffers(bytes, batch.children[i]->dictionary);
+        }
+        batch.release(&batch);
+    }
+    stream->release(stream);
+}
+
+static blob exported_bytes(blob text, bool no_caches)
+{
+    const tt_options options = {.size = sizeof options, .no_caches = no_caches};
+    tt_trace *trace = load_bytes(text.data, text.len, &options);
+    blob bytes = {0};
+    struct ArrowArrayStream stream = open_stream(trace, "ev");
+    append_stream(&bytes, &stream);
+    assert_ok(tt_table_to_arrow_dictionaries(table_of(trace, "ev"), &stream, NULL), NULL);
+    append_stream(&bytes, &stream);
+    tt_trace_free(trace);
+    return bytes;
+}
+
+static void assert_same_bytes(blob got, blob want)
+{
+    assert_int_equal(got.len, want.len);
+    assert_int_equal(memcmp(got.data, want.data, want.len), 0);
+}
+
+static void batches_are_the_same_in_new_and_reused_memory(void **state)
+{
+    enum {
+        DIRT = 0x5a
+    };
+    (void)state;
+    const blob text = long_table(20000);
+    tt_spare_hold();
+    char *all = tt_spare_borrow(TT_SPARE_BYTES);
+    assert_non_null(all); /* so the earlier tests' batches have all come back */
+    memset(all, DIRT, TT_SPARE_BYTES / 4);
+    const blob with_no_room = exported_bytes(text, false);
+    tt_spare_return(all, TT_SPARE_BYTES);
+
+    const blob with_no_caches = exported_bytes(text, true);
+    assert_int_equal(*all, DIRT);
+    assert_same_bytes(with_no_room, with_no_caches);
+    assert_same_bytes(exported_bytes(text, false), with_no_caches);
+    assert_int_not_equal(*all, DIRT);
+
+    assert_ptr_equal(tt_spare_borrow(TT_SPARE_BYTES), all);
+    tt_spare_return(all, TT_SPARE_BYTES);
+    tt_spare_let_go();
 }
 
 static tt_status read_stream(struct ArrowArrayStream *stream)
@@ -246,6 +324,7 @@ int main(void)
         cmocka_unit_test(a_column_outlives_its_batch_and_trace),
         cmocka_unit_test(a_column_of_nulls_has_all_its_buffers),
         cmocka_unit_test(batches_cover_a_long_table),
+        cmocka_unit_test(batches_are_the_same_in_new_and_reused_memory),
         cmocka_unit_test(each_allocation_may_fail),
         cmocka_unit_test(texts_that_repeat_come_as_a_dictionary),
     };

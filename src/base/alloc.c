@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 void *tt_realloc(const tt_allocator *alloc, void *block, size_t size)
 {
@@ -33,6 +34,21 @@ void tt_free(const tt_allocator *alloc, void *block)
         free(block);
     else if (block)
         alloc->resize(alloc->user, block, 0);
+}
+
+void *tt_alloc_huge_pages(size_t len)
+{
+    /* They must be aligned, so this maps a page too many and cuts off both ends. */
+    char *mapped =
+        mmap(NULL, len + TT_HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED)
+        return NULL;
+    const size_t before = (0 - (uintptr_t)mapped) % TT_HUGE_PAGE;
+    if (before)
+        munmap(mapped, before);
+    munmap(mapped + before + len, TT_HUGE_PAGE - before);
+    madvise(mapped + before, len, MADV_HUGEPAGE);
+    return mapped + before;
 }
 
 bool tt_vector_extend(tt_vector *vector, const tt_allocator *alloc, size_t item_size, size_t count)

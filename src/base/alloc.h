@@ -15,6 +15,9 @@ void *tt_alloc_zeroed(const tt_allocator *alloc, size_t count, size_t size);
 void *tt_realloc(const tt_allocator *alloc, void *block, size_t size);
 void tt_free(const tt_allocator *alloc, void *block);
 
+/* From the system, not the allocator. len is a multiple of TT_HUGE_PAGE. Free with munmap(). */
+void *tt_alloc_huge_pages(size_t len);
+
 /* A growing array of one type. Start from {0}. Growth moves the items. */
 typedef struct {
     void *items;

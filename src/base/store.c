@@ -1,5 +1,7 @@
 #include "base/store.h"
 
+#include "base/spare.h"
+
 #include <sys/mman.h>
 
 enum {
@@ -11,7 +13,12 @@ enum {
 
 typedef struct {
     char *start;
-    size_t mapped_len; /* 0 if it came from the allocator */
+    size_t len;
+    enum {
+        FROM_ALLOCATOR,
+        FROM_SYSTEM,
+        FROM_SPARE
+    } origin;
 } region;
 
 static size_t round_up(size_t size, size_t unit)
@@ -28,8 +35,10 @@ void tt_store_init(tt_store *store, const tt_allocator *alloc)
 
 static void free_region(const tt_store *store, region freed)
 {
-    if (freed.mapped_len)
-        munmap(freed.start, freed.mapped_len);
+    if (freed.origin == FROM_SPARE)
+        tt_spare_return(freed.start, freed.len);
+    else if (freed.origin == FROM_SYSTEM)
+        munmap(freed.start, freed.len);
     else
         tt_free(store->alloc, freed.start);
 }
@@ -62,37 +71,52 @@ void tt_store_free(tt_store *store)
     store->alloc = NULL;
 }
 
-/* Its start is NULL when out of memory. A mapping goes back to the system once it is freed. */
-static region new_region(const tt_store *store, size_t size, bool is_mapped)
+/* With room for at least len bytes from a cache line on. Its start is NULL when out of memory. */
+static region new_region(const tt_store *store, size_t len)
 {
-    if (!is_mapped)
-        return (region){tt_alloc(store->alloc, size)};
-    char *start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return start == MAP_FAILED ? (region){NULL} : (region){start, size};
+    const bool may_map = !store->alloc->resize;
+    if (may_map && store->borrows && len >= TT_SPARE_UNIT) {
+        const size_t loan_len = round_up(len, TT_SPARE_UNIT);
+        char *loan = tt_spare_borrow(loan_len);
+        if (loan)
+            return (region){loan, loan_len, FROM_SPARE};
+    }
+    /* Huge pages spare most page faults, which otherwise cost a third of the parse. */
+    if (may_map && len >= TT_HUGE_PAGE) {
+        len = round_up(len, TT_HUGE_PAGE);
+        return (region){tt_alloc_huge_pages(len), len, FROM_SYSTEM};
+    }
+    len = round_up(len, TT_CACHE_LINE);
+    return (region){tt_alloc(store->alloc, len + TT_CACHE_LINE), len, FROM_ALLOCATOR};
 }
 
 static bool add_region(tt_store *store, size_t size)
 {
     size_t len = store->region_len ? 8 * store->region_len : store->first_region_len;
     len = len < store->largest_region_len ? len : store->largest_region_len;
-    len = len > size ? len : size;
-    /* Huge pages spare most page faults, which otherwise cost a third of the parse. */
-    const bool huge = len >= TT_HUGE_PAGE && !store->alloc->resize;
-    const size_t alignment = huge ? TT_HUGE_PAGE : TT_CACHE_LINE;
-    len = round_up(len, alignment);
-    const region made = new_region(store, len + alignment, huge);
-    region *added = made.start ? tt_vector_push(&store->regions, store->alloc, sizeof made) : NULL;
+    const region made = new_region(store, len > size ? len : size);
+    if (!made.start)
+        return false;
+    region *added = tt_vector_push(&store->regions, store->alloc, sizeof made);
     if (!added) {
         free_region(store, made);
         return false;
     }
     *added = made;
-    char *const start = made.start;
-    store->free_start = start + (round_up((uintptr_t)start, alignment) - (uintptr_t)start);
-    store->free_len = store->region_len = len;
-    if (huge)
-        madvise(store->free_start, len, MADV_HUGEPAGE);
+    store->free_start = made.start + (0 - (uintptr_t)made.start) % TT_CACHE_LINE;
+    store->free_len = store->region_len = made.len;
     return true;
+}
+
+void tt_store_trim(tt_store *store)
+{
+    const size_t unused = store->free_len - store->free_len % TT_SPARE_UNIT;
+    region *last = unused ? (region *)store->regions.items + store->regions.count - 1 : NULL;
+    if (!last || last->origin != FROM_SPARE)
+        return;
+    store->free_len -= unused;
+    store->region_len = last->len -= unused;
+    tt_spare_return(last->start + last->len, unused);
 }
 
 void *tt_store_take(tt_store *store, size_t size)

@@ -17,8 +17,9 @@ enum {
 typedef struct {
     const tt_allocator *alloc;
     atomic_size_t *usage; /* if set, kept up to date with `taken`, for a budget that stores share */
-    size_t first_region_len; /* these two may be changed before the first request */
+    size_t first_region_len; /* these three may be changed before the first request */
     size_t largest_region_len;
+    bool borrows; /* from the spare memory, where it can */
     pthread_mutex_t lock;
     tt_vector regions;
     size_t region_len; /* of the last */
@@ -35,6 +36,9 @@ void tt_store_free(tt_store *store);
 
 /* Takes back all that was handed out, and keeps the largest region for reuse. */
 void tt_store_rewind(tt_store *store);
+
+/* For a store that is complete: returns what it has borrowed and not handed out. */
+void tt_store_trim(tt_store *store);
 
 /* Thread-safe. Aligned to a cache line and not zeroed. NULL when out of memory. */
 void *tt_store_take(tt_store *store, size_t size);

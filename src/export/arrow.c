@@ -181,6 +181,7 @@ static bool make_batch(const stream_state *stream, size_t first_row, struct Arro
         return false;
     batch->alloc = stream->alloc;
     tt_store_init(&batch->store, &batch->alloc);
+    batch->store.borrows = !stream->table->trace->options.no_caches;
     const tt_arrow_rows rows = {stream->table, first_row,
                                 at_most(stream->table->row_count - first_row, stream->batch_rows),
                                 &batch->store, (tt_arrow_column *)(batch->columns + count)};
@@ -190,6 +191,7 @@ static bool make_batch(const stream_state *stream, size_t first_row, struct Arro
         free_batch(batch);
         return false;
     }
+    tt_store_trim(&batch->store);
     *out = array_of(batch, rows.count, &batch->no_validity, 1);
     out->n_children = (int64_t)count;
     out->children = (struct ArrowArray **)(rows.columns + count);

@@ -1,5 +1,6 @@
 #include "table/trace.h"
 
+#include "base/spare.h"
 #include "base/workers.h"
 
 #include <stdlib.h>
@@ -55,6 +56,7 @@ tt_status tt_trace_new(const tt_options *options, tt_trace **trace, tt_error *er
     if (!made)
         return tt_fail_memory(err);
 
+    tt_spare_hold(); /* so that one table's Arrow batches can follow another's in the same pages */
     made->root = made;
     made->options = own;
     made->alloc = made->table_names.alloc = made->note_texts.alloc = &made->options.allocator;
@@ -116,6 +118,7 @@ void tt_trace_free(tt_trace *trace)
     if (trace->root != trace)
         tt_trace_free(trace->root);
     tt_free(&alloc, trace);
+    tt_spare_let_go();
 }
 
 tt_trace *tt_trace_retain(tt_trace *trace)
