@@ -79,7 +79,9 @@ tt_status tt_run_workers(size_t threads, tt_work work, void *job, tt_error *err)
         .job = job,
     };
     pthread_t others[TT_MAX_THREADS];
-    tt_thread_start start = tt_thread_start_of(run_worker, &shared);
+    /* A job for one thread may be tiny, as most Arrow batches are, and so makes no system call. */
+    tt_thread_start start =
+        threads > 1 ? tt_thread_start_of(run_worker, &shared) : (tt_thread_start){0};
     size_t started = 0;
     while (started + 1 < threads && started < TT_MAX_THREADS &&
            tt_start_thread(&others[started], &start))
