@@ -43,6 +43,9 @@ static inline uint32_t tt_page_of(int64_t key)
 void tt_gather_start(tt_gather *gather, const tt_dictionary *dictionary, const int64_t *keys,
                      size_t count);
 
+/* Asks the CPU to fetch the start of each page, which is the whole of a small one. */
+void tt_gather_prefetch(const tt_gather *gather);
+
 void tt_gather_cells(const tt_gather *gather, const tt_column *column, tt_value *cells);
 
 /*

@@ -7,6 +7,7 @@ enum {
     MOST_PAGES = TT_GATHER_PLACES / 2,         /* so that a search for a place is short */
     LEAST_RUN = TT_READ_ROWS / TT_GATHER_RUNS, /* on average */
     NO_PAGE = -1,
+    PREFETCHED_BYTES = 8 << 10, /* of a gather's pages together */
 };
 
 /* Finds the page's place, or gives it one. False if there is no room. */
@@ -111,4 +112,15 @@ void tt_gather_start(tt_gather *gather, const tt_dictionary *dictionary, const i
     gather->page_count = gather->run_count = 0;
     if (count)
         place_keys(gather);
+}
+
+void tt_gather_prefetch(const tt_gather *gather)
+{
+    const tt_page *pages = gather->dictionary->pages.items;
+    for (size_t i = 0; i < gather->page_count; i++) {
+        const tt_sealed *chunk = &pages[gather->pages[gather->used_places[i]]].chunk;
+        const size_t share = PREFETCHED_BYTES / gather->page_count;
+        for (size_t at = 0; at < chunk->size && at < share; at += TT_CACHE_LINE)
+            __builtin_prefetch((const char *)chunk->data + at);
+    }
 }

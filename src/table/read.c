@@ -48,6 +48,9 @@ static const tt_gather *gather_of(tt_stripe *stripe, const tt_column *column)
         tt_read_row_part(stripe->table, part, stripe->first, stripe->count, stripe->keys[part]);
         tt_gather_start(&stripe->gathers[part], tt_dictionary_of(stripe->table, column->source),
                         stripe->keys[part], stripe->count);
+        /* A short table's pages are read just once, and each column would wait for its own. */
+        if (part == TT_ROW_RECORD && stripe->count == stripe->table->row_count)
+            tt_gather_prefetch(&stripe->gathers[part]);
     }
     stripe->has_gather[part] = true;
     return &stripe->gathers[part];
