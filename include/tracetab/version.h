@@ -4,8 +4,8 @@
 
 #define TT_VERSION_MAJOR 0
 #define TT_VERSION_MINOR 2
-#define TT_VERSION_PATCH 1
-#define TT_VERSION "0.2.1"
+#define TT_VERSION_PATCH 2
+#define TT_VERSION "0.2.2"
 
 /** For `#if TT_VERSION_AT_LEAST(0, 2, 0)`. */
 #define TT_VERSION_AT_LEAST(major, minor, patch)                                                   \

@@ -1,7 +1,7 @@
 /*
  * Spare memory: one stretch of huge pages for the process, lent out and taken back. It is for large
- * buffers that the caller frees, such as Arrow's. The kernel clears each new page, which costs half
- * as much as filling it, and one that has been lent before needs no clearing.
+ * buffers that the caller frees, such as Arrow's. The kernel clears each new page, which is slow,
+ * while one that has been lent before needs no clearing.
  */
 #ifndef TT_BASE_SPARE_H
 #define TT_BASE_SPARE_H
