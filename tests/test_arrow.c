@@ -209,7 +209,7 @@ static blob exported_bytes(blob text, bool no_caches)
 static void assert_same_bytes(blob got, blob want)
 {
     assert_int_equal(got.len, want.len);
-    assert_int_equal(memcmp(got.data, want.data, want.len), 0);
+    assert_memory_equal(got.data, want.data, want.len);
 }
 
 static void batches_are_the_same_in_new_and_reused_memory(void **state)

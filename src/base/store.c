@@ -81,7 +81,7 @@ static region new_region(const tt_store *store, size_t len)
         if (loan)
             return (region){loan, loan_len, FROM_SPARE};
     }
-    /* Huge pages spare most page faults, which otherwise cost a third of the parse. */
+    /* Huge pages avoid most page faults, which otherwise cost a third of the parse. */
     if (may_map && len >= TT_HUGE_PAGE) {
         len = round_up(len, TT_HUGE_PAGE);
         return (region){tt_alloc_huge_pages(len), len, FROM_SYSTEM};

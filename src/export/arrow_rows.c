@@ -7,7 +7,7 @@
 #include "table/trace.h"
 
 enum {
-    MOST_SPARE_BYTES = 16 << 20, /* that a guess at a column's texts may add */
+    MOST_EXTRA_BYTES = 16 << 20, /* that a guess at a column's texts may add */
     SHORT_TEXT = 64,             /* where none is longer, their lengths need not all be added up */
     SAMPLED_ROWS = 128,
 };
@@ -101,8 +101,8 @@ static char *reserve_texts(filler *self, tt_arrow_column *out, size_t likely, si
     if (needed > out->texts_capacity) {
         const size_t read = self->done + self->stripe.count;
         const size_t guess = ((out->texts_len + likely) / read + 2) * (self->rows->count - read);
-        const size_t spare = guess < MOST_SPARE_BYTES ? guess : MOST_SPARE_BYTES;
-        const size_t capacity = needed + (spare > out->texts_len ? spare : out->texts_len);
+        const size_t extra = guess < MOST_EXTRA_BYTES ? guess : MOST_EXTRA_BYTES;
+        const size_t capacity = needed + (extra > out->texts_len ? extra : out->texts_len);
         char *grown = tt_store_take(self->rows->store, capacity);
         self->failed |= !grown;
         if (!grown)
