@@ -33,6 +33,12 @@ void tt_store_init(tt_store *store, const tt_allocator *alloc)
     pthread_mutex_init(&store->lock, NULL);
 }
 
+/* NULL before the first request. */
+static region *last_region(const tt_store *store)
+{
+    return store->regions.count ? (region *)store->regions.items + store->regions.count - 1 : NULL;
+}
+
 static void free_region(const tt_store *store, region freed)
 {
     if (freed.origin == FROM_SPARE)
@@ -41,6 +47,12 @@ static void free_region(const tt_store *store, region freed)
         munmap(freed.start, freed.len);
     else
         tt_free(store->alloc, freed.start);
+}
+
+static void start_on(tt_store *store, region empty)
+{
+    store->free_start = empty.start + (0 - (uintptr_t)empty.start) % TT_CACHE_LINE;
+    store->free_len = empty.len;
 }
 
 void tt_store_rewind(tt_store *store)
@@ -52,8 +64,7 @@ void tt_store_rewind(tt_store *store)
         free_region(store, regions[i]);
     regions[0] = regions[store->regions.count - 1];
     store->regions.count = 1;
-    store->free_start -= store->region_len - store->free_len;
-    store->free_len = store->region_len;
+    start_on(store, regions[0]);
     if (store->usage)
         atomic_fetch_sub(store->usage, store->taken);
     store->taken = 0;
@@ -92,7 +103,8 @@ static region new_region(const tt_store *store, size_t len)
 
 static bool add_region(tt_store *store, size_t size)
 {
-    size_t len = store->region_len ? 8 * store->region_len : store->first_region_len;
+    const region *last = last_region(store);
+    size_t len = last ? 8 * last->len : store->first_region_len;
     len = len < store->largest_region_len ? len : store->largest_region_len;
     const region made = new_region(store, len > size ? len : size);
     if (!made.start)
@@ -103,19 +115,18 @@ static bool add_region(tt_store *store, size_t size)
         return false;
     }
     *added = made;
-    store->free_start = made.start + (0 - (uintptr_t)made.start) % TT_CACHE_LINE;
-    store->free_len = store->region_len = made.len;
+    start_on(store, made);
     return true;
 }
 
 void tt_store_trim(tt_store *store)
 {
     const size_t unused = store->free_len - store->free_len % TT_SPARE_UNIT;
-    region *last = unused ? (region *)store->regions.items + store->regions.count - 1 : NULL;
-    if (!last || last->origin != FROM_SPARE)
+    region *last = last_region(store);
+    if (!unused || !last || last->origin != FROM_SPARE)
         return;
     store->free_len -= unused;
-    store->region_len = last->len -= unused;
+    last->len -= unused;
     tt_spare_return(last->start + last->len, unused);
 }
 

@@ -22,8 +22,7 @@ typedef struct {
     bool borrows; /* from the spare memory, where it can */
     pthread_mutex_t lock;
     tt_vector regions;
-    size_t region_len; /* of the last */
-    char *free_start;
+    char *free_start; /* in the last of them */
     size_t free_len;
     size_t taken; /* bytes handed out */
 } tt_store;

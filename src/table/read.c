@@ -48,7 +48,7 @@ static const tt_gather *gather_of(tt_stripe *stripe, const tt_column *column)
         tt_read_row_part(stripe->table, part, stripe->first, stripe->count, stripe->keys[part]);
         tt_gather_start(&stripe->gathers[part], tt_dictionary_of(stripe->table, column->source),
                         stripe->keys[part], stripe->count);
-        /* A short table's pages are read just once, and each column would wait for its own. */
+        /* A short table's pages are seldom in the CPU's cache, and each column would wait. */
         if (part == TT_ROW_RECORD && stripe->count == stripe->table->row_count)
             tt_gather_prefetch(&stripe->gathers[part]);
     }
